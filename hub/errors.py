@@ -1,0 +1,33 @@
+"""Failures that a user can act on. Each names its cause and the next step, and never quotes a secret."""
+
+
+class HubError(Exception):
+    code = "failed"
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(f"{message} {hint}".strip())
+        self.message = message
+        self.hint = hint
+
+
+class InvalidInput(HubError):
+    code = "invalid"
+
+
+class NotFound(HubError):
+    """Also raised for what the caller may not see, so that hidden and missing look alike."""
+
+    code = "not_found"
+
+
+class Refused(HubError):
+    code = "refused"
+
+
+class Unavailable(HubError):
+    code = "unavailable"
+
+
+def from_code(code: str, message: str, hint: str) -> HubError:
+    kinds = {kind.code: kind for kind in HubError.__subclasses__()}
+    return kinds.get(code, HubError)(message, hint)
