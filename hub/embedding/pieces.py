@@ -1,0 +1,37 @@
+"""A tokenizer's pieces, grouped into words and into passages that fit the model."""
+
+from collections.abc import Sequence
+
+PASSAGE_TOKENS = 128
+_SENTENCE_ENDS = frozenset(".!?。！？")
+
+
+def passages(pieces: Sequence[str]) -> list[slice]:
+    """Cut into near-equal parts: after a sentence if one ends nearby, else between words."""
+    cuts, start, starts = [], 0, _word_starts(pieces)
+    while (left := len(pieces) - start) > PASSAGE_TOKENS:
+        even = start + left // -(-left // PASSAGE_TOKENS)
+        nearby = range(even - 24, min(even + 24, start + PASSAGE_TOKENS) + 1)
+        end = min(
+            nearby, key=lambda at: (not starts[at], pieces[at - 1] not in _SENTENCE_ENDS, abs(at - even))
+        )
+        cuts.append(slice(start, end))
+        start = end
+    return [*cuts, slice(start, len(pieces))]
+
+
+def words(pieces: Sequence[str]) -> list[str]:
+    """For each piece, the whole word that it belongs to."""
+    groups: list[list[str]] = []
+    for piece, starts in zip(pieces, _word_starts(pieces), strict=True):
+        if starts or not groups:
+            groups.append([])
+        groups[-1].append("" if piece in ("[UNK]", "<unk>") else piece.removeprefix("##").lstrip("▁Ġ"))
+    return [word for group in groups for word in ["".join(group)] * len(group)]
+
+
+def _word_starts(pieces: Sequence[str]) -> list[bool]:
+    # SentencePiece and byte-level vocabularies mark a word's start; WordPiece marks its continuation.
+    if any(piece.startswith(("▁", "Ġ")) for piece in pieces):
+        return [not piece[:1].isalnum() or piece.startswith("Ġ") for piece in pieces]
+    return [not piece.startswith("##") for piece in pieces]

@@ -1,0 +1,47 @@
+"""What a model makes of a text: a vector for each passage, and the signs of a vector for each token."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Passage:
+    vector: Floats  # unit length
+    tokens: bytes  # the rows of `signs`
+
+
+@dataclass(frozen=True)
+class QueryVectors:
+    vector: Floats  # unit length
+    tokens: Floats  # a row for each token
+    words: tuple[str, ...]  # for each token, the word that it is a piece of
+
+
+class Embedder(Protocol):
+    """Safe to call from several threads. Vectors under different labels must never be compared."""
+
+    label: str
+    dimensions: int
+
+    def embed(self, texts: Sequence[str]) -> list[list[Passage]]:
+        """One or more passages for each text, which together cover all of it."""
+
+    def embed_query(self, text: str) -> QueryVectors: ...
+
+
+def signs(tokens: Floats) -> NDArray[np.uint64]:
+    """One bit for each dimension, in rows padded to whole machine words."""
+    packed = np.packbits(tokens > 0, axis=1)
+    rows = np.zeros((len(packed), -(-packed.shape[1] // 8) * 8), np.uint8)
+    rows[:, : packed.shape[1]] = packed
+    return rows.view(np.uint64)
+
+
+def unit(vector: Floats) -> Floats:
+    return (vector / max(float(np.linalg.norm(vector)), 1e-12)).astype(np.float32)
