@@ -1,0 +1,51 @@
+"""One pass over a text that says which rules are worth running, and where."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_FOLD = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789", b"abcdefghijklmnopqrstuvwxyz000000000")
+
+
+def fold(text: str) -> bytes:
+    """Lower case, every digit 0, every non-ASCII character `?`. Offsets are kept."""
+    return text.encode("ascii", "replace").translate(_FOLD)
+
+
+class Keywords:
+    def __init__(self, lists: Sequence[Iterable[str]]) -> None:
+        owners: dict[bytes, set[int]] = {}
+        for number, words in enumerate(lists):
+            for word in words:
+                owners.setdefault(fold(word), set()).add(number)
+        # The search reports only the longest keyword at a place, which so answers for its prefixes.
+        self._owners = {
+            word: {number for size in range(len(word)) for number in owners.get(word[: size + 1], ())}
+            for word in owners
+        }
+        self._search = re.compile(_tree(sorted(owners))).search
+
+    def places(self, text: str) -> dict[int, list[int]]:
+        """For each list with a keyword in the text, the offsets at which one starts."""
+        folded = fold(text)
+        found: dict[int, list[int]] = {}
+        match = self._search(folded)
+        while match:
+            start = match.start()
+            for number in self._owners[match[0]]:
+                found.setdefault(number, []).append(start)
+            match = self._search(folded, start + 1)
+        return found
+
+
+def _tree(words: list[bytes]) -> bytes:
+    """An alternation with shared prefixes factored out, which `re` does not do itself."""
+    if len(words) == 1:
+        return re.escape(words[0])
+    tails: dict[bytes, list[bytes]] = {}
+    for word in words:
+        if word:
+            tails.setdefault(word[:1], []).append(word[1:])
+    branches = [re.escape(head) + _tree(rest) for head, rest in tails.items()]
+    if b"" in words:
+        branches.append(b"")
+    return branches[0] if len(branches) == 1 else b"(?:" + b"|".join(branches) + b")"

@@ -1,0 +1,204 @@
+"""Runs the rules over a text, settles overlaps and writes the markers."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from hub.errors import InvalidInput
+from hub.paths import shipped
+from hub.scrub.decoding import Decoded, may_hide
+from hub.scrub.hit import MASK
+from hub.scrub.keywords import Keywords
+from hub.scrub.rule_files import GROUPS, PRESETS, allow_list, read_own, read_shipped, suggestion
+from hub.scrub.rules import Rule
+
+ACTIONS = ("redact", "refuse", "allow")
+_MARKER = re.compile(r"\[REDACTED:([a-z0-9_-]{1,40})\]")
+_PASSES = 8
+_DEEPEST = 200
+_LONGEST_KEY = 80
+
+
+class Finding(NamedTuple):
+    kind: str
+    action: str
+
+
+class Scrubbed(NamedTuple):
+    text: str
+    findings: tuple[Finding, ...]
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    rule: Rule
+
+
+class Scrubber:
+    """Immutable, and safe to share between threads."""
+
+    def __init__(self, rules: Sequence[Rule], actions: Mapping[str, str], allow: Sequence[str]) -> None:
+        self.rules = tuple(rules)
+        self.kinds = frozenset(rule.kind for rule in rules)
+        self._actions = {rule: actions.get(rule.kind) or actions.get(rule.group, "redact") for rule in rules}
+        self._keywords = Keywords([rule.keywords for rule in rules])
+        self._always = [number for number, rule in enumerate(rules) if not rule.keywords]
+        self._allow = re.compile("|".join(map(_wildcard, allow)), re.I | re.S) if allow else None
+
+    @classmethod
+    def load(
+        cls,
+        folder: str | None = None,
+        *,
+        preset: str = "default",
+        actions: Mapping[str, str] | None = None,
+        allow: Sequence[str] = (),
+    ) -> Self:
+        """The shipped rules, and the user's from `folder` if it exists."""
+        if preset not in PRESETS:
+            raise InvalidInput(f"There is no scrub preset {preset!r}.", suggestion(preset, PRESETS))
+        own, own_allow = read_own(folder) if folder else ([], [])
+        rules = own + read_shipped(os.path.join(shipped("policies"), "scrub"))
+        actions = actions or {}
+        names = sorted({*GROUPS, *(rule.kind for rule in rules)})
+        for name, action in actions.items():
+            if name not in names:
+                raise InvalidInput(
+                    f"[scrub.actions] names an unknown kind, {name!r}.", suggestion(name, names)
+                )
+            if action not in ACTIONS:
+                raise InvalidInput(
+                    f"[scrub.actions] gives {name} an unknown action, {action!r}.",
+                    suggestion(action, ACTIONS),
+                )
+        # Giving a kind an action turns it on, whatever the preset.
+        rules = [rule for rule in rules if rule.preset in ("default", preset) or rule.kind in actions]
+        return cls(rules, actions, allow_list(allow, "[scrub] allow") + own_allow)
+
+    def scrub(self, text: str) -> Scrubbed:
+        """Replaces what is to be redacted or refused, with a finding for each."""
+        return self._scrub(text, "")
+
+    def scrub_json(self, value: Any) -> tuple[Any, tuple[Finding, ...]]:
+        """A scrubbed copy. A key is scrubbed too, and is read as the name of its value."""
+        findings: list[Finding] = []
+        return self._walk(value, "", findings, 0), tuple(findings)
+
+    def _walk(self, value: Any, name: str, findings: list[Finding], depth: int) -> Any:
+        if isinstance(value, str) or (isinstance(value, int) and 999 < value < 10**40):
+            text, found = self._scrub(str(value), name)
+            findings += found
+            return text if found else value
+        if depth > _DEEPEST:
+            raise InvalidInput(f"The value is nested more than {_DEEPEST} levels deep.", "Flatten it.")
+        if isinstance(value, list | tuple):
+            items = [self._walk(item, name, findings, depth + 1) for item in value]
+            return items if isinstance(value, list) else tuple(items)
+        if not isinstance(value, Mapping):
+            return value
+        copy = {}
+        repeats = 1
+        for key, item in value.items():
+            clean = label = self._walk(key, "", findings, depth + 1)
+            while clean != key and (label in copy or label in value):  # Two keys became one marker.
+                repeats += 1
+                label = f"{clean} ({repeats})"
+            # {"name": "DB_PASSWORD", "value": ...} and {"password": {"value": ...}}
+            context = key
+            if key in ("value", "Value"):
+                context = next((value[k] for k in ("name", "key", "Name", "Key") if k in value), name)
+            context = context[-_LONGEST_KEY:] if isinstance(context, str) else ""
+            copy[label] = self._walk(item, context, findings, depth + 1)
+        return copy
+
+    def _scrub(self, text: str, name: str) -> Scrubbed:
+        findings: list[Finding] = []
+        # A marker makes new word edges, which can uncover another secret. So go on until nothing is found.
+        for _ in range(_PASSES):
+            spans = self._spans(text)
+            if name:
+                spans += self._named_spans(text, name)
+            if not spans or not (spans := self._settle(spans)):
+                return Scrubbed(text, tuple(findings))
+            text = self._redact(text, spans, findings)
+        # Only text built for the purpose gets here. Keeping any of it could leak.
+        return Scrubbed(f"[REDACTED:{findings[-1].kind}]", tuple(findings))
+
+    def _named_spans(self, text: str, name: str) -> list[_Span]:
+        """What shows only once the value is written out as `name="value"`."""
+        if not self._always and not self._keywords.places(name) and not text[-1:].isdigit():
+            return []
+        lead = len(name) + 2
+        quoted = text.replace('"', "'").replace("\\", "|")
+        return [
+            _Span(start - lead, min(end - lead, len(text)), rule)
+            for start, end, rule in self._spans(f'{name}="{quoted}"')
+            if lead <= start < lead + len(text)
+        ]
+
+    def _spans(self, text: str) -> list[_Span]:
+        if "[REDACTED:" in text:
+            # Only known kinds, or a made-up marker could carry a secret through.
+            text = _MARKER.sub(lambda m: MASK * len(m[0]) if m[1] in self.kinds else m[0], text)
+        spans = self._search(text)
+        if may_hide(text) and (decoded := Decoded(text)).text != text:
+            hidden = [
+                _Span(*decoded.source_span(start, end), rule)
+                for start, end, rule in self._search(decoded.text)
+            ]
+            # In `\nann@example.com` the plain reading takes the escape's `n` too.
+            ends = {span.end for span in hidden}
+            spans = [s for s in spans if not (s.end in ends and decoded.splits_escape(s.start))] + hidden
+        return spans
+
+    def _search(self, text: str) -> list[_Span]:
+        places = self._keywords.places(text)
+        for number in self._always:
+            places[number] = []
+        spans = []
+        for number in sorted(places):
+            rule = self.rules[number]
+            for start, end in rule.spans(text, places[number]):
+                if not (self._allow and self._allow.fullmatch(text, start, end)):
+                    spans.append(_Span(start, end, rule))
+        return spans
+
+    def _settle(self, spans: list[_Span]) -> list[_Span]:
+        """The spans to remove, in order. A specific rule decides for a generic one that it covers."""
+        spans.sort(key=lambda span: (span.start, -span.end, span.rule.generic))
+        covered = dict.fromkeys(GROUPS, 0)
+        kept = []
+        for span in spans:
+            if not span.rule.generic:
+                covered[span.rule.group] = max(covered[span.rule.group], span.end)
+            elif span.end <= covered[span.rule.group]:
+                continue
+            if self._actions[span.rule] != "allow":
+                kept.append(span)
+        return kept
+
+    def _redact(self, text: str, spans: list[_Span], findings: list[Finding]) -> str:
+        pieces: list[str] = []
+        done = 0
+        reported: set[Finding] = set()
+        for start, end, rule in spans:
+            finding = Finding(rule.kind, self._actions[rule])
+            if start >= done:
+                pieces += text[done:start], f"[REDACTED:{rule.kind}]"
+                findings.append(finding)
+                reported = {finding}
+            elif finding.action == "refuse" and finding not in reported:  # An overlap hides no refusal.
+                findings.append(finding)
+                reported.add(finding)
+            done = max(done, end)
+        return "".join(pieces) + text[done:]
+
+
+def _wildcard(entry: str) -> str:
+    """Only `*` is special. The atomic groups keep several of them from backtracking."""
+    first, *rest = map(re.escape, entry.split("*"))
+    if not rest:
+        return first
+    return first + "".join(f"(?>.*?{piece})" for piece in rest[:-1]) + f".*{rest[-1]}"

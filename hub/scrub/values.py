@@ -1,0 +1,117 @@
+"""Tells a secret from a placeholder, a reference or a word, by the value alone."""
+
+import binascii
+import re
+
+from hub.scrub.hit import MASK, Hit
+
+_BLANKED = re.compile(r"(?i:x{6})|\*{3}|\.{3}|…|•|#{4}|_{4}|0{12}")
+_INSTRUCTION = re.compile(
+    r"(?i)(?:^|[^a-z0-9])(?:your|insert|replace|paste|placeholder|redacted|masked|change[-_]?(?:me|it|this))"
+    r"(?:$|[^a-z0-9]|api|key|token|secret|pass|me$)|[-_ ]here$"
+)
+_REFERENCE = re.compile(
+    r"""\\?\$(?:[{(].*|[A-Z_][A-Z0-9_]*(?:[/:.$-].*)?|[a-z_][A-Za-z_]*(?:(?:[.\[]|->).*)?|[0-9]|(?i:env):.*)
+      | \{[{%].* | \{[\w.\[\]'"():!-]*\}? | [#%]\{.* | %\w+% | %(?:\(\w+\))?[sdvq] | @\w+@ | __\w+__
+      | <[A-Za-z%<][\w .,:/|'=%<-]*>* | <[\w .-]+>.* | \[[A-Za-z _:-]+\]? | \([A-Za-z _-]+\)? | [:@!*&][a-z_]+
+      | !(?:Ref|Sub|GetAtt) | [a-zA-Z][a-zA-Z0-9+]{1,20}://.* | (?:arn|env|file|vault|ssm|secretsmanager):.*
+      | ENC[\[(].* | (?:~|\.\.?)[/\\].* | [A-Za-z]:\\.* | (?:/[a-z.][a-z0-9_.-]*)+/?
+      | /(?:Users|home|etc|var|opt|run|tmp|usr|mnt|srv|root|path)/.* | (?:[a-z][a-z_.-]*/)+[a-z][a-z0-9_.-]*
+      | [\w./-]+\.(?:pem|key|crt|json|ya?ml|toml|txt|env|jks|jceks|p12|pfx|xml|conf|ini|md|py|[jt]s|java|sh)(?::\d+)?
+      | v?\d+(?:\.\d+){1,3}(?:[-+][\w.]+)? | [~^<>=]=?\d+(?:\.[\dx*]+)+ | \d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_HEX = re.compile(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}")
+_UNSPEAKABLE = re.compile(r"(?i)[^aeiouy]{6}|q[^ul]|^[^aeiouy]{5}")
+_TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>")
+
+
+def words(name: str) -> list[str]:
+    """`dbPassword2` and `DB_PASSWORD_2` give the same three."""
+    return [piece.lower() for piece in _PIECES.findall(name)]
+
+
+def is_placeholder(value: str) -> bool:
+    value = value[:200]
+    return bool(
+        value.startswith((MASK, "[REDACTED"))
+        or len(set(value)) < 3
+        or _REFERENCE.fullmatch(value)
+        or _BLANKED.search(value)
+        or _INSTRUCTION.search(value)
+    )
+
+
+def is_hex(value: str) -> bool:
+    return _HEX.fullmatch(value) is not None
+
+
+def looks_random(value: str) -> bool:
+    """True unless the value is mostly made of words, as identifiers are."""
+    value = value[:200]
+    if is_hex(value):
+        return True
+    pieces = _PIECES.findall(value)
+    length = sum(map(len, pieces))
+    letters = [piece for piece in pieces if not piece.isdigit()]
+    if length < 8 or not letters:
+        return False
+    spoken = sum(
+        len(piece)
+        for piece in letters
+        if len(piece) > 2 and piece.lower().strip("bcdfghjklmnpqrstvwxz") and not _UNSPEAKABLE.search(piece)
+    )
+    if len(letters) >= 4 and length / len(pieces) < 3:
+        return True
+    return spoken < 0.6 * sum(map(len, letters)) or (len(pieces) - len(letters) >= 3 and value.isalnum())
+
+
+def filled(hit: Hit) -> bool:
+    """Not a blank such as `ghp_xxxxxxxx` or `sk-your-key-here`."""
+    value = hit.value
+    return not (_BLANKED.search(value) or _INSTRUCTION.search(value) or len(set(value[-16:])) < 3)
+
+
+def random(hit: Hit) -> bool:
+    return filled(hit) and looks_random(hit.groups.get("body") or hit.value)
+
+
+def _decode(value: str) -> bytes:
+    try:
+        return binascii.a2b_base64(value + "==")
+    except ValueError:
+        return b""
+
+
+def basic_auth(hit: Hit) -> bool:
+    """Base64 of `user:password`."""
+    plain = _decode(hit.value).decode(errors="replace")
+    return ":" in plain and plain.rstrip("\n").isprintable() and "\ufffd" not in plain
+
+
+def encoded_key(hit: Hit) -> bool:
+    """Base64 of a key file, as kubeconfig and CI variables hold."""
+    return b"PRIVATE KEY" in _decode(hit.value[:800])
+
+
+def key_body(hit: Hit) -> bool:
+    """Key material, and not talk about a key block's first and last lines."""
+    if hit.groups.get("footer", "") is None:
+        return False
+    return any(looks_random(run) and not is_hex(run) for run in re.findall(r"[A-Za-z0-9+/]{16,}", hit.value))
+
+
+def private_span(hit: Hit) -> bool:
+    """Reaches the matching closing tag. With none, the rest of the text is private."""
+    if hit.before(1) == hit.after(1) == "`":  # The tag is being named, not used.
+        return False
+    depth = 0
+    for tag in _TAG.finditer(hit.text, hit.start):
+        depth += -1 if tag[1] else 1
+        if depth == 0:
+            hit.end = tag.end()
+            return True
+    hit.end = len(hit.text)
+    return True
