@@ -37,6 +37,7 @@ _JOINTS = (
     re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"),
     re.compile(r"(?<=[A-Za-z]{3})(?=\d+$)"),
 )
+_LINE_NUMBER = re.compile(r"(?<=[A-Za-z])(?::\d+){1,2}$")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[-./\\:@_]+(?=\d)")
 _PUNCTUATION = re.compile(r"[-./\\:@_]")
 
@@ -47,6 +48,7 @@ herself him himself his how i if in into is isnt it its itself just may me might
 no nor not of on or other our ours ourselves own s same shall she should shouldnt so some such t than that the
 their theirs them themselves then there these they this those through to too until us very was wasnt we were
 werent what when where which while who whom whose why will with wont would wouldnt you your yours yourself
+ll re ve
 """
 _STOP = frozenset(_STOP_WORDS.split())
 
@@ -77,10 +79,14 @@ def content_terms(text: str) -> list[str]:
     for unspaced, token in _tokens(text):
         if unspaced:
             terms += _pairs(unspaced) or [unspaced]
-        elif token.casefold() not in _STOP:
+        elif not is_stop_word(token):
             parts = _analyse(token)
             terms += parts if len(parts) == 1 else [part for part in parts if part not in _STOP]
     return list(dict.fromkeys(terms))
+
+
+def is_stop_word(word: str) -> bool:
+    return word.casefold() in _STOP
 
 
 def identifiers(text: str) -> list[str]:
@@ -123,9 +129,13 @@ def _parts(token: str, level: int) -> Iterator[str]:
     whole = _whole(token)
     if not whole:
         return
-    yield _stem(whole)
-    if _is_identifier(token):
-        yield whole  # unstemmed too, or `get_user` and `get_users` would be one name
+    named = _is_identifier(token)
+    if token.isalpha() or not named:
+        yield _stem(whole)
+    if named:
+        yield whole  # unstemmed, or `get_user` and `get_users` would be one name
+    if place := _LINE_NUMBER.search(token):
+        yield from _parts(token[: place.start()], level)
     for depth in range(level, len(_JOINTS)):
         pieces = _JOINTS[depth].split(token)
         if len(pieces) == 1:

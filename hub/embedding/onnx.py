@@ -9,7 +9,7 @@ import numpy as np
 
 from hub.embedding import pieces
 from hub.embedding.files import ModelFiles, sha256
-from hub.embedding.vectors import Floats, Passage, QueryVectors, signs, unit
+from hub.embedding.vectors import Floats, Passage, QueryVectors
 from hub.errors import Unavailable
 
 _QUERY_TOKENS = 254
@@ -49,10 +49,13 @@ class OnnxEmbedder:
         self.label = f"{Path(model).name}@{sha256(files.weights)[:12]}"
 
     def embed(self, texts: Sequence[str]) -> list[list[Passage]]:
-        cut = [[ids[part] for part in pieces.passages(names)] for ids, names in map(self._encode, texts)]
-        flat = [ids for parts in cut for ids in parts]
+        cut = [
+            [(ids[part], names[part]) for part in pieces.passages(names)]
+            for ids, names in map(self._encode, texts)
+        ]
+        flat = [part for parts in cut for part in parts]
         if len(flat) < 2:
-            return [[self._passage(ids)] for ids in flat]
+            return [[self._passage(part)] for part in flat]
         with ThreadPoolExecutor(_WORKERS, "embed") as pool:
             done = pool.map(self._passage, flat)
             return [[next(done) for _ in parts] for parts in cut]
@@ -60,14 +63,12 @@ class OnnxEmbedder:
     def embed_query(self, text: str) -> QueryVectors:
         ids, names = self._encode(text)
         states = self._run(ids[:_QUERY_TOKENS])
-        words = pieces.words(names[:_QUERY_TOKENS])
-        return QueryVectors(
-            unit(states.mean(axis=0)), states[len(self._opening) :][: len(words)], tuple(words)
-        )
+        return QueryVectors.of(states.mean(axis=0), states[len(self._opening) : -1], names[:_QUERY_TOKENS])
 
-    def _passage(self, ids: list[int]) -> Passage:
+    def _passage(self, part: tuple[list[int], list[str]]) -> Passage:
+        ids, names = part
         states = self._run(ids)
-        return Passage(unit(states.mean(axis=0)), signs(states[len(self._opening) :][: len(ids)]).tobytes())
+        return Passage.of(states.mean(axis=0), states[len(self._opening) : -1], names)
 
     def _encode(self, text: str) -> tuple[list[int], list[str]]:
         text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates

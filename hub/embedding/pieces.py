@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from hub.terms import is_stop_word
+
 PASSAGE_TOKENS = 128
 _SENTENCE_ENDS = frozenset(".!?。！？")
 
@@ -18,6 +20,16 @@ def passages(pieces: Sequence[str]) -> list[slice]:
         cuts.append(slice(start, end))
         start = end
     return [*cuts, slice(start, len(pieces))]
+
+
+def telling(pieces: Sequence[str]) -> dict[int, str]:
+    """The word of each piece, by position. Stop words and punctuation count only if there is nothing else.
+
+    Leaving them out halves what is stored and compared, and the other tokens' vectors carry their sense.
+    """
+    every = dict(enumerate(words(pieces)))
+    kept = {at: word for at, word in every.items() if any(map(str.isalnum, word)) and not is_stop_word(word)}
+    return kept or every
 
 
 def words(pieces: Sequence[str]) -> list[str]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hub.embedding import pieces
 
 Floats = NDArray[np.float32]
 
@@ -13,14 +15,24 @@ Floats = NDArray[np.float32]
 @dataclass(frozen=True)
 class Passage:
     vector: Floats  # unit length
-    tokens: bytes  # the rows of `signs`
+    tokens: bytes  # a row of `signs` for each telling token
+
+    @classmethod
+    def of(cls, vector: Floats, tokens: Floats, names: Sequence[str]) -> Self:
+        """From a model's output: the pooled vector, and a row for each of the named pieces."""
+        return cls(unit(vector), signs(tokens[list(pieces.telling(names))]).tobytes())
 
 
 @dataclass(frozen=True)
 class QueryVectors:
     vector: Floats  # unit length
-    tokens: Floats  # a row for each token
+    tokens: Floats  # a row for each telling token
     words: tuple[str, ...]  # for each token, the word that it is a piece of
+
+    @classmethod
+    def of(cls, vector: Floats, tokens: Floats, names: Sequence[str]) -> Self:
+        words = pieces.telling(names)
+        return cls(unit(vector), tokens[list(words)], tuple(words.values()))
 
 
 class Embedder(Protocol):

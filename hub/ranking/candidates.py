@@ -17,6 +17,7 @@ class Candidate:
     next: int | None = None
     created_at: float = 0.0
     prior: float = 0.5  # 0..1, from confidence and use
+    text: str = ""  # the content, or its first 1,000 characters
 
 
 class Corpus(Protocol):

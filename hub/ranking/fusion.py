@@ -1,29 +1,98 @@
-"""Adds the signals up."""
+"""Adds the signals up. Each has a fixed scale, so a store of one note is ranked like one of 100,000."""
 
-import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from hub.embedding import QueryVectors
+from hub.embedding.vectors import Floats
+from hub.ranking import cues, relevance, sessions
 from hub.ranking.candidates import Candidate, Corpus, Ranked
-from hub.terms import query_terms
+from hub.ranking.dates import DAY
+from hub.ranking.matching import match
+
+WEIGHTS = {
+    "words": 1.0,  # each query word's best match, in context
+    "keywords": 0.25,
+    "meaning": 0.25,
+    "paraphrase": 10.0,  # meaning again, as far as the best match falls short of being sure
+    "exact": 0.5,
+    "neighbours": 1.0,
+    "session": 0.25,
+    "opener": 0.1,  # a session's first memory tends to state its subject
+    "theme": 0.25,
+    "period": 0.5,
+    "label": 0.1,
+    "when": 0.25,
+    "prior": 0.01,
+    "recency": 0.01,
+}
+_LEADERS = 10
 
 
 def rank(
-    query: str, vectors: QueryVectors | None, candidates: Sequence[Candidate], corpus: Corpus, now: float
+    query: str,
+    vectors: QueryVectors | None,
+    candidates: Sequence[Candidate],
+    corpus: Corpus,
+    now: float,
+    searched: int | None = None,
 ) -> list[Ranked]:
-    """Best first. Without vectors, keywords alone decide."""
-    terms = query_terms(query)
-    counts = corpus.frequencies(terms)
-    rarity = {term: math.log((corpus.size + 1) / (counts.get(term, 0) + 0.5)) for term in terms}
-    ranked = []
-    for candidate in candidates:
-        held = set(candidate.terms.split())
-        keywords = sum(rarity[term] for term in terms if term in held) / (sum(rarity.values()) or 1)
-        meaning = (
-            max((float(p.vector @ vectors.vector) for p in candidate.passages), default=0) if vectors else 0
+    """Best first. Without vectors, keywords alone decide.
+
+    `searched` is the number of memories that passed the caller's filters, if fewer than the corpus.
+    """
+    if not candidates:
+        return []
+    matches = match(query, vectors, candidates, corpus)
+    signals = {
+        "words": matches.words @ matches.weights,
+        "keywords": matches.keywords,
+        "meaning": matches.meaning,
+    }
+    own = _total(signals)
+    tied = sessions.ties(candidates, matches)
+    ages = np.array([max(now - candidate.created_at, 0) for candidate in candidates], np.float32)
+    exact = cues.exact(query, candidates, corpus)
+    borrowed = sessions.borrowed(candidates, matches, tied)
+    # Keywords alone cannot tell a weak match from a chance one, so any shared term counts.
+    literal = np.maximum(exact, matches.complete) if vectors else np.sign(matches.keywords + borrowed)
+    evidence = relevance.evidence(matches.meaning, signals["words"] + borrowed, literal)
+    signals |= {
+        "paraphrase": matches.meaning * max(relevance.SURE - float(evidence.max()), 0),
+        "exact": exact,
+        "neighbours": borrowed,
+        "session": sessions.gap_to_best(own, tied),
+        "opener": own * sessions.openers(candidates),
+        "theme": _theme(matches.topics, own),
+        "period": own * cues.period(query, candidates, now),
+        "label": own * cues.label(query, candidates),
+        "when": own * cues.tells_when(query, candidates),
+        "prior": np.array([candidate.prior for candidate in candidates], np.float32),
+        "recency": 1 / (1 + ages / np.float32(90 * DAY)),
+    }
+    parts = np.array([WEIGHTS[name] * values for name, values in signals.items()], np.float64).T
+    levels = relevance.level(evidence, corpus.size if searched is None else searched)
+    ranked = [
+        Ranked(
+            candidate.key,
+            sum(row),
+            {name: part for name, part in zip(signals, row, strict=True) if part},
+            level,
         )
-        signals = {"keywords": keywords, "meaning": meaning, "prior": 0.01 * candidate.prior}
-        ranked.append(
-            Ranked(candidate.key, sum(signals.values()), signals, min(1, max(keywords, meaning, 0)))
-        )
-    return sorted(ranked, key=lambda hit: -hit.score)
+        for candidate, row, level in zip(candidates, parts.tolist(), levels.tolist(), strict=True)
+    ]
+    return sorted(ranked, key=lambda hit: (-hit.score, -hit.key))
+
+
+def _total(signals: dict[str, Floats]) -> Floats:
+    total: Floats = np.sum([WEIGHTS[name] * values for name, values in signals.items()], axis=0)
+    return total
+
+
+def _theme(topics: Floats | None, own: Floats) -> Floats:
+    """Pseudo-relevance feedback: likeness to what sets the leading candidates apart from the rest."""
+    if topics is None or len(own) < 3 * _LEADERS:
+        return np.zeros_like(own)
+    direction: Floats = topics[np.argsort(-own)[:_LEADERS]].mean(axis=0) - topics.mean(axis=0)
+    return topics @ direction
