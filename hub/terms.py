@@ -37,6 +37,7 @@ _JOINTS = (
     re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"),
     re.compile(r"(?<=[A-Za-z]{3})(?=\d+$)"),
 )
+_CODE_JOINT = re.compile(r"[^_][_/\\:]+[^_]")
 _LINE_NUMBER = re.compile(r"(?<=[A-Za-z])(?::\d+){1,2}$")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[-./\\:@_]+(?=\d)")
 _PUNCTUATION = re.compile(r"[-./\\:@_]")
@@ -129,10 +130,9 @@ def _parts(token: str, level: int) -> Iterator[str]:
     whole = _whole(token)
     if not whole:
         return
-    named = _is_identifier(token)
-    if token.isalpha() or not named:
+    if not _CODE_JOINT.search(token):
         yield _stem(whole)
-    if named:
+    if _is_identifier(token):
         yield whole  # unstemmed, or `get_user` and `get_users` would be one name
     if place := _LINE_NUMBER.search(token):
         yield from _parts(token[: place.start()], level)

@@ -38,6 +38,7 @@ class OnnxEmbedder:
             )
             self._inputs = [given.name for given in self._session.get_inputs()]
             self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+            self._multilingual = pieces.is_multilingual(self._tokenizer.get_vocab())
             frame = self._tokenizer.encode("", padding=None, truncation=None).ids
             self._opening, self._closing = frame[:-1], frame[-1:]
             self.dimensions: int = self._run([]).shape[1]
@@ -63,7 +64,9 @@ class OnnxEmbedder:
     def embed_query(self, text: str) -> QueryVectors:
         ids, names = self._encode(text)
         states = self._run(ids[:_QUERY_TOKENS])
-        return QueryVectors.of(states.mean(axis=0), states[len(self._opening) : -1], names[:_QUERY_TOKENS])
+        return QueryVectors.of(
+            states.mean(axis=0), states[len(self._opening) : -1], names[:_QUERY_TOKENS], self._multilingual
+        )
 
     def _passage(self, part: tuple[list[int], list[str]]) -> Passage:
         ids, names = part

@@ -1,10 +1,11 @@
 """A tokenizer's pieces, grouped into words and into passages that fit the model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from hub.terms import is_stop_word
 
 PASSAGE_TOKENS = 128
+_UNKNOWN = ("[UNK]", "<unk>")
 _SENTENCE_ENDS = frozenset(".!?。！？")
 
 
@@ -38,8 +39,22 @@ def words(pieces: Sequence[str]) -> list[str]:
     for piece, starts in zip(pieces, _word_starts(pieces), strict=True):
         if starts or not groups:
             groups.append([])
-        groups[-1].append("" if piece in ("[UNK]", "<unk>") else piece.removeprefix("##").lstrip("▁Ġ"))
+        groups[-1].append("" if piece in _UNKNOWN else piece.removeprefix("##").lstrip("▁Ġ"))
     return [word for group in groups for word in ["".join(group)] * len(group)]
+
+
+def is_multilingual(vocabulary: Collection[str]) -> bool:
+    """An English vocabulary holds a few other scripts' letters, but its model has not learnt their words."""
+    return sum(map(_is_foreign, vocabulary)) > len(vocabulary) / 10
+
+
+def are_legible(pieces: Sequence[str], multilingual: bool) -> bool:
+    unread = sum(piece in _UNKNOWN or (not multilingual and _is_foreign(piece)) for piece in pieces)
+    return unread < len(pieces) / 2
+
+
+def _is_foreign(piece: str) -> bool:
+    return any(letter > "\u036f" and letter.isalpha() for letter in piece)  # past the Latin blocks
 
 
 def _word_starts(pieces: Sequence[str]) -> list[bool]:

@@ -28,11 +28,14 @@ class QueryVectors:
     vector: Floats  # unit length
     tokens: Floats  # a row for each telling token
     words: tuple[str, ...]  # for each token, the word that it is a piece of
+    legible: bool = True  # false for a script that the model cannot read: the vectors are then noise
 
     @classmethod
-    def of(cls, vector: Floats, tokens: Floats, names: Sequence[str]) -> Self:
+    def of(cls, vector: Floats, tokens: Floats, names: Sequence[str], multilingual: bool) -> Self:
         words = pieces.telling(names)
-        return cls(unit(vector), tokens[list(words)], tuple(words.values()))
+        return cls(
+            unit(vector), tokens[list(words)], tuple(words.values()), pieces.are_legible(names, multilingual)
+        )
 
 
 class Embedder(Protocol):

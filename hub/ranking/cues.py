@@ -12,10 +12,6 @@ from hub.ranking.candidates import Candidate, Corpus
 from hub.ranking.matching import rarity
 
 _LABEL = re.compile(r"(\w[\w .-]{0,30}):\s")
-_ASKS_WHEN = re.compile(r"\s*(when (did|do|does|was|were|is|are|has|have|will)|how long)\b", re.IGNORECASE)
-_TIME_WORDS = """yesterday today tonight tomorrow ago last next since recently day week weekend month year
-monday tuesday wednesday thursday friday saturday sunday morning night"""
-_TIME_TERMS = frozenset(terms.index_terms(_TIME_WORDS))
 
 
 def exact(query: str, candidates: Sequence[Candidate], corpus: Corpus) -> Floats:
@@ -44,10 +40,3 @@ def period(query: str, candidates: Sequence[Candidate], now: float) -> Floats:
         days = np.maximum(named.start - made, (made - named.end) / 5).clip(0) / dates.DAY
         closeness = np.maximum(closeness, np.exp(-days))
     return closeness.astype(np.float32)
-
-
-def tells_when(query: str, candidates: Sequence[Candidate]) -> Floats:
-    """The query asks for a time, and the memory speaks of one."""
-    if not _ASKS_WHEN.match(query):
-        return np.zeros(len(candidates), np.float32)
-    return np.array([not _TIME_TERMS.isdisjoint(one.terms.split()) for one in candidates], np.float32)

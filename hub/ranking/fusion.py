@@ -23,7 +23,6 @@ WEIGHTS = {
     "theme": 0.25,
     "period": 0.5,
     "label": 0.1,
-    "when": 0.25,
     "prior": 0.01,
     "recency": 0.01,
 }
@@ -38,12 +37,14 @@ def rank(
     now: float,
     searched: int | None = None,
 ) -> list[Ranked]:
-    """Best first. Without vectors, keywords alone decide.
+    """Best first. Without legible vectors, keywords alone decide.
 
     `searched` is the number of memories that passed the caller's filters, if fewer than the corpus.
     """
     if not candidates:
         return []
+    if vectors and not vectors.legible:
+        vectors = None
     matches = match(query, vectors, candidates, corpus)
     signals = {
         "words": matches.words @ matches.weights,
@@ -55,9 +56,11 @@ def rank(
     ages = np.array([max(now - candidate.created_at, 0) for candidate in candidates], np.float32)
     exact = cues.exact(query, candidates, corpus)
     borrowed = sessions.borrowed(candidates, matches, tied)
-    # Keywords alone cannot tell a weak match from a chance one, so any shared term counts.
-    literal = np.maximum(exact, matches.complete) if vectors else np.sign(matches.keywords + borrowed)
-    evidence = relevance.evidence(matches.meaning, signals["words"] + borrowed, literal)
+    if vectors:
+        literal = np.maximum(exact, matches.complete)
+        evidence = relevance.evidence(matches.meaning, signals["words"] + borrowed, literal)
+    else:  # keywords cannot tell a weak match from a chance one, so any shared term counts
+        evidence = np.where(matches.keywords > 0, np.float32(relevance.SURE), np.float32(-1))
     signals |= {
         "paraphrase": matches.meaning * max(relevance.SURE - float(evidence.max()), 0),
         "exact": exact,
@@ -67,7 +70,6 @@ def rank(
         "theme": _theme(matches.topics, own),
         "period": own * cues.period(query, candidates, now),
         "label": own * cues.label(query, candidates),
-        "when": own * cues.tells_when(query, candidates),
         "prior": np.array([candidate.prior for candidate in candidates], np.float32),
         "recency": 1 / (1 + ages / np.float32(90 * DAY)),
     }

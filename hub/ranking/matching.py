@@ -39,7 +39,7 @@ def match(
     keywords = hits @ shares
     # Until a memory has vectors, its keywords stand in for them.
     held = np.minimum(hits, 1)
-    complete = (hits.all(axis=1) & bool(wanted)).astype(np.float32)
+    complete = np.array(hits.all(axis=1) & bool(wanted), np.float32)
     meaning = 0.6 * (held @ shares)
     if vectors is None:
         return Matches(keywords, complete, _likeness(held), shares, meaning, None)
@@ -90,7 +90,7 @@ def _token_weights(words: Sequence[str], corpus: Corpus) -> Floats:
     """A word weighs as much as it is rare in the store, and its pieces share that weight."""
     pieces = Counter(words)
     firsts = [(terms.index_terms(word) or [""])[0] for word in words]
-    return _shares(rarity(firsts, corpus) / np.array([pieces[word] for word in words], np.float32))
+    return _shares(np.divide(rarity(firsts, corpus), [pieces[word] for word in words], dtype=np.float32))
 
 
 def _best_matches(tokens: Floats, packed: list[bytes]) -> Floats:

@@ -22,7 +22,8 @@ def evidence(meaning: Floats, words: Floats, literal: Floats) -> Floats:
 def level(found: Floats, searched: int) -> Floats:
     """0..1, where 0.5 is about the best that an unrelated memory reaches. That rises with their number."""
     chance = min(0.11 + 0.029 * math.log(max(searched, 1)), 0.36)
-    return 1 / (1 + np.exp((chance - found) * np.float32(10)))
+    levels: Floats = 1 / (1 + np.exp(10 * (chance - found)))
+    return levels
 
 
 def relevant(ranked: Sequence[Ranked]) -> list[Ranked]:

@@ -34,7 +34,8 @@ def borrowed(candidates: Sequence[Candidate], matches: Matches, tied: Floats) ->
         return np.array([row if key is None else row_of.get(key, row) for row, key in enumerate(keys)])
 
     def loan(lenders: NDArray[np.intp], share: Floats) -> Floats:
-        return np.maximum(matches.words[lenders] - matches.words, 0) * share[:, None]
+        missing: Floats = np.maximum(matches.words[lenders] - matches.words, 0)
+        return missing * share[:, None]
 
     before = follow([candidate.previous for candidate in candidates])
     after = follow([candidate.next for candidate in candidates])

@@ -1,0 +1,167 @@
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hub import embedding
+from hub.embedding import files, pieces
+from hub.errors import Unavailable
+
+
+@pytest.fixture(scope="module")
+def model():
+    return embedding.load(embedding.DEFAULT_MODEL)
+
+
+def test_vectors_have_unit_length_and_carry_meaning(model):
+    [cat], [tax] = model.embed(["The cat sleeps on the sofa.", "File the tax return by April."])
+    query = model.embed_query("a napping kitten")
+    assert cat.vector.shape == (model.dimensions,)
+    assert cat.vector.dtype == np.float32
+    assert np.linalg.norm(cat.vector) == pytest.approx(1, abs=1e-5)
+    assert cat.vector @ query.vector > tax.vector @ query.vector + 0.2
+
+
+def test_a_vector_depends_on_its_text_alone(model):
+    texts = ["short", "a rather longer text about other things " * 8, "SELECT 1;"]
+    with ThreadPoolExecutor(3) as pool:
+        apart = [passages for [passages] in pool.map(model.embed, [[text] for text in texts])]
+    for [together], [alone] in zip(model.embed(texts), apart, strict=True):
+        assert np.array_equal(together.vector, alone.vector)
+        assert together.tokens == alone.tokens
+
+
+def test_a_long_text_is_embedded_to_its_end(model):
+    [passages] = model.embed(["The build is green again. " * 120 + "Zebras graze on the savanna."])
+    query = model.embed_query("striped African animals").vector
+    assert len(passages) > 4
+    assert np.argmax([passage.vector @ query for passage in passages]) == len(passages) - 1
+
+
+@pytest.mark.parametrize("text", ["", " ", '"', "\0", "\ud800", "[SEP] [CLS]", "🎉", "the", "x" * 5_000])
+def test_any_text_can_be_embedded(model, text):
+    [[passage]] = model.embed([text])
+    query = model.embed_query(text)
+    assert np.isfinite(passage.vector).all()
+    assert len(query.tokens) == len(query.words) == len(passage.tokens) // 48
+
+
+def test_a_query_keeps_its_telling_words(model):
+    assert set(model.embed_query("What is the pgbouncer port?").words) == {"pgbouncer", "port"}
+
+
+def test_the_english_model_knows_what_it_cannot_read(model):
+    assert model.embed_query("café déployé").legible
+    assert not any(model.embed_query(text).legible for text in ["缓存", "배포", "デプロイ", "пароли"])
+
+
+@pytest.mark.parametrize("length", [0, 1, 128, 129, 257, 5_000])
+def test_passages_cover_the_text_and_keep_words_whole(length):
+    names = (["un", "##believ", "##able", "news", "."] * 1_000)[:length]
+    parts = [names[part] for part in pieces.passages(names)]
+    assert [name for part in parts for name in part] == names
+    assert all(len(part) <= pieces.PASSAGE_TOKENS for part in parts)
+    assert all(part[-1] == "." for part in parts[:-1])
+
+
+def test_a_folder_is_a_model(model, tmp_path):
+    with pytest.raises(Unavailable, match="holds no usable model"):
+        embedding.load(str(tmp_path))
+    cached = files.locate(embedding.DEFAULT_MODEL)
+    shutil.copy(cached.tokenizer, tmp_path / "tokenizer.json")
+    (tmp_path / "model.onnx").write_bytes(cached.weights.read_bytes()[:1_000])
+    with pytest.raises(Unavailable, match=r"(?s)could not be loaded.*delete or replace"):
+        embedding.load(str(tmp_path))
+    shutil.copy(cached.weights, tmp_path / "model.onnx")
+    assert embedding.is_downloaded(str(tmp_path))
+    assert np.array_equal(
+        embedding.load(str(tmp_path)).embed_query("a").vector, model.embed_query("a").vector
+    )
+
+
+def test_importing_loads_no_runtime():
+    code = "import sys, hub.ranking; print({'onnxruntime', 'tokenizers', 'huggingface_hub'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.fixture
+def mirror():
+    """A model hub on loopback, with one model. It lists the requests that it gets."""
+    content = {"model_quantized.onnx": b"weights" * 1_000, "tokenizer.json": b"{}"}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            server.requests.append(self.path)
+            body = content.get(Path(self.path).name, b"") if self.path.startswith("/our/model/") else b""
+            self.send_response(200 if body else 404)
+            self.send_header("ETag", hashlib.sha256(body).hexdigest())
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            return body
+
+        def do_GET(self):
+            body = self.do_HEAD()
+            self.wfile.write(body[::-1] if server.garbles else body)
+
+        def log_message(self, *args):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.garbles = [], False
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+LOCATE = """
+import json, sys
+from hub.embedding import files
+from hub.errors import Unavailable
+report = {"had": files.is_downloaded(sys.argv[1]), "progress": []}
+try:
+    report["weights"] = str(files.locate(sys.argv[1], lambda *step: report["progress"].append(step)).weights)
+except Unavailable as error:
+    report["error"] = str(error)
+print(json.dumps(report))
+"""
+
+
+def locate(mirror, home, name="our/model"):
+    env = {key: value for key, value in os.environ.items() if key in ("PATH", "SYSTEMROOT")}
+    env |= {"HOME": str(home), "HF_HOME": str(home), "HF_ENDPOINT": f"http://127.0.0.1:{mirror.server_port}"}
+    return json.loads(subprocess.check_output([sys.executable, "-c", LOCATE, name], env=env))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="without symbolic links the cache keeps no checksums")
+def test_a_model_is_downloaded_once_and_again_if_damaged(mirror, tmp_path):
+    first = locate(mirror, tmp_path)
+    assert not first["had"]
+    assert first["progress"] == sorted(first["progress"])
+    assert (first["progress"][0], first["progress"][-1]) == ([0, 7_002], [7_002, 7_002])
+
+    mirror.requests.clear()
+    assert locate(mirror, tmp_path) == {"had": True, "progress": [], "weights": first["weights"]}
+    assert mirror.requests == []
+
+    Path(first["weights"]).write_bytes(b"weig")
+    assert Path(locate(mirror, tmp_path)["weights"]).read_bytes() == b"weights" * 1_000
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="without symbolic links the cache keeps no checksums")
+def test_a_garbled_download_is_refused(mirror, tmp_path):
+    mirror.garbles = True
+    assert "does not match its checksum" in locate(mirror, tmp_path)["error"]
+
+
+def test_an_unknown_model_is_named_in_the_error(mirror, tmp_path):
+    assert "our/typo could not be downloaded" in locate(mirror, tmp_path, "our/typo")["error"]
