@@ -9,10 +9,8 @@ _INVISIBLE = (
 )
 _SPACES = "\u00a0\u2000-\u200a\u202f\u3000"
 _DASHES = "\u2010-\u2013\u2212"
-_NAMED = {
-    **{"n": "\n", "r": "\r", "t": "\t"},
-    **{"quot": '"', "apos": "'", "amp": "&", "lt": "<", "gt": ">", "nbsp": " "},
-}
+_LETTERS = {"n": "\n", "r": "\r", "t": "\t"}
+_NAMED = _LETTERS | {"quot": '"', "apos": "'", "amp": "&", "lt": "<", "gt": ">", "nbsp": " "}
 
 
 @cache
@@ -23,7 +21,8 @@ def _escapes() -> re.Pattern[str]:
           (?P<drop>(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]{{0,20}}[mK] | [{_INVISIBLE}]+ | \\\r?\n)
         | \\{{1,8}}+(?:(?P<letter>[nrt]) | (?P<same>["'/_*@.-]) | u(?P<unicode>[0-9a-fA-F]{{4}}))
         | %(?:25){{0,3}}(?P<percent>[0-7][0-9a-fA-F])
-        | &(?:(?P<entity>quot|apos|amp|lt|gt|nbsp) | \#(?P<decimal>[0-9]{{2,5}}) | \#x(?P<hex>[0-9a-fA-F]{{2,4}}));
+        | &(?:(?P<entity>quot|apos|amp|lt|gt|nbsp)
+            | \#(?P<decimal>[0-9]{{2,5}}) | \#x(?P<hex>[0-9a-fA-F]{{2,4}}));
         | (?P<wide>[\uff01-\uff5e]) | (?P<space>[{_SPACES}]) | (?P<dash>[{_DASHES}])
         | (?P<single>[\u2018\u2019]) | (?P<double>[\u201c\u201d]))""",
         re.VERBOSE,

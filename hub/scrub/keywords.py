@@ -24,6 +24,9 @@ class Keywords:
         }
         self._search = re.compile(_tree(sorted(owners))).search
 
+    def occur(self, text: str) -> bool:
+        return self._search(fold(text)) is not None
+
     def places(self, text: str) -> dict[int, list[int]]:
         """For each list with a keyword in the text, the offsets at which one starts."""
         folded = fold(text)

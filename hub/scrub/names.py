@@ -15,7 +15,8 @@ def _set(text: str) -> frozenset[str]:
 
 
 _PASSWORD = re.compile(
-    r"(?:passw(?:or)?d|passwort|passphrase|passcode|pwd)s?$|^(?:db|key|store|ssh|smtp|admin|root|user)?(?:pass|pw)$"
+    r"(?:passw(?:or)?d|passwort|passphrase|passcode|pwd)s?$|^(?:db|key|store|ssh|smtp"
+    r"|admin|root|user)?(?:pass|pw)$"
 )
 _CREDENTIAL = re.compile(
     r"(?:token|secret|credential|(?:api|access|secret|auth|private|app|master)key)s?$|^(?:creds|bearer)$"
@@ -25,20 +26,30 @@ _QUALIFIERS = _set(
     "value val string str plain plaintext raw base b hex encoded prod production staging stage dev test live "
     "old new current primary secondary backup admin root confirm confirmation hash data phrase"
 )
+_TELLING = _set("password passwd secret token key")
+_PROPERTIES = _set(
+    "id ids arn name file path dir url uri endpoint host header prefix suffix type format "
+    "version algorithm alg "
+    "ttl timeout expiry expires expiration lifetime duration age length size limit count regex pattern re "
+    "policy field env var ref alias provider store fingerprint sha digest checksum address issuer audience "
+    "scope public pub user username encoding chars mask cache location region"
+)
 _SECRET_KEYS = _set(
     "api access secret private auth app application master encryption signing sign license licence account "
     "shared subscription client consumer service admin session hmac jwt aes crypto deploy write role storage "
     "webhook ingest integration functions recovery unseal preshared"
 )
-_NOT_SECRET = _set(
+_ABOUT_A_SECRET = _set("max min num total has is use require allow show hide skip ask prompt forgot")
+_NOT_SECRET = _ABOUT_A_SECRET | _set(
     "public pub publishable page next continuation pagination cancellation cancel sync resume idempotency "
-    "max min num total eos bos pad unk design has is use require allow show hide skip ask prompt forgot "
-    "primary foreign partition sort cache row object host gpg pgp ssh routing"
+    "eos bos pad unk design primary foreign partition sort cache row object host gpg pgp ssh routing"
 )
+_OWNERS = _set("my his her our their admin root wifi fi db database")
 _NOT_A_PASS = _set("first second third last one two single multi render compiler tests must should will to")
 # What stands where a password would, in schemas, signatures, messages and manuals.
 _STOCK = _set(
-    "null none nil nan undefined true false yes empty blank unset default required optional hidden string str "
+    "null none nil nan undefined true false yes empty blank unset default required "
+    "optional hidden string str "
     "text bytes char varchar int integer number bool boolean any object secretstr securestring password "
     "passwd pass pwd passphrase secret token key value example sample dummy todo tbd fixme unknown invalid "
     "incorrect wrong missing expired changed same see above below ask prompt enabled disabled encrypted "
@@ -50,18 +61,31 @@ _SENTENCE = _set(
     "password passphrase the your a an is are must should enter please not be to of in for or and"
 )
 _TERM = re.compile(
-    r"(?i)(?:sha|md|aes|rsa|base|utf|pbkdf|argon|oauth|pkcs|tls|ssl|[hre]s|ed|x|u?int|ipv|https?|ec|s|k|v|rc|log"
-    r"|iso|rfc|cve|python)-?[0-9]{1,5}(?:[-_/.]?[a-z]+[0-9]{0,3}){0,3}|[0-9]+\+?-?(?:[a-z]{1,2}|bits?|bytes?"
-    r"|char\w*|digits?|days?|hours?|min\w*|password|fa)(?:-[a-z]+)*|[0-9]{1,3}-[0-9]{1,3}|(?-i:[A-Z]{2,12}-[0-9]+)"
+    r"(?i)(?:sha|md|aes|rsa|base|utf|pbkdf|argon|oauth|pkcs|tls|ssl|[hre]s|ed|x|u?int|ipv"
+    r"|https?|ec|s|k|v|rc|log"
+    r"|iso|rfc|cve|python)-?[0-9]{1,5}(?:id?|[cd]|v[0-9])?(?:[-_/.][a-z]*[0-9]{0,3}){0,3}"
+    r"|[0-9]{1,4}\+?-?(?:[a-z]{1,2}|bits?|bytes?"
+    r"|char\w*|digits?|days?|hours?|min\w*|password|fa)(?:-[a-z]+)*|[0-9]{1,3}-[0-9]{1,3}"
+    r"|(?-i:[A-Z]{2,12}-[0-9]+)"
 )
-_CODE = re.compile(
-    r"[A-Za-z_$][A-Za-z_$]*[0-9]{0,3}[A-Za-z_]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*"
-    r"(?:(?:[(\[]|<[A-Za-z])(?:[\w.,$()\[\]<>?=/*-]*))?[!?]?"
-)
+_CODE = re.compile(r"[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _DOTTED = re.compile(r"[a-z][a-z0-9]{0,11}(?:[.][A-Za-z][A-Za-z_-]*[0-9]?[a-z]*){2,}")
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LINE_END = re.compile(r"[ \t]*(?:$|[\r\n]|\\[rn]|#)")
+_ARGUMENTS = re.compile(r"\([a-z_.,=()]+")
+_CLASS = re.compile(r"(?:[A-Z]++[0-9]?[a-z]{2,}+[0-9]?){2,}(?:V?[0-9])?")
+_TOPIC = re.compile(r"(?:[a-z]\d\d?[a-z]|[a-z]+\d)(?:-[a-z]+)+|[A-Za-z]{2,5}#\d+")  # `e2e-test`, `PR#12`
+_SLUG = re.compile(r"[a-z]++[0-9]?[a-z]*+(?:[-_./:][a-z]*+[0-9]{0,2})+|\w+=[a-z]+")
+# How adjectives, adverbs and participles end.
+_DESCRIPTION = re.compile(
+    r"(?:ed|en|ing|ble|ive|ly|al|ous|[ea]nt|less|ful|ic|[ao]ry|ure|ate|ete|ect|ere|own"
+    r"|ide|ult|que|ile|ard|ion)$"
+)
+_CHANGE = re.compile(r"(?i)\b(?:(?:re)?set|chang|updat|rotat|switch|default)")
+_LOGIN = re.compile(r"(?i)(?:user|login|admin)[^\n]{0,30}\Z")
+_SLASHED = re.compile(r"(?i)(?:user(?:name)?|login|mail|id|key)/$")
+_ID = re.compile(r"(?i)\b(?:commit|sha\d*|hash|u?u?id|rev|revision|memory|fix|bug|branch)\b")
 _CLOSERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
@@ -75,6 +99,13 @@ class _Name:
         self.words = words(self.text)
         while self.words and (self.words[-1] in _QUALIFIERS or self.words[-1].isdigit()):
             self.words.pop()
+        self.link = hit.groups.get("assign") or ""
+        self.is_variable = self.link == "=" and self.text.isupper()
+        # In `API_KEY_WEATHER` the last word says whose key it is. In `API_KEY_FILE` it says what is held.
+        if self.text.isupper() and len(self.words) > 1 and self.words[-2] in _TELLING and self.link:
+            last = self.words[-1]
+            if last not in _TELLING and last not in _PROPERTIES and _is_mixed(hit.value[:80]):
+                self.words.pop()
         self.last = self.words[-1] if self.words else ""
 
     @property
@@ -109,83 +140,131 @@ def _trim(hit: Hit) -> str:
     return value[:200]
 
 
-def _is_reference(hit: Hit, value: str) -> bool:
-    if is_placeholder(value) or value.lower() in _STOCK:
+def _is_reference(hit: Hit, name: _Name, value: str) -> bool:
+    """Says where the secret is, or what it is called, and is not the secret."""
+    if is_placeholder(value):
         return True
+    if value.lower() in _STOCK:
+        return value != "secret" or not name.is_variable
     if _CONSTANT.fullmatch(value) or _DOTTED.fullmatch(value):
         return not (len(value) > 15 and looks_random(value))
+    if set(words(value)) <= set(name.words):
+        return True
     if hit.groups.get("quote"):
-        return "${" in value or "{{" in value
-    code = _CODE.fullmatch(value)
-    if not code or not any(mark in value for mark in (".", "::", "->", "(", "[", "<")):
+        return re.search(r"\$\{\w+[}:.]|\{\{.*\}\}", value) is not None
+    return _is_code(hit, name, value)
+
+
+def _is_code(hit: Hit, name: _Name, value: str) -> bool:
+    """`self.token` and `get_key(` are code; `Winter.2x` and `aQ(7xZp` only start like it."""
+    code = _CODE.match(value)
+    if not code:
         return False
-    # `self.token` and `get_key(` are code; `Winter.2x` and `aQ(7xZp` only parse as code.
-    head = re.split(r"[(\[<]", value)[0]
-    if head != value:
-        return (value[-1] in "([)]>" or hit.after(1) in ("'", '"', ",")) and not looks_random(head)
-    return not looks_random(value) and (value[0].islower() or not value[-1].isdigit())
+    rest = value[code.end() :]
+    if rest[:1] in ("(", "[", "<"):
+        likely = rest[-1] in "([{)]>=" or hit.after(1) in ("'", '"') or _ARGUMENTS.fullmatch(rest) is not None
+    elif rest in ("", "!", "?") and re.search(r"\.|::|->", value):
+        likely = not value.rstrip("!?")[-1].isdigit() or (value[0].islower() and not name.is_variable)
+    else:  # On the right of a spaced `=`, `password_1` is a variable.
+        spaced = name.link.startswith(" ") and not rest
+        likely = spaced and value.islower() and "_" in value
+    return likely and not looks_random(code[0])
 
 
 def _is_mixed(value: str) -> bool:
     """Has what words lack: a digit or a symbol among the letters."""
-    if _TERM.fullmatch(value) and len(value) < 24:
+    if len(value) < 24 and _TERM.fullmatch(value):
         return False
     symbols = re.search(r"[0-9!@#$%^&*+=~]", value.rstrip("!?").strip("*"))
-    return bool(symbols and any(map(str.isalpha, value))) or (len(value) >= 12 and looks_random(value))
+    return bool(symbols and any(map(str.isalpha, value))) or (len(value) >= 10 and looks_random(value))
 
 
 def _is_setting(hit: Hit, name: _Name, value: str) -> bool:
     """A plain word counts only where a setting is written: an env file, a flag, a line of YAML."""
-    link = hit.groups.get("assign") or ""
-    if link.startswith((">", "<")):
+    link = name.link
+    if link.startswith((">", "<")) or name.is_variable:
         return True
-    if link == "=" and (name.text.isupper() or name.is_flag or name.lead.endswith((";", "?", "&"))):
+    if link == "=" and (name.is_flag or name.lead.endswith((";", "?", "&"))):
         return True
     if set(words(value)) & _STOCK and (":" not in link or not value.isalpha() or not value.islower()):
         return False  # `password = user_password`
-    return name.starts_line and not value.istitle() and _LINE_END.match(hit.text, hit.end) is not None
+    if link.startswith(" ") and ("." in name.text or name.lead[-1:] in (" ", "\t")):
+        return False  # An attribute or an indented variable, in code.
+    if hit.after(1) in (",", ")", ";"):
+        return False
+    ends_line = _LINE_END.match(hit.text, hit.end) is not None
+    if name.starts_line and ends_line:
+        return not value.istitle() or not _DESCRIPTION.search(value)
+    return (link == "=" or ends_line) and _is_odd_word(value)
+
+
+def _is_odd_word(value: str) -> bool:
+    """Could be a password, and is no likely way to go on from "the password is"."""
+    parts = value.lower().split("-")
+    if not all(map(str.isalpha, parts)) or not (_STOCK | _SENTENCE).isdisjoint(parts):
+        return False
+    return len(parts) >= 4 or (len(parts) == 1 and len(value) >= 7 and not _DESCRIPTION.search(value))
+
+
+def _is_about_something_else(hit: Hit, name: _Name, value: str) -> bool:
+    """As in "send the token to ..." and "the token for that fix is ...", or a path that "
+    "ends in the keyword."""
+    if name.lead.endswith("/") and name.link != "=" and not hit.groups.get("quote"):
+        return not _SLASHED.search(name.lead)
+    if hit.groups.get("to") and not _CHANGE.search(name.lead):
+        return True
+    return not name.link and is_hex(value) and _ID.search(hit.text[hit.origin : hit.start]) is not None
 
 
 def password(hit: Hit) -> bool:
     """For a place that only a password takes, such as after `user:` in a URL."""
     value = hit.value[:200]
-    return not (is_placeholder(value) or value.lower() in _STOCK or _CONSTANT.fullmatch(value))
+    ports = re.fullmatch(r"[0-9.]+:[0-9:]+", value)  # `-p` is also how Docker publishes a port.
+    stock = value.lower() in _STOCK and value != "secret"
+    return not (is_placeholder(value) or stock or _CONSTANT.fullmatch(value) or ports)
 
 
 def named_password(hit: Hit) -> bool:
     name = _Name(hit)
     if not _PASSWORD.search(name.last) or name.text in ("PWD", "OLDPWD", "NOPASSWD"):
         return False
-    if name.lead.endswith("/") and name.text == "passwd":
+    if len(name.words) > 1 and name.previous in _ABOUT_A_SECRET:
         return False
-    if len(name.words) > 1 and name.previous in _NOT_SECRET - {
-        "ssh",
-        "gpg",
-        "pgp",
-        "primary",
-        "cache",
-        "host",
-    }:
+    if hit.groups.get("gap") == "(" and hit.after(2)[1:] != ")":  # The first of several is a user.
         return False
     value = _trim(hit)
-    if len(value) < 4 or _is_reference(hit, value):
+    if len(value) < 4 or (
+        " " in value and (value != value.strip() or _SENTENCE & set(value.lower().rstrip(".:!?").split()))
+    ):
         return False
-    quoted = bool(hit.groups.get("quote"))
-    if " " in value and (value != value.strip() or _SENTENCE & set(words(value)) or value.endswith(":")):
-        return False
-    told = hit.groups.get("assign") or (hit.groups.get("gap") and name.is_flag)
-    if name.last in ("pass", "pw") and not (told and len(name.words) > 1):  # Also a verb, and a test result.
-        return name.previous not in _NOT_A_PASS and bool(told) and len(value) >= 6 and _is_mixed(value)
-    if name.previous in _NOT_A_PASS and name.last == "pass":
-        return False
-    if hit.groups.get("assign"):
-        return quoted or value.isdigit() or _is_mixed(value) or _is_setting(hit, name, value)
-    if told:
-        return quoted or value.isdigit() or _is_mixed(value)
-    if hit.groups.get("verb"):
-        literal = quoted and hit.groups["quote"] != "`" and not _TERM.fullmatch(value)
-        return literal or (len(value) >= 6 and (value.isdigit() or _is_mixed(value)))
-    return len(value) >= 6 and " " not in value and _is_mixed(value)
+    return (
+        _fits_password(hit, name, value)
+        and not _is_reference(hit, name, value)
+        and not _is_about_something_else(hit, name, value)
+    )
+
+
+def _fits_password(hit: Hit, name: _Name, value: str) -> bool:
+    quote = hit.groups.get("quote")
+    if name.last in ("pass", "pw"):  # Also a verb, a test result and a compiler's stage.
+        if name.previous in _NOT_A_PASS or (name.text == "PASS" and name.link != "="):
+            return False
+        if len(name.words) == 1 or not (name.link or name.is_flag):
+            login = name.link == "=" or name.is_flag or _LOGIN.search(name.lead)
+            placed = login or name.last == "pw" or (name.link and (quote or name.starts_line))
+            return bool(placed) and len(value) >= 6 and _is_mixed(value)
+    if name.link:
+        return bool(quote) or value.isdigit() or _is_mixed(value) or _is_setting(hit, name, value)
+    if name.is_flag:
+        return bool(quote) or value.isdigit() or _is_mixed(value)
+    if not hit.groups.get("verb"):
+        return len(value) >= 6 and " " not in value and _is_mixed(value) and not _TOPIC.fullmatch(value)
+    if quote and quote != "`" and not _TERM.fullmatch(value):
+        return True
+    if len(value) >= 6 and (value.isdigit() or _is_mixed(value)):
+        return True
+    owned = name.previous in _OWNERS or value.count("-") >= 3
+    return owned and hit.after(1) in ("", ".", "\n", "\r", "`") and _is_odd_word(value)
 
 
 def named_credential(hit: Hit) -> bool:
@@ -198,27 +277,49 @@ def named_credential(hit: Hit) -> bool:
         certain = False
     else:
         return False
-    if name.previous in _NOT_SECRET:
+    if name.previous in _NOT_SECRET and (len(name.words) > 1 or name.previous not in _ABOUT_A_SECRET):
         return False
     value = _trim(hit)
-    if len(value) < 8 or " " in value or _is_reference(hit, value):
+    if len(value) < 8 or " " in value:
         return False
-    assigned = bool(hit.groups.get("assign") or name.is_flag)
-    variable = assigned and name.text.isupper() and len(name.words) > 1
-    if not certain:  # A bare `key` is most often a map's, and its value an id or a hash.
-        if len(value) < 20 or not re.fullmatch(r"[\w+/=-]+", value) or not looks_random(value):
-            return False
-        return variable or not (is_hex(value) or value.islower() or value.isupper())
-    if not assigned:
-        if is_hex(value) and re.search(r"(?i)commit|sha|hash|\bid\b|rev", hit.text[hit.origin : hit.start]):
-            return False
-        return len(value) >= (12 if hit.groups.get("verb") else 16) and looks_random(value)
-    if looks_random(value) and (len(value) >= 16 or _is_mixed(value)):
-        return True
+    return (
+        (_fits_credential(hit, name, value) if certain else _fits_any_key(name, value))
+        and not _is_reference(hit, name, value)
+        and not _is_about_something_else(hit, name, value)
+    )
+
+
+def _fits_any_key(name: _Name, value: str) -> bool:
+    """A bare `key` is most often a map's, and its value an id, a hash or a path."""
+    if (
+        len(value) < (16 if name.is_variable else 20)
+        or not re.fullmatch(r"[\w+/=-]+", value)
+        or re.search(r"/[a-z]{3,}/", value)
+    ):
+        return False
+    plain = is_hex(value) or value.islower() or value.isupper()
+    return (not plain or (name.is_variable and len(name.words) > 1)) and looks_random(value)
+
+
+def _fits_credential(hit: Hit, name: _Name, value: str) -> bool:
+    if not re.fullmatch(r"[\w+/=.~:|!@#$%^&*-]+", value) and not name.is_variable:
+        # A pattern or an expression, unless it is like Django's keys.
+        return "secret" in name.words and len(value) >= 32 and bool(name.link) and _is_mixed(value)
+    if not (name.link or name.is_flag):
+        return (
+            len(value) >= (12 if hit.groups.get("verb") else 16)
+            and looks_random(value)
+            and not _SLUG.fullmatch(value)
+        )
     if value.isdigit():
         return len(value) >= 16
-    # Chosen by a person, like a password. A slug such as `db-creds-v2` more often names a stored secret.
-    slug = re.fullmatch(r"[a-z]+[0-9]?[a-z]*(?:[-_./:][a-z]*[0-9]{0,2})+", value)
-    if variable and (name.last == "secret" or name.previous == "secret"):
+    if len(value) >= 16 and looks_random(value):
         return True
-    return _is_mixed(value) and not slug
+    # Chosen by a person, like a password. A slug such as `db-creds-v2` more often names a stored secret.
+    if name.is_variable and ("secret" in name.words or value.isalpha()):
+        return True
+    if hit.groups.get("quote") and value.isalpha() and value.islower() and len(value) >= 14:
+        return True
+    if not (name.is_variable or hit.groups.get("quote")) and _CLASS.fullmatch(value):
+        return False
+    return _is_mixed(value) and not _SLUG.fullmatch(value)

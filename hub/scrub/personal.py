@@ -4,10 +4,10 @@ import re
 
 from hub.scrub.hit import Hit
 
-_NOT_DOMAINS = frozenset(
-    "png jpg jpeg gif svg webp ico pdf js jsx mjs ts tsx css scss html json yaml yml toml txt xml log jar "
-    "java class tar tgz gz zip lock patch conf service socket timer target mount local localdomain internal "
-    "lan svc main master latest head".split()
+_NOT_DOMAIN = re.compile(
+    "png|jpe?g|gif|svg|webp|ico|pdf|m?jsx?|tsx?|s?css|html|json|ya?ml|toml|txt|xml|log|jar|java|class|tar"
+    "|t?gz|zip|lock|patch|conf|service|socket|timer|target|mount|local|localdomain|internal|lan|svc|main"
+    "|master|latest|head"
 )
 _REMOTE_COMMAND = re.compile(r"\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id|kinit)(?: +-\w+(?: +[^\s-]\S*)?)* +$")
 _URL_USER = re.compile(r"://[^\s/?#,;\"'<>]*$")
@@ -18,7 +18,8 @@ _ISSUED = re.compile(
     r"|(?:6011|65\d\d|64[4-9]\d|62\d\d|35[2-8]\d)\d{12}|3(?:0[0-5]|[68]\d)\d{11}"
 )
 _CARD_WORD = re.compile(
-    r"(?i)(?<![a-z])(?:(?:credit|debit)?cards?(?:n[ou]\w*)?|ccn?|pan|visa|master ?card|amex|maestro|diners|jcb"
+    r"(?i)(?<![a-z])(?:(?:credit|debit)?cards?(?:n[ou]\w*)?|ccn?|pan|visa|master ?card"
+    r"|amex|maestro|diners|jcb"
     r"|credit|debit|cvv|cvc)(?![a-z])"
 )
 _ID_WORD = re.compile(
@@ -52,18 +53,21 @@ _IBAN_LENGTHS = {
 _SSN_WORD = re.compile(r"(?i)(?<![a-z])(?:ssn|ss#|social[ _-]?security)")
 _PART_WORD = re.compile(r"(?i)\b(?:part|sku|order|ticket|invoice|serial|build|version|port|ports|id)\W{0,4}$")
 _PHONE_LABEL = re.compile(
-    r"(?i)(?<![a-z])(?:(?:tele|cell|smart)?phone|tel|telefon|tél|mobile|cell|fax|whatsapp|sms|landline|hotline"
+    r"(?i)(?<![a-z])(?:(?:tele|cell|smart)?phone|tel|telefon|tél|mobile|cell|fax|whatsapp"
+    r"|sms|landline|hotline"
     r"|msisdn)s?(?:[ _-]?(?:number|num|no|nr))?(?:\W{1,6}(?:is|was|at|on|to|me|us))*\W{0,6}$"
 )
 _PHONE_TALK = re.compile(
-    r"(?i)\b(?:(?:tele)?phoned?|call(?:s|ed|ing)?|ring|dial(?:l?ed)?|text(?:ed)?|reach(?:ed|able)?|contact(?:ed)?"
-    r"|answer(?:s|ed|ing)?|messages?|voicemail|sms|mobile|desk|office|home|(?:my|his|her|their|our) number)\b"
-    r"[^\n\d]{0,30}\s?$"
+    r"(?i)\b(?:(?:tele)?phoned?|call(?:s|ed|ing)?|ring|dial(?:l?ed)?|text(?:ed)?"
+    r"|reach(?:ed|able)?|contact(?:ed)?"
+    r"|answer(?:s|ed|ing)?|messages?|voicemail|sms|mobile|(?:my|his|her|their|our) number)\b"
+    r"[^\n\d]{0,30}\s?$|\b(?:desk|office|home|work): ?$"
 )
 _PHONE_SUFFIX = re.compile(r"(?i)[ (-]{1,2}(?:office|fax|mobile|cell|home|work|phone|tel)(?![ ]?[a-z])")
 _NOT_PHONE = re.compile(
     r"(?:19|20)\d\d[-./][01]?\d[-./][0-3]?\d(?:\D.*)?|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d(?:\D.*)?"
-    r"|\d{1,3}(?:\.\d{1,3}){3}|\d+\.\d+|\d{1,2}\.\d{1,2}\.\d+|(?:19|20)\d\d[- ](?:19|20)\d\d|\d{1,3}(?:[ .]000)+"
+    r"|\d{1,3}(?:\.\d{1,3}){3}|\d+\.\d+|\d{1,2}\.\d{1,2}\.\d+|(?:19|20)\d\d[- ](?:19"
+    r"|20)\d\d|\d{1,3}(?:[ .]000)+"
     r"|\d+00[- ]\d+00|\d{3}-\d\d-\d{4}|\d(?:[ .-]\d)+|(?:19|20)\d\d[01]\d[0-3]\d[-. ]\d+"
 )
 _UNIT = re.compile(r"(?i) ?(?:%|(?:[kmgt]i?b|bytes|ms|ns|times|rows|records|requests|tokens|users|lines)\b)")
@@ -81,10 +85,12 @@ def email(hit: Hit) -> bool:
     before, after = hit.before(120), hit.after(2)
     return not (
         user in ("git", "hg")
-        or domain.rpartition(".")[2].lower() in _NOT_DOMAINS
+        or (user == "HOST" and before.endswith("_"))
+        or _NOT_DOMAIN.fullmatch(domain.rpartition(".")[2].lower())
         or re.match(r"v?\d+(?:\.\d+)*\.(?:x$|\d)", domain)
         or (domain.isupper() and not user.isupper())
-        or re.match(r":[~/]|\(", after)
+        or after in (":~", ":/")
+        or (after[:1] == "(" and len(user) < 3)
         or (after[:1] == ":" and re.match(r":[\w.-]+(?:/|\.git)", hit.after(80)))
         or (before.endswith("/") and not re.search(r"@[\w.-]+/$|://\S+/$", before))
         or _URL_USER.search(before)
@@ -156,6 +162,11 @@ def phone(hit: Hit) -> bool:
         )
     if _PHONE_TALK.search(before):
         return True
+    if re.match(r"00[1-9]\d{0,2} ", number):  # `00` stands for `+` in most countries.
+        return _is_valid(f"+{number[2:]}", None)
+    groups = number.split()
+    if len(groups) > 3 and groups == sorted(groups):  # A list, or a dump of bytes.
+        return False
     trunk = re.fullmatch(r"\(?0[1-9]\d{0,3}\)?(?:[ .-]\d{2,8}){1,4}", number) and 10 <= len(digits) <= 12
     return bool(trunk) and not _PART_WORD.search(before) and any(_is_valid(number, r) for r in _TRUNK_REGIONS)
 

@@ -19,7 +19,7 @@ CHECKS = {
     **dict.fromkeys(("basic_auth", "encoded_key", "filled", "key_body", "private_span", "random"), "values"),
 }
 _CONTEXT_REACH = 200
-_MANY_MATCHES = 100
+_MANY_MATCHES = 1000
 _WINDOW = 1024
 
 
@@ -92,8 +92,16 @@ class Rule:
         if self._check and not self._check(hit):
             return False
         value = hit.value
-        # Markers with only punctuation between them are the work of an earlier scrub.
-        return any(map(str.isalnum, value)) if MASK in value else bool(value)
+        if MASK not in value:
+            return bool(value)
+        if not any(map(str.isalnum, value)):  # Only markers and punctuation: the work of an earlier scrub.
+            return False
+        # A marker is taken whole or not at all.
+        while hit.text[hit.start] == hit.before(1) == MASK:
+            hit.start -= 1
+        while hit.text[hit.end - 1] == hit.after(1) == MASK:
+            hit.end += 1
+        return True
 
 
 class UserRule(Rule):
@@ -120,7 +128,7 @@ class UserRule(Rule):
 
 
 def _matches(pattern: Any, text: str) -> Iterator[tuple[int, Any]]:
-    """Each RE2 search may read to the end of the text, so many matches go on in overlapping windows."""
+    """Each RE2 search may read to the end of the text, so after very many the rest is read in windows."""
     for count, match in enumerate(pattern.finditer(text)):
         yield 0, match
         if count == _MANY_MATCHES:

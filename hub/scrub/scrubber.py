@@ -18,6 +18,8 @@ _MARKER = re.compile(r"\[REDACTED:([a-z0-9_-]{1,40})\]")
 _PASSES = 8
 _DEEPEST = 200
 _LONGEST_KEY = 80
+_LONGEST_SCHEME = 16  # Such as `Bearer `, between the start of a value and the secret in it.
+_QUOTABLE = str.maketrans('"\\\r\n', "'|  ")
 
 
 class Finding(NamedTuple):
@@ -62,6 +64,8 @@ class Scrubber:
         own, own_allow = read_own(folder) if folder else ([], [])
         rules = own + read_shipped(os.path.join(shipped("policies"), "scrub"))
         actions = actions or {}
+        if not isinstance(actions, Mapping):
+            raise InvalidInput("[scrub.actions] must be a table.", 'For example: email = "allow"')
         names = sorted({*GROUPS, *(rule.kind for rule in rules)})
         for name, action in actions.items():
             if name not in names:
@@ -79,7 +83,9 @@ class Scrubber:
 
     def scrub(self, text: str) -> Scrubbed:
         """Replaces what is to be redacted or refused, with a finding for each."""
-        return self._scrub(text, "")
+        if self._always or may_hide(text) or self._keywords.occur(text):
+            return self._scrub(text, "")
+        return Scrubbed(text, ())
 
     def scrub_json(self, value: Any) -> tuple[Any, tuple[Finding, ...]]:
         """A scrubbed copy. A key is scrubbed too, and is read as the name of its value."""
@@ -88,7 +94,7 @@ class Scrubber:
 
     def _walk(self, value: Any, name: str, findings: list[Finding], depth: int) -> Any:
         if isinstance(value, str) or (isinstance(value, int) and 999 < value < 10**40):
-            text, found = self._scrub(str(value), name)
+            text, found = self._scrub(str(value), name) if name else self.scrub(str(value))
             findings += found
             return text if found else value
         if depth > _DEEPEST:
@@ -128,14 +134,14 @@ class Scrubber:
 
     def _named_spans(self, text: str, name: str) -> list[_Span]:
         """What shows only once the value is written out as `name="value"`."""
-        if not self._always and not self._keywords.places(name) and not text[-1:].isdigit():
+        is_number = len(text) < 40 and text[-1:].isdigit()
+        if not (self._always or is_number or self._keywords.occur(name)):
             return []
         lead = len(name) + 2
-        quoted = text.replace('"', "'").replace("\\", "|")
         return [
             _Span(start - lead, min(end - lead, len(text)), rule)
-            for start, end, rule in self._spans(f'{name}="{quoted}"')
-            if lead <= start < lead + len(text)
+            for start, end, rule in self._spans(f'{name}="{text.rstrip().translate(_QUOTABLE)}"')
+            if lead <= start < lead + min(len(text), _LONGEST_SCHEME)
         ]
 
     def _spans(self, text: str) -> list[_Span]:
@@ -148,9 +154,14 @@ class Scrubber:
                 _Span(*decoded.source_span(start, end), rule)
                 for start, end, rule in self._search(decoded.text)
             ]
-            # In `\nann@example.com` the plain reading takes the escape's `n` too.
+            # The plain reading takes the escape's `n` for part of a name in `\nann@example.com`, and for a
+            # whole one in `\n@pytest.fixture`.
             ends = {span.end for span in hidden}
-            spans = [s for s in spans if not (s.end in ends and decoded.splits_escape(s.start))] + hidden
+            spans = hidden + [
+                span
+                for span in spans
+                if not (decoded.splits_escape(span.start) and (span.end in ends or span.rule.group == "pii"))
+            ]
         return spans
 
     def _search(self, text: str) -> list[_Span]:

@@ -2,6 +2,7 @@
 
 import binascii
 import re
+from itertools import pairwise
 
 from hub.scrub.hit import MASK, Hit
 
@@ -13,18 +14,29 @@ _INSTRUCTION = re.compile(
 _REFERENCE = re.compile(
     r"""\\?\$(?:[{(].*|[A-Z_][A-Z0-9_]*(?:[/:.$-].*)?|[a-z_][A-Za-z_]*(?:(?:[.\[]|->).*)?|[0-9]|(?i:env):.*)
       | \{[{%].* | \{[\w.\[\]'"():!-]*\}? | [#%]\{.* | %\w+% | %(?:\(\w+\))?[sdvq] | @\w+@ | __\w+__
-      | <[A-Za-z%<][\w .,:/|'=%<-]*>* | <[\w .-]+>.* | \[[A-Za-z _:-]+\]? | \([A-Za-z _-]+\)? | [:@!*&][a-z_]+
-      | !(?:Ref|Sub|GetAtt) | [a-zA-Z][a-zA-Z0-9+]{1,20}://.* | (?:arn|env|file|vault|ssm|secretsmanager):.*
+      | <[A-Za-z%<][\w .,:/|'=%<-]*>* | <[\w .-]+>.* | <\$\{.*
+      | \[[A-Za-z _:-]+\]? | \([A-Za-z _-]+\)? | [:@!*&][a-z_]+
+      | !(?:Ref|Sub|GetAtt) | [a-zA-Z][a-zA-Z0-9+]{1,20}://.*
+      | (?:arn|env|file|vault|ssm|secretsmanager):.*
       | ENC[\[(].* | (?:~|\.\.?)[/\\].* | [A-Za-z]:\\.* | (?:/[a-z.][a-z0-9_.-]*)+/?
-      | /(?:Users|home|etc|var|opt|run|tmp|usr|mnt|srv|root|path)/.* | (?:[a-z][a-z_.-]*/)+[a-z][a-z0-9_.-]*
-      | [\w./-]+\.(?:pem|key|crt|json|ya?ml|toml|txt|env|jks|jceks|p12|pfx|xml|conf|ini|md|py|[jt]s|java|sh)(?::\d+)?
+      | /(?:Users|home|etc|var|opt|run|tmp|usr|mnt|srv|root|path)/.*
+      | (?:[a-z][a-z_.-]*/)+[a-z][a-z_.-]*[0-9]?
+      | [\w./-]+\.(?:pem|key|crt|json|ya?ml|toml|txt|env|jks|jceks|p12|pfx|xml|conf|ini|md|py
+                  |[jt]s|java|sh)(?::\d+)?
       | v?\d+(?:\.\d+){1,3}(?:[-+][\w.]+)? | [~^<>=]=?\d+(?:\.[\dx*]+)+ | \d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?
     """,
     re.VERBOSE | re.DOTALL,
 )
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _HEX = re.compile(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}")
-_UNSPEAKABLE = re.compile(r"(?i)[^aeiouy]{6}|q[^ul]|^[^aeiouy]{5}")
+# Each letter with those that commonly follow it: 97% of the pairs in the words of Python's standard library.
+_FOLLOWERS = (
+    "abcdfgiklmnprstuvxy baceijlorsuy cacehiklortu dadeilorsu eabcdefgilmnpqrstvwxy faefilortu gaehilnorsu "
+    "haeiort iabcdefglmnoprstvxz je keis ladefilopstuy mabeimopsu nacdefgiklnostuvy oabcdefgiklmnoprstuvw "
+    "paeiloprstuy qu racdefgiklmnoprstuy sacehiklopstuwy tacdefhiloprstuwy uabcdefgilmnprst vaei waehinors "
+    "xaceipt yipst ze"
+)
+_COMMON_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for letter in row[1:])
 _TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>")
 
 
@@ -49,32 +61,34 @@ def is_hex(value: str) -> bool:
 
 
 def looks_random(value: str) -> bool:
-    """True unless the value is mostly made of words, as identifiers are."""
-    value = value[:200]
+    """Words and identifiers keep to common letter pairs, and seldom change case or turn to digits."""
+    value = value[:80]
     if is_hex(value):
         return True
-    pieces = _PIECES.findall(value)
-    length = sum(map(len, pieces))
-    letters = [piece for piece in pieces if not piece.isdigit()]
-    if length < 8 or not letters:
-        return False
-    spoken = sum(
-        len(piece)
-        for piece in letters
-        if len(piece) > 2 and piece.lower().strip("bcdfghjklmnpqrstvwxz") and not _UNSPEAKABLE.search(piece)
-    )
-    if len(letters) >= 4 and length / len(pieces) < 3:
-        return True
-    return spoken < 0.6 * sum(map(len, letters)) or (len(pieces) - len(letters) >= 3 and value.isalnum())
+    pairs = 0
+    odd = 0.0
+    for first, second in pairwise(value):
+        if not (first.isalnum() and second.isalnum()) or (first.isdigit() and second.isdigit()):
+            continue
+        pairs += 1
+        if first.isdigit() or second.isdigit():
+            odd += 1
+        elif first.islower() and second.isupper():
+            odd += 0.8
+        else:
+            odd += (first + second).lower() not in _COMMON_PAIRS
+    # A long random string seldom scores under 0.5, so there the bar can be low.
+    return pairs >= 6 and odd / pairs >= (0.3 if pairs >= 18 else 0.4)
 
 
 def filled(hit: Hit) -> bool:
     """Not a blank such as `ghp_xxxxxxxx` or `sk-your-key-here`."""
     value = hit.value
-    return not (_BLANKED.search(value) or _INSTRUCTION.search(value) or len(set(value[-16:])) < 3)
+    return not (_BLANKED.search(value) or _INSTRUCTION.search(value))
 
 
 def random(hit: Hit) -> bool:
+    """Judges the group `body`, if the pattern has one, so that a wordy prefix does not count."""
     return filled(hit) and looks_random(hit.groups.get("body") or hit.value)
 
 
@@ -100,7 +114,10 @@ def key_body(hit: Hit) -> bool:
     """Key material, and not talk about a key block's first and last lines."""
     if hit.groups.get("footer", "") is None:
         return False
-    return any(looks_random(run) and not is_hex(run) for run in re.findall(r"[A-Za-z0-9+/]{16,}", hit.value))
+    runs = re.findall(r"[A-Za-z0-9+/]{16,}", hit.value)
+    return "short" in hit.groups or any(
+        len(run) > 40 or (looks_random(run) and not is_hex(run)) for run in runs
+    )
 
 
 def private_span(hit: Hit) -> bool:
