@@ -9,6 +9,9 @@ class HubError(Exception):
         self.message = message
         self.hint = hint
 
+    def dump(self) -> dict[str, str]:
+        return {"code": self.code, "message": self.message, "hint": self.hint}
+
 
 class InvalidInput(HubError):
     code = "invalid"

@@ -1,0 +1,132 @@
+"""The bundle: entries as JSON Lines, plain or compressed and sealed. docs/formats.md is its specification."""
+
+import gzip
+import json
+import os
+import struct
+import zlib
+from collections.abc import Iterable, Iterator
+from unicodedata import normalize
+
+from cryptography.cobblestone import Cobblestone128Decryptor, Cobblestone128Encryptor
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
+from pydantic import ValidationError
+
+from hub import textfile
+from hub.errors import InvalidInput
+from hub.model import BODIES, Entry, to_json
+from hub.vocabulary import BUNDLE_FORMAT, BUNDLE_MAGIC
+
+VERSION = 1
+MAX_PLAIN_BYTES = 1024 * 1024 * 1024
+MAX_LINE_BYTES = 8 * 1024 * 1024
+
+_PASSPHRASE = 1
+# Magic, version, key mode, salt, then Argon2id's memory (KiB), passes and lanes.
+_HEADER = struct.Struct(">8sBB16sIBB")
+_COSTS = (64 * 1024, 3, 4)
+_MOST_COSTS = (256 * 1024, 10, 16)
+_COPY_AGAIN = "Nothing was changed. Copy or export the file again."
+
+
+def encode(entries: Iterable[Entry]) -> bytes:
+    lines = [to_json(entry.dump()) for entry in entries]
+    # The count shows a plain file that was cut at a line's end.
+    header = json.dumps({"format": BUNDLE_FORMAT, "version": VERSION, "entries": len(lines)})
+    return "\n".join([header, *lines, ""]).encode()
+
+
+def seal(plain: bytes, passphrase: str) -> bytes:
+    salt = os.urandom(16)
+    header = _HEADER.pack(BUNDLE_MAGIC, VERSION, _PASSPHRASE, salt, *_COSTS)
+    encryptor = Cobblestone128Encryptor(_stretch(passphrase, salt, *_COSTS), header)
+    return header + encryptor.update(gzip.compress(plain, 6, mtime=0)) + encryptor.finalize()
+
+
+def is_sealed(data: bytes) -> bool:
+    return data.startswith(BUNDLE_MAGIC)
+
+
+def unseal(data: bytes, passphrase: str) -> bytes:
+    if len(data) < _HEADER.size:
+        raise InvalidInput("The export is cut short.", _COPY_AGAIN)
+    header = data[: _HEADER.size]
+    _, version, mode, salt, *costs = _HEADER.unpack(header)
+    if version > VERSION or mode != _PASSPHRASE:
+        raise _newer()
+    if (
+        not all(0 < cost <= most for cost, most in zip(costs, _MOST_COSTS, strict=True))
+        or costs[0] < 8 * costs[2]
+    ):
+        raise InvalidInput("The export's header is damaged.", _COPY_AGAIN)
+    decryptor = Cobblestone128Decryptor(_stretch(passphrase, salt, *costs), header)
+    try:
+        # `update` releases the early chunks of a truncated file, so nothing is used before `finalize`.
+        packed = decryptor.update(data[_HEADER.size :]) + decryptor.finalize()
+    except InvalidTag:
+        raise InvalidInput(
+            "The passphrase is wrong, or the file is damaged.",
+            "Nothing was changed. Check the passphrase; if it is right, copy the file again.",
+        ) from None
+    return _inflate(packed)
+
+
+def decode(plain: bytes) -> list[Entry]:
+    """Checks the whole bundle, so that a bad one is refused before anything is merged."""
+    lines = _lines(textfile.decode(plain, "The export"))
+    _, header = next(lines, (0, None))
+    if not isinstance(header, dict) or header.get("format") != BUNDLE_FORMAT:
+        raise InvalidInput("The file is not a hub export.", "Make one with `hub export FILE`.")
+    if header.get("version") != VERSION:
+        raise _newer()
+    entries = [_entry(number, value) for number, value in lines]
+    if len(entries) != header.get("entries"):
+        raise InvalidInput("The export does not hold as many entries as its first line says.", _COPY_AGAIN)
+    return entries
+
+
+def _lines(text: str) -> Iterator[tuple[int, object]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > MAX_LINE_BYTES:
+            raise InvalidInput(f"Line {number} of the export is longer than 8 MiB.", _COPY_AGAIN)
+        if line.strip():
+            try:
+                yield number, json.loads(line)
+            except (ValueError, RecursionError):
+                raise InvalidInput(f"The export is damaged at line {number}.", _COPY_AGAIN) from None
+
+
+def _entry(number: int, value: object) -> Entry:
+    try:
+        entry = Entry.model_validate(value)
+        if entry.body is not None and entry.slot in BODIES:
+            BODIES[entry.slot].model_validate(entry.body)
+        to_json(value).encode()
+    except (ValidationError, ValueError, RecursionError):
+        raise InvalidInput(f"Line {number} of the export is not a valid entry.", _COPY_AGAIN) from None
+    return entry
+
+
+def _stretch(passphrase: str, salt: bytes, memory: int, passes: int, lanes: int) -> bytes:
+    # Systems differ in how they compose accented letters.
+    secret = normalize("NFC", passphrase).encode()
+    return Argon2id(salt=salt, length=16, iterations=passes, lanes=lanes, memory_cost=memory).derive(secret)
+
+
+def _inflate(packed: bytes) -> bytes:
+    inflater = zlib.decompressobj(wbits=31)
+    try:
+        plain = inflater.decompress(packed, MAX_PLAIN_BYTES)
+    except zlib.error:
+        raise InvalidInput("The export's contents are damaged.", _COPY_AGAIN) from None
+    if not inflater.eof:
+        raise InvalidInput("The export unpacks to more than 1 GiB.", "Export one project at a time.")
+    return plain
+
+
+def _newer() -> InvalidInput:
+    return InvalidInput(
+        "The export was made by a newer hub, or its header is damaged.",
+        "Nothing was changed. Upgrade hub on this machine and try again.",
+    )

@@ -1,0 +1,29 @@
+"""The `hub` command. It imports only the module of the command that is run, so that it starts at once."""
+
+import io
+import os
+import sys
+
+# Each module, with the heading that `hub --help` gives it and the commands that it defines.
+MODULES = {
+    "memories": ("Memories", "remember recall context list show correct forget restore"),
+    "access": ("Agents and their rights", "permissions token"),
+    "transfer": ("Import and export", "import export"),
+    "process": ("The hub process", "status start stop serve mcp"),
+}
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    from hub.cli import commands
+
+    try:
+        return commands.dispatch(sys.argv[1:], MODULES)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

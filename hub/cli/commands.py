@@ -1,0 +1,147 @@
+"""How a command is declared, found and run."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, NoReturn
+
+from hub import __version__, render
+from hub.errors import HubError, InvalidInput
+
+Args = argparse.Namespace
+Handler = Callable[[Args], int | None]
+Modules = Mapping[str, tuple[str, str]]
+
+
+class Option(NamedTuple):
+    names: tuple[str, ...]
+    settings: dict[str, Any]
+
+
+class Command(NamedTuple):
+    name: str
+    handler: Handler
+    options: tuple[Option, ...]
+    examples: tuple[str, ...]
+
+    @property
+    def description(self) -> str:
+        return "\n".join(line.strip() for line in (self.handler.__doc__ or "").strip().splitlines())
+
+    @property
+    def summary(self) -> str:
+        return self.description.partition("\n")[0]
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def option(names: str, help: str, **settings: Any) -> Option:
+    return Option(tuple(names.split()), {"help": help, **settings})
+
+
+def flag(names: str, help: str, **settings: Any) -> Option:
+    return option(names, help, action="store_true", **settings)
+
+
+def command(name: str, *options: Option, examples: Sequence[str] = ()) -> Callable[[Handler], Handler]:
+    """The handler's docstring is the command's help. A name with a space is one of a group."""
+
+    def register(handler: Handler) -> Handler:
+        COMMANDS[name] = Command(name, handler, options, tuple(examples))
+        return handler
+
+    return register
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments"):
+            # Stray words may be a pasted secret.
+            flags = [word.partition("=")[0] for word in message.split() if word.startswith("--")]
+            message = (
+                f"unknown option {flags[0]}" if flags else "too many arguments: put quotes around the text"
+            )
+        print(f"hub: {render.line(message)}. See `{self.prog} --help`.", file=sys.stderr)
+        raise SystemExit(2)
+
+
+def parser(wanted: Command) -> argparse.ArgumentParser:
+    examples = "".join(f"\n  {example}" for example in wanted.examples)
+    built = _Parser(
+        prog=f"hub {wanted.name}",
+        description=wanted.description,
+        epilog=f"examples:{examples}" if examples else None,
+        formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(
+            prog, width=100, max_help_position=30
+        ),
+        # An abbreviation that works today would break when a later release adds a similar flag.
+        allow_abbrev=False,
+    )
+    for names, settings in wanted.options:
+        built.add_argument(*names, **settings)
+    built.add_argument("--json", action="store_true", help="print one JSON object")
+    built.add_argument("-y", "--yes", action="store_true", help="answer yes to any confirmation")
+    return built
+
+
+def load(modules: Modules, name: str | None = None) -> None:
+    for module, (_, names) in modules.items():
+        if name is None or name in names.split():
+            importlib.import_module(f"hub.cli.{module}")
+
+
+def dispatch(words: list[str], modules: Modules) -> int:
+    while words and words[0] in ("--json", "--yes") and any(not word.startswith("-") for word in words):
+        words = [*words[1:], words[0]]
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
+    if words[:1] in (["--version"], ["version"]):
+        print(f"hub {__version__}")
+        return 0
+    if not words or words[0] in ("-h", "--help"):
+        print(overview(modules))
+        return 0
+    try:
+        load(modules, words[0])
+        length = 2 if " ".join(words[:2]) in COMMANDS else 1
+        wanted = COMMANDS.get(" ".join(words[:length]))
+        if wanted is None:
+            return _unknown(words, modules)
+        return wanted.handler(parser(wanted).parse_args(words[length:])) or 0
+    except HubError as error:
+        print(f"hub: {render.safe(str(error))}", file=sys.stderr)
+        return 1
+
+
+def overview(modules: Modules) -> str:
+    load(modules)
+    sections = [f"{title}:\n{_listing(names.split())}" for title, names in modules.values()]
+    start = (
+        "hub: one lasting memory for all your AI tools.\n\n"
+        '  hub remember "We use pnpm, not npm" --type decision\n'
+        '  hub recall "which package manager?"'
+    )
+    return "\n\n".join([start, *sections, "`hub COMMAND --help` gives a command's options, with examples."])
+
+
+def _listing(names: Sequence[str]) -> str:
+    members = [one for name in names for one in COMMANDS.values() if one.name.split()[0] == name]
+    return "\n".join(f"  {one.name:<21} {one.summary}" for one in members)
+
+
+def _unknown(words: list[str], modules: Modules) -> int:
+    import difflib
+
+    if listing := _listing(words[:1]):
+        asked = words[1:2] in ([], ["-h"], ["--help"])
+        start = "" if asked else f"hub: `hub {words[0]}` has no such command. It has:\n"
+        print(start + listing, file=sys.stdout if asked else sys.stderr)
+        return 0 if asked else 2
+    names = [name for _, names in modules.values() for name in names.split()]
+    usual = {"search": "recall", "find": "recall", "add": "remember", "save": "remember", "delete": "forget"}
+    close = [usual[words[0]]] if words[0] in usual else difflib.get_close_matches(words[0], names, 1)
+    raise InvalidInput(
+        "There is no such command.", f"Did you mean `hub {close[0]}`?" if close else "See `hub --help`."
+    )

@@ -1,0 +1,153 @@
+"""What commands share: calling the hub as the owner, printing, asking and showing progress."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from hub import render
+from hub.cli.commands import Args
+from hub.client import Client
+from hub.errors import InvalidInput
+from hub.render import Json
+
+
+@cache
+def owner(channel: str = "cli") -> Client:
+    return Client({"channel": channel, "directory": working_folder()})
+
+
+def working_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise InvalidInput(
+            "The current folder no longer exists.", "Change to another and try again."
+        ) from None
+
+
+def given(args: Args, *names: str) -> Json:
+    """The named options that the user set."""
+    values = {name: getattr(args, name) for name in names}
+    return {name: value for name, value in values.items() if value is not None and value is not False}
+
+
+def show(args: Args, result: Json, text: str) -> None:
+    if args.json:
+        print(json.dumps(result, ensure_ascii=not sys.stdout.isatty() and sys.platform == "win32"))
+    else:
+        print("\n".join(filter(None, [text, *render.notes(result)])))
+
+
+def run(args: Args, operation: str, /, **arguments: Any) -> None:
+    """Calls an operation and prints its reply as agents get it."""
+    result = owner().call(operation, **arguments)
+    show(args, result, render.body(operation, result))
+
+
+def say(text: str) -> None:
+    """For the person, not for a pipe."""
+    print(text, file=sys.stderr)
+
+
+def table(titles: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "None.") -> str:
+    cells = [[render.line("-" if cell in (None, "") else cell) for cell in row] for row in rows]
+    if not cells:
+        return empty
+    cells.insert(0, [title.upper() for title in titles])
+    widths = [max(len(row[column]) for row in cells) for column in range(len(titles))]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str) -> str:
+    print(question, end=" ", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip()
+
+
+def confirm(args: Args, question: str) -> None:
+    """Returns only on a yes."""
+    if args.yes:
+        return
+    if not interactive():
+        raise InvalidInput(f"{question} Nothing was changed.", "Add --yes to go ahead.")
+    if ask(f"{question} [y/N]").lower() not in ("y", "yes"):
+        raise InvalidInput("Nothing was changed.")
+
+
+def read_stdin() -> str:
+    from hub import textfile
+    from hub.vocabulary import MAX_REQUEST_BYTES
+
+    data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
+    if len(data) > MAX_REQUEST_BYTES:
+        raise InvalidInput("The input is larger than 4 MiB.", "Send less `content`, or use `hub import`.")
+    return textfile.decode(data, "The input")
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function of (done, total). Only a terminal shows the bar."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def watch_download() -> None:
+    """In a terminal, shows the model's first download. Ctrl-C or a stall goes on without it."""
+    if sys.stderr.isatty() and owner().call("model")["state"] == "downloading":
+        wait_for_model(vectors=False)
+
+
+def wait_for_model(*, vectors: bool = True) -> Json:
+    """Waits for as long as there is progress, and returns the model's state."""
+    try:
+        _follow("Fetching the search model", _loading)
+        if vectors:
+            total = owner().call("model")["pending"]
+            _follow("Indexing", lambda model: _indexing(model, total))
+    except KeyboardInterrupt:
+        say("The hub goes on with it in the background.")
+    return owner().call("model")
+
+
+def _loading(model: Json) -> tuple[int, int] | None:
+    return (
+        (model["downloaded"], model["download_size"])
+        if model["state"] in ("loading", "downloading")
+        else None
+    )
+
+
+def _indexing(model: Json, total: int) -> tuple[int, int] | None:
+    return (total - model["pending"], total) if model["pending"] and not model["problem"] else None
+
+
+def _follow(title: str, measure: Callable[[Json], tuple[int, int] | None]) -> None:
+    model = owner().call("model")
+    if measure(model) is None:
+        return
+    with progress(title) as update:
+        last, since, pause = None, time.monotonic(), 0.02
+        while (now := measure(model)) is not None:
+            if now != last:
+                last, since = now, time.monotonic()
+            elif time.monotonic() - since > (20 if model["state"] == "downloading" else 300):
+                return
+            update(*now)
+            time.sleep(pause)
+            pause = min(pause * 1.2, 0.5)
+            model = owner().call("model")

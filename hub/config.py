@@ -1,0 +1,78 @@
+"""Settings, from `config.toml` in the data folder and from the environment."""
+
+import os
+import socket
+import tomllib
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from hub import textfile
+from hub.errors import InvalidInput
+
+Level = Literal["none", "read-only", "propose", "read-write"]
+FILE = "config.toml"
+
+
+class Section(BaseModel):
+    # A misspelt setting must not leave a weaker default in force unnoticed.
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class PermissionSettings(Section):
+    local: Level = Field(default="read-write", description="The level of a local agent that no rule covers.")
+    token: Level = Field(default="read-only", description="The level of a token holder that no rule covers.")
+
+
+class HttpSettings(Section):
+    port: int = Field(default=7391, ge=0, le=65535, description="The HTTP port. `HUB_PORT` overrides it.")
+
+
+class SearchSettings(Section):
+    model: str = Field(
+        default="Xenova/all-MiniLM-L6-v2", description="The embedding model: a name, a folder or `none`."
+    )
+
+
+class ScrubSettings(Section):
+    preset: Literal["default", "strict"] = Field(
+        default="default", description="`strict` also removes IP addresses."
+    )
+    actions: dict[str, Literal["redact", "refuse", "allow"]] = Field(
+        default={}, description="What to do for each kind."
+    )
+    allow: tuple[str, ...] = Field(default=(), description="Text that is never removed.")
+
+
+class Settings(Section):
+    device: str = Field(
+        default_factory=lambda: socket.gethostname().split(".")[0],
+        max_length=64,
+        description="This machine's label in attribution. The default is its host name.",
+    )
+    permissions: PermissionSettings = PermissionSettings()
+    http: HttpSettings = HttpSettings()
+    search: SearchSettings = SearchSettings()
+    scrub: ScrubSettings = ScrubSettings()
+
+
+def load(folder: str) -> Settings:
+    path = os.path.join(folder, FILE)
+    try:
+        return Settings.model_validate(
+            tomllib.loads(textfile.read_text(path)) if os.path.exists(path) else {}
+        )
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidInput(f"{path} is not valid TOML: {error}.", "Correct that line.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = "is not a setting" if first["type"] == "extra_forbidden" else f"is wrong: {first['msg']}"
+        name = ".".join(map(str, first["loc"]))
+        raise InvalidInput(f"In {path}, `{name}` {problem}.", "Correct it or remove it.") from None
+
+
+def http_port(settings: Settings) -> int:
+    given = os.environ.get("HUB_PORT", "").strip()
+    if given and not (given.isdecimal() and int(given) <= 65535):
+        raise InvalidInput("HUB_PORT is not a port.", "Set it to a number from 1 to 65535.")
+    return int(given) if given else settings.http.port

@@ -1,0 +1,251 @@
+"""The values that the hub stores: immutable entries, and the memory that a subject's entries add up to."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from typing import Annotated, Any, NewType
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from hub import times
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE
+
+Json = dict[str, Any]
+
+DECAY_PERIOD = 30 * times.DAY
+LEAST_CONFIDENCE = 0.1
+
+# The `project` of a memory that belongs to none.
+NO_PROJECT = ""
+
+
+def new_id() -> str:
+    """Random, never a hash: an id must not let anyone test a guess at erased text."""
+    return os.urandom(16).hex()
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True, allow_nan=False)
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(" ".join(part.split()) for part in parts).encode()).hexdigest()[:32]
+
+
+def _check_time(text: str) -> str:
+    times.epoch(text)
+    return text
+
+
+Id = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+Time = Annotated[str, AfterValidator(_check_time)]
+
+
+class Stored(BaseModel):
+    """Keeps the fields that it does not know, so that what a newer hub wrote passes through whole."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    def dump(self) -> Json:
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+class Author(Stored):
+    agent: str
+    device: str = ""
+    channel: str = ""
+    auth: str = ""
+
+
+class Entry(Stored):
+    """One immutable fact about a subject. All free text is in `body`, which only an erasure blanks."""
+
+    id: Id
+    subject: Id
+    slot: str
+    parents: tuple[Id, ...] = ()
+    by: Author
+    at: Time
+    requires: tuple[str, ...] = ()
+    body: Json | None = None
+    # Entries written by one bulk action share this, so that the action can be undone as one.
+    batch: Id | None = None
+
+    @property
+    def order(self) -> tuple[float, str]:
+        """For display and for folding feedback. It never decides which entries survive."""
+        return times.epoch(self.at), self.id
+
+
+# The store takes nothing else, and only the gate makes one.
+Screened = NewType("Screened", Entry)
+
+
+class Content(Stored):
+    """The body of a `content` entry: a memory's whole text and its metadata."""
+
+    content: str
+    detail: str = ""
+    type: str = DEFAULT_TYPE
+    project: str = NO_PROJECT
+    domain: str = DEFAULT_DOMAIN
+    private: bool = False
+    tags: tuple[str, ...] = ()
+    entity: str = ""
+    data: Json = {}
+    files: tuple[str, ...] = ()
+    source: str = "observed"
+    confidence: float | None = None
+    permanence: str = "active"
+    created_at: Time | None = None
+    valid_from: Time | None = None
+    valid_to: Time | None = None
+    expires_at: Time | None = None
+    session: str = ""
+    branch: str = ""
+    commit: str = ""
+    ref: str = ""
+    # Where imported text came from, and who wrote it there.
+    origin: str = ""
+    origin_agent: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.content}\n{self.detail}" if self.detail else self.content
+
+    @property
+    def identity(self) -> str:
+        """The same for a record that is imported twice."""
+        return digest(self.text, self.ref, self.session)
+
+
+class State(Stored):
+    forgotten: bool
+    # The content heads that the writer saw, so that a concurrent correction can be reported.
+    saw: tuple[Id, ...] = ()
+    reason: str = ""
+
+
+class Pin(Stored):
+    permanence: str | None = None
+
+
+class Feedback(Stored):
+    kind: str = ""
+    note: str = ""
+
+
+class Validity(Stored):
+    superseded_by: Id | None = None
+    valid_to: Time | None = None
+
+
+class Link(Stored):
+    to: Id | None = None
+    relation: str = ""
+
+
+class ProjectRecord(Stored):
+    """Says that these keys name one project."""
+
+    name: str
+    keys: tuple[str, ...] = Field(min_length=1)
+    root: str = ""
+
+
+# What each known slot holds. Entries in other slots are kept and passed on untouched.
+BODIES: dict[str, type[Stored]] = {
+    "content": Content,
+    "state": State,
+    "pin": Pin,
+    "feedback": Feedback,
+    "validity": Validity,
+    "link": Link,
+    "project": ProjectRecord,
+}
+
+
+class Revision(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    by: Author
+    at: str
+    body: Content
+
+
+class Memory(BaseModel):
+    """Derived from a subject's entries by `history.derive`, alike on every replica."""
+
+    model_config = ConfigDict(frozen=True)
+
+    id: str
+    # Newest first, identical ones shown once. More than one is a conflict.
+    revisions: tuple[Revision, ...]
+    # Who wrote the present text, and who first saved the memory.
+    writer: Author
+    creator: str
+    identity: str
+    created_at: float
+    updated_at: float
+    forgotten: bool
+    # A correction was made without knowing that the memory had been forgotten.
+    edited_unseen: bool
+    # It needs a newer hub, so only the owner sees it.
+    unsupported: bool
+    permanence: str
+    confidence: float
+    decay: float
+    touched_at: float
+    usefulness: int
+    flagged: bool
+    superseded_by: str | None
+    valid_to: float | None
+    links: tuple[Link, ...]
+
+    @property
+    def body(self) -> Content:
+        return self.revisions[0].body
+
+    @property
+    def agent(self) -> str:
+        return self.body.origin_agent or self.writer.agent
+
+    def confidence_at(self, now: float) -> float:
+        periods = max(0, (int(now) - int(self.touched_at)) // DECAY_PERIOD)
+        return round(max(min(LEAST_CONFIDENCE, self.confidence), self.confidence - self.decay * periods), 2)
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """What a folder says about the project that it is in."""
+
+    folder: str
+    name: str
+    explicit: str = ""
+    remote: str = ""
+    root: str = ""
+    branch: str = ""
+    commit: str = ""
+    # A linked worktree's own top folder. `folder` is then the main checkout.
+    worktree: str = ""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Who is calling and from where. It comes from the connection, never from a tool's arguments."""
+
+    agent: str
+    channel: str
+    # How the name was established: `owner`, `launch` (an argument in the client's settings) or `token`.
+    auth: str
+    directory: str = ""
+    project: str = ""
+    # A remote relay describes its own folder, since the hub cannot look there.
+    checkout: Checkout | None = None
+    session: str = ""
+
+    @property
+    def is_owner(self) -> bool:
+        return self.auth == "owner"

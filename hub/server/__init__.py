@@ -1,0 +1,1 @@
+"""The hub process, and the ways into it."""

@@ -1,0 +1,18 @@
+"""The hub as clients start it: in the background, leaving quietly if another has the folder."""
+
+import os
+import sys
+
+from hub import paths
+from hub.errors import HubError
+from hub.server import daemon
+
+try:
+    daemon.run(paths.data_folder(), daemon.Options())
+except daemon.AlreadyRunning:
+    pass
+except HubError as error:
+    print(error, file=sys.stderr, flush=True)
+    os._exit(1)
+# A stalled download must not keep the process alive.
+os._exit(0)

@@ -1,0 +1,81 @@
+"""The life of the one hub that a data folder has: lock, open, serve, drain."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+
+import filelock
+
+from hub import endpoint, paths
+from hub.errors import HubError, Unavailable
+
+_UPKEEP_INTERVAL = 5
+
+
+class AlreadyRunning(Unavailable):
+    pass
+
+
+@dataclass(frozen=True)
+class Options:
+    # Run by `hub serve`: the user asked for HTTP, so a busy port is an error.
+    foreground: bool = False
+    port: int | None = None
+
+
+def run(folder: str, options: Options, started: Callable[[], None] = lambda: None) -> None:
+    """Returns once the hub has stopped. The lock is taken before anything heavy is imported."""
+    os.umask(0o077)
+    paths.make_private_folder(folder)
+    paths.make_private_folder(endpoint.file(folder, ""))
+    lock = filelock.FileLock(endpoint.file(folder, "hub.lock"), mode=0o600)
+    try:
+        lock.acquire(timeout=1 if options.foreground else 0)
+    except filelock.Timeout:
+        raise AlreadyRunning(f"A hub is already running on {folder}.", "Stop it with `hub stop`.") from None
+    except OSError as error:
+        raise Unavailable(f"Cannot lock {folder}: {error.strerror}.", "Make the folder writable.") from error
+    try:
+        endpoint.remove(folder, "failure.json")
+        _serve(folder, options, started)
+    except HubError as error:
+        if not options.foreground:
+            with suppress(OSError):
+                endpoint.write(folder, "failure.json", error.dump())
+        raise
+    finally:
+        lock.release()
+
+
+def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
+    from hub.server import logs
+    from hub.server.listener import HttpListener
+    from hub.server.local import LocalServer
+    from hub.service import Hub, upkeep
+
+    stopping = threading.Event()
+    for name in ("SIGTERM", "SIGINT", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: threading.Thread(target=stopping.set).start())
+    logs.send_to(folder)
+    with ExitStack() as stack:
+        hub = Hub(folder)
+        stack.callback(hub.close)
+        http = HttpListener(hub, options)
+        stack.callback(http.close)
+        local = LocalServer(hub, stopping)
+        stack.callback(local.close)
+        hub.describe_server = lambda: {
+            "pid": os.getpid(),
+            "foreground": options.foreground,
+            **http.describe(),
+        }
+        local.start()
+        started()
+        while local.is_reachable():
+            upkeep.run_due(hub)
+            if stopping.wait(_UPKEEP_INTERVAL):
+                break

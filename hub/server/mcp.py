@@ -1,0 +1,65 @@
+"""Turns MCP requests into operations, the same for stdio and HTTP."""
+
+from dataclasses import replace
+
+from hub import catalog, render, service
+from hub.errors import HubError, InvalidInput, NotFound
+from hub.model import Caller, Json, to_json
+from hub.server import bounds
+
+_TOOLS = {tool.name: tool for tool in catalog.TOOLS}
+
+
+def handle(hub: service.Hub, caller: Caller, profile: str, method: str, params: Json) -> Json:
+    caller = _with_hints(caller, params.get("_meta"))
+    match method:
+        case "tools/list":
+            return {"tools": catalog.tools(profile, service.run(hub, caller, "rights", {})["level"])}
+        case "tools/call":
+            try:
+                text = _call_tool(hub, caller, params.get("name"), params.get("arguments") or {})
+            except HubError as error:
+                return catalog.failure(render.safe(str(error)))
+            return {"content": [{"type": "text", "text": text}], "isError": False}
+    raise NotFound("Method not found")
+
+
+def _call_tool(hub: service.Hub, caller: Caller, name: object, arguments: object) -> str:
+    tool = _TOOLS.get(str(name))
+    if tool is None:
+        raise InvalidInput("There is no tool of that `name`.", "Use one from the tool list.")
+    if not isinstance(arguments, dict):
+        raise InvalidInput("`arguments` must be an object.", "Send names with their values.")
+    arguments = dict(arguments)
+    form = arguments["format"] = str(arguments.get("format") or "text").lower()
+    if form not in ("text", "json"):
+        raise InvalidInput("`format` must be one of: text, json.")
+    if "ids" in tool.properties and "ids" not in arguments and "id" in arguments:
+        arguments["ids"] = arguments.pop("id")
+    operation = _operation(tool, arguments)
+    result = service.run(hub, caller, operation, arguments)
+
+    def write(result: Json) -> str:
+        return to_json(result) if form == "json" else render.reply(operation, result)
+
+    return bounds.fit(result, write, whole=operation in ("get", "context") or form == "json")
+
+
+def _operation(tool: catalog.Tool, arguments: Json) -> str:
+    if isinstance(tool.operations, str):
+        return tool.operations
+    action = str(arguments.pop("action", "")).strip().lower().replace("-", "_").replace(" ", "_")
+    if action not in tool.operations:
+        raise InvalidInput(f"`action` must be one of: {', '.join(tool.operations)}.")
+    return tool.operations[action]
+
+
+def _with_hints(caller: Caller, meta: object) -> Caller:
+    """Codex names its session and workspace in each call. That places a call, and grants nothing."""
+    turn = meta.get("x-codex-turn-metadata") if isinstance(meta, dict) else None
+    if not isinstance(turn, dict):
+        return caller
+    workspaces = turn.get("workspaces")
+    workspace = next(iter(workspaces), "") if isinstance(workspaces, dict) else ""
+    session = str(turn.get("session_id") or "")[:200]
+    return replace(caller, session=caller.session or session, directory=caller.directory or workspace)

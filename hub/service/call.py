@@ -1,0 +1,227 @@
+"""One request inside the gate. Operations read and write only through it."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from hub import history, times
+from hub.errors import InvalidInput, NotFound, Refused
+from hub.model import Author, Caller, Content, Entry, Json, Memory, Screened, Stored, new_id
+from hub.policy import Verdict
+from hub.projects import Project
+from hub.scrub import Finding
+from hub.service import fields, views
+from hub.service.core import Hub
+from hub.service.place import Place
+from hub.store.proposals import Proposal
+from hub.store.selection import Selection, Standing
+
+MAX_NESTING = 32
+MAX_PROPOSALS = 1000
+# Gemini CLI adds the first to every call, and the MCP layer reads the second.
+_NOT_OURS = {"wait_for_previous", "format"}
+
+
+class Call:
+    def __init__(self, hub: Hub, caller: Caller, operation: str) -> None:
+        self.hub = hub
+        self.store = hub.store
+        self.caller = caller
+        self.operation = operation
+        self.rights = hub.rights(caller.agent, caller.auth)
+        self.now = time.time()
+        self.notes: list[str] = []
+        self.shown: dict[str, None] = {}
+        self.events: list[tuple[str, str]] = []
+        self.wrote = False
+        self.batch: str | None = None
+        self._removed: Counter[str] = Counter()
+        self._needs_review = False
+        self._projects: dict[str, Project] = {}
+
+    @cached_property
+    def place(self) -> Place:
+        return Place(self.hub, self.caller, self.rights)
+
+    # Input
+
+    def parse(self, kind: type[fields.R], arguments: object, verbatim: Sequence[str] = ()) -> fields.R:
+        """Scrubs first: splitting a list or folding its case could hide a secret from the rules."""
+        if not isinstance(arguments, dict):
+            raise InvalidInput("`arguments` must be an object.", "Send names with their values.")
+        known = {name: value for name, value in arguments.items() if name in kind.model_fields}
+        if unknown := sorted(map(str, arguments.keys() - known.keys() - _NOT_OURS)):
+            names = self.hub.scrubber.scrub(", ".join(unknown)[:200]).text
+            self.notes.append(f"Ignored unknown arguments: {_plain(names, 'arguments')}.")
+        known = {name: _plain(value, name) for name, value in known.items()}
+        fields.parse(kind, known)  # Refuses oversized input before any time is spent on it.
+        clean = self.scrub({name: value for name, value in known.items() if name not in verbatim})
+        return fields.parse(kind, {**known, **clean})
+
+    def scrub(self, value: Any) -> Any:
+        clean, findings = self.hub.scrubber.scrub_json(value)
+        self._account(findings)
+        return clean
+
+    def _account(self, findings: Sequence[Finding]) -> None:
+        if refused := sorted({finding.kind for finding in findings if finding.action == "refuse"}):
+            raise Refused(
+                f"The text holds something that the owner does not allow to be stored: {', '.join(refused)}.",
+                "Nothing was changed. Leave it out and try again.",
+            )
+        self._removed.update(finding.kind for finding in findings)
+
+    # Reading
+
+    def visible(self, standing: Standing = "current", **filters: Any) -> Selection:
+        return Selection(self.rights, standing, **filters)
+
+    def find(self, id: str, standing: Standing = "any") -> Memory:
+        found = self.store.memories.starting_with(self.visible(standing), id)
+        if not found:
+            raise NotFound(f"No memory has the `id` {id}.", "Take the id from a search or a list.")
+        if len(found) > 1:
+            raise InvalidInput(f"More than one memory's `id` starts with {id}.", "Give more of it.")
+        return found[0]
+
+    def entries_of(self, memory: Memory) -> list[Entry]:
+        return self.store.entries.of([memory.id])[memory.id]
+
+    def can_read(self, body: Content, creator: str) -> bool:
+        """For text that is not a current memory, such as an earlier revision."""
+        mine = self.caller.is_owner or not body.private or creator == self.caller.agent
+        return mine and self.rights.decide(body.project, body.domain).allows("read-only")
+
+    def show(self, memories: Iterable[Memory]) -> list[Json]:
+        """Memories as a reply gives them, masked under today's rules."""
+        memories = list(memories)
+        self.shown.update(dict.fromkeys(memory.id for memory in memories))
+        successors = {memory.superseded_by for memory in memories if memory.superseded_by}
+        readable = self.store.memories.by_id(self.visible("any"), successors) if successors else {}
+        return [self.mask(views.memory(memory, self.place.known, self.now, readable)) for memory in memories]
+
+    def mask(self, view: Json) -> Json:
+        masked: Json = self.hub.scrubber.scrub_json(view)[0]
+        return masked
+
+    # Writing
+
+    def require_owner(self) -> None:
+        if not self.caller.is_owner:
+            raise Refused("Only the owner may do this.", "The owner can use the `hub` command.")
+
+    def require(self, verdict: Verdict, needed: str, where: str = "") -> None:
+        if not verdict.allows(needed):
+            action = "read" if needed == "read-only" else "write"
+            raise Refused(
+                f"Permission denied: {self.caller.agent} may not {action}{where}. "
+                f"Its level is {verdict.level}, by {verdict.reason}.",
+                "Only the owner can change that, with `hub permissions set`.",
+            )
+
+    def permit(self, project: Project, domain: str) -> None:
+        """Must precede `commit` for each scope that is written to."""
+        verdict = self.rights.decide(project.key, domain)
+        self.require(verdict, "propose", f" in {views.scope_name(project)}, domain {domain}")
+        self._needs_review |= not verdict.allows("read-write")
+        self._projects[project.key] = project
+
+    def editable(self, id: str) -> Memory:
+        return self.permit_editing(self.find(id))
+
+    def permit_editing(self, memory: Memory) -> Memory:
+        for revision in memory.revisions:
+            self.permit(self.place.known.get(revision.body.project), revision.body.domain)
+        return memory
+
+    def entry(self, subject: str, slot: str, body: Stored | Json, parents: Iterable[Entry] = ()) -> Screened:
+        """Scrubs the body and stamps the author."""
+        caller = self.caller
+        entry = Entry(
+            id=new_id(),
+            subject=subject,
+            slot=slot,
+            parents=tuple(parent.id for parent in parents),
+            by=Author(
+                agent=caller.agent, device=self.hub.settings.device, channel=caller.channel, auth=caller.auth
+            ),
+            at=times.iso(),
+            body=self.scrub(body.dump() if isinstance(body, Stored) else body),
+        )
+        return Screened(entry.model_copy(update={"batch": self.batch}) if self.batch else entry)
+
+    def revise(self, memory: Memory, slot: str, body: Stored | Json) -> Screened:
+        """An entry that replaces all the slot's present heads."""
+        return self.entry(memory.id, slot, body, history.heads(self.entries_of(memory), slot))
+
+    def commit(self, entries: Sequence[Screened], status: str) -> str:
+        """Stores the entries durably, or queues them for review. Returns `status`, or `proposed`."""
+        if not (self._projects or self.caller.is_owner):
+            raise AssertionError("commit without permit")
+        self.wrote = True
+        if self._needs_review:
+            return self._propose(entries)
+        self.store.entries.merge([*self._project_records(), *entries])
+        self.place.remember_folders(self._projects.values())
+        reworded = {entry.subject for entry in entries if entry.slot == "content"}
+        if len(reworded) == 1:
+            self.hub.indexer.embed_now(reworded)
+        if len(reworded) > 1 or self.hub.indexer.embedder is None:
+            self.hub.indexer.wake()
+        return status
+
+    def _project_records(self) -> list[Screened]:
+        known = self.hub.projects()
+        unrecorded = [one for one in self._projects.values() if one.key and not known.is_recorded(one)]
+        return [self.entry(new_id(), "project", project.record()) for project in unrecorded]
+
+    def _propose(self, entries: Sequence[Screened]) -> str:
+        if len(self.store.proposals.waiting(self.caller.agent)) >= MAX_PROPOSALS:
+            raise Refused(
+                f"{self.caller.agent} already has {MAX_PROPOSALS:,} proposals waiting.",
+                "Ask the owner to run `hub review`.",
+            )
+        queued = (*self._project_records(), *entries)
+        proposal = Proposal(entries[0].id, self.now, self.caller.agent, self.operation, queued)
+        self.store.proposals.put(proposal)
+        self.events.append(("proposed", f"proposal {proposal.id}"))
+        self.notes.append(
+            "It waits for the owner, who accepts it with `hub review`. No other agent sees it yet."
+        )
+        return "proposed"
+
+    def remarks(self) -> Json:
+        remarks: Json = {}
+        notes = list(self.notes)
+        if self._removed and self.wrote:
+            remarks["redacted"] = dict(self._removed)
+            kinds = ", ".join(
+                kind if count == 1 else f"{kind} ({count})" for kind, count in self._removed.items()
+            )
+            notes.append(f"Redacted before saving: {kinds}.")
+        if notes:
+            remarks["notes"] = list(dict.fromkeys(notes))
+        return remarks
+
+
+def _plain(value: Any, field: str, depth: int = 0) -> Any:
+    """JSON that every database and terminal can hold: no lone surrogate, NUL, NaN or endless nesting."""
+    if depth > MAX_NESTING:
+        raise InvalidInput(f"`{field}` is nested more than {MAX_NESTING} deep.", "Flatten it.")
+    if isinstance(value, str):
+        whole = (
+            value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        )
+        return whole.replace("\0", "\ufffd")
+    if isinstance(value, dict):
+        return {_plain(key, field): _plain(item, field, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, field, depth + 1) for item in value]
+    if isinstance(value, float) and value - value != 0:
+        raise InvalidInput(
+            f"`{field}` holds {json.dumps(value)}, which is not a number.", "Send a finite one."
+        )
+    return value

@@ -1,0 +1,129 @@
+"""Packs the memories that matter most into a token budget."""
+
+import math
+import re
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hub import render
+from hub.model import NO_PROJECT, Json, Memory, to_json
+from hub.service import fields, recall
+from hub.service.call import Call
+from hub.service.filters import Filters
+from hub.service.gate import READ, operation
+from hub.store.selection import Selection
+from hub.terms import index_terms
+
+# Clients cut or divert longer replies.
+MAX_BUDGET = 10_000
+_CONSIDERED = 60
+_GUIDELINE_TYPES = ("guideline", "preference")
+_GUIDELINE_SLOTS = 3
+_BRIEFING_TYPES = (
+    ("guideline", "warning", "preference"),
+    ("decision", "procedure", "lesson", "error_pattern"),
+    (),
+)
+_PIECES = re.compile(r"[A-Za-z]{1,5}|\d{1,2}|\S|\n")
+
+
+class Briefing(Filters):
+    query: fields.Query | None = None
+    token_budget: Annotated[int, Field(ge=50)] = 2000
+    # The budget covers the reply as the caller will get it.
+    format: Literal["text", "json"] = "text"
+
+
+def tokens(text: str) -> int:
+    """An estimate that errs high for the tokenizers of today's models."""
+    return max(len(_PIECES.findall(text)) + (len(text.encode()) - len(text)) // 2, math.ceil(len(text) / 3.5))
+
+
+@operation("context", READ, verbatim=("query",))
+def context(call: Call, request: Briefing) -> Json:
+    selection, scope = request.resolve(call)
+    ranked = _relevant(call, request.query, selection) if request.query else _standing(call, selection)
+    ranked.sort(key=lambda memory: memory.body.project == NO_PROJECT)
+    reserved = _guidelines(call, selection, ranked)
+    budget = min(request.token_budget, MAX_BUDGET)
+    reply: Json = {"memories": [], "scope": scope.label, "omitted": call.store.memories.count(selection)}
+    if not call.caller.is_owner:
+        reply["level"] = call.rights.best(scope.project.key if scope.project else None).level
+
+    def cost(memories: list[Json]) -> int:
+        whole = {**reply, "memories": memories, **call.remarks()}
+        return tokens(to_json(whole) if request.format == "json" else render.reply("context", whole))
+
+    if cost([]) > budget:
+        call.notes.clear()
+    chosen = _pack(call, reserved, ranked, budget - cost([]), request.format)
+    while chosen and cost(chosen) > budget:
+        chosen.pop()
+    call.shown = dict.fromkeys(view["id"] for view in chosen)
+    chosen.sort(key=lambda view: view["project"] is None)
+    return {**reply, "memories": chosen, "omitted": max(0, reply["omitted"] - len(chosen))}
+
+
+def _relevant(call: Call, query: str, selection: Selection) -> list[Memory]:
+    return [hit.memory for hit in recall.find(call, query, selection, _CONSIDERED // 2)]
+
+
+def _standing(call: Call, selection: Selection) -> list[Memory]:
+    """What a session should start with: the pinned, then rules, then the latest decisions and the rest."""
+    page = call.store.memories.page
+    found = page(replace(selection, permanence=selection.permanence or "canonical"), limit=_CONSIDERED)
+    # In turns, so that a long list of rules does not crowd out every decision.
+    groups = [
+        page(replace(selection, types=selection.types or types), limit=_CONSIDERED)
+        for types in _BRIEFING_TYPES
+    ]
+    turns = [
+        (rank * (1 + weight), memory)
+        for weight, group in enumerate(groups)
+        for rank, memory in enumerate(group, 1)
+    ]
+    return found + [memory for _, memory in sorted(turns, key=lambda turn: turn[0])]
+
+
+def _guidelines(call: Call, selection: Selection, ranked: list[Memory]) -> list[Memory]:
+    if selection.types:
+        return []
+    rules = replace(selection, projects=frozenset({NO_PROJECT}), types=_GUIDELINE_TYPES)
+    relevant = [one for one in ranked if one.body.project == NO_PROJECT and one.body.type in _GUIDELINE_TYPES]
+    return relevant + call.store.memories.page(rules, "confidence", 4 * _GUIDELINE_SLOTS)
+
+
+def _pack(call: Call, reserved: list[Memory], ranked: list[Memory], room: int, form: str) -> list[Json]:
+    """Whole items only. Global guidelines go in first, into at most a third of the room."""
+    chosen: list[Json] = []
+    seen: list[set[str]] = []
+    spent = 0
+    for memories, ceiling, most in (
+        (reserved, room // 3, _GUIDELINE_SLOTS),
+        (ranked, room, len(reserved + ranked)),
+    ):
+        for memory in memories:
+            if len(chosen) >= most or len(memory.body.text) > 8 * (ceiling - spent):
+                continue
+            terms = set(index_terms(memory.body.text))
+            if any(view["id"] == memory.id for view in chosen) or any(
+                _restates(terms, other) for other in seen
+            ):
+                continue
+            view = call.show([memory])[0]
+            size = tokens(to_json(view) if form == "json" else render.memory(view)) + 2
+            if spent + size <= ceiling:
+                chosen.append(view)
+                seen.append(terms)
+                spent += size
+    return chosen
+
+
+def _restates(terms: set[str], other: set[str]) -> bool:
+    """Nearly the same words. A number or a negation that differs makes it another statement."""
+    differing = terms ^ other
+    if any(term in ("no", "not", "never") or any(map(str.isdigit, term)) for term in differing):
+        return False
+    return len(terms & other) >= 0.8 * len(terms | other) > 0

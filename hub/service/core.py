@@ -1,0 +1,135 @@
+"""What one running hub holds: its store, settings, scrubber and model."""
+
+import glob
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hub import config, endpoint
+from hub.model import Caller, Json, ProjectRecord, new_id
+from hub.policy import OWNER_RIGHTS, Rights, Rule, Verdict
+from hub.projects import Projects
+from hub.scrub import Scrubber
+from hub.service.indexer import Indexer
+from hub.store import Store
+from hub.store.access import ANY, Sighting
+from hub.vocabulary import EVERYONE
+
+_SIGHTING_INTERVAL = 30
+
+
+class Configured(NamedTuple):
+    settings: config.Settings
+    scrubber: Scrubber
+
+
+class Hub:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        # The server adds what only it knows, such as its port, to `hub status`.
+        self.describe_server: Callable[[], Json] = dict
+        self.next_runs: dict[object, float] = {}
+        self._lock = threading.RLock()
+        self._stamps = self._settings_stamps()
+        self._configured = self._configure()
+        self._projects: tuple[object, Projects] | None = None
+        self._seen: dict[tuple[str, str], float] = {}
+        self.store = Store(folder)
+        self._salt = self.store.local_flags.get("salt") or new_id()
+        self.store.local_flags.set("salt", self._salt)
+        self.indexer = Indexer(self.store.index)
+        self._apply_settings()
+
+    @property
+    def settings(self) -> config.Settings:
+        return self._configured.settings
+
+    @property
+    def scrubber(self) -> Scrubber:
+        return self._configured.scrubber
+
+    def reload(self) -> None:
+        """Edited settings apply from the next call. Broken ones stop calls, rather than weaken a rule."""
+        stamps = self._settings_stamps()
+        if stamps != self._stamps:
+            with self._lock:
+                self._configured = self._configure()
+                self._apply_settings()
+                self._stamps = stamps
+
+    def projects(self) -> Projects:
+        latest = self.store.entries.latest("project")
+        folders = self.store.access.folders()
+        cached = self._projects
+        if cached is None or cached[0] != (latest, folders):
+            entries = sorted(self.store.entries.in_slot("project"), key=lambda entry: entry.order)
+            records = [ProjectRecord.model_validate(entry.body) for entry in entries]
+            cached = self._projects = (latest, folders), Projects(records, folders, self._salt)
+        return cached[1]
+
+    def rules(self) -> list[Rule]:
+        grants = self.store.access.grants()
+        known = self.projects() if any(grant.project != ANY for grant in grants) else None
+        rules = []
+        for agent, key, domain, level in grants:
+            project = known.get(key) if known and key != ANY else None
+            keys, name = (project.keys, project.name) if project else (None, None)
+            rules.append(Rule(agent, level, keys, name, None if domain == ANY else domain))
+        return rules
+
+    def rights(self, agent: str, auth: str) -> Rights:
+        if auth == "owner":
+            return OWNER_RIGHTS
+        defaults = self.settings.permissions
+        default = (
+            Verdict(defaults.token, "the default for token holders")
+            if auth == "token"
+            else Verdict(defaults.local, "the default for local agents")
+        )
+        return Rights.of(agent, self.rules(), default)
+
+    def publish_levels(self) -> None:
+        """Lets a relay list the right tools before the hub is up. The gate never reads this."""
+        with self._lock:
+            agents = {EVERYONE, *(grant.agent for grant in self.store.access.grants())}
+            levels = {agent: self.rights(agent, "launch").best().level for agent in agents}
+            endpoint.write(self.folder, "levels.json", levels)
+
+    def saw(self, caller: Caller) -> None:
+        now = time.time()
+        if (
+            not caller.is_owner
+            and abs(now - self._seen.get((caller.agent, caller.auth), 0)) > _SIGHTING_INTERVAL
+        ):
+            self._seen[caller.agent, caller.auth] = now
+            self.store.access.saw(Sighting(caller.agent, caller.auth, caller.channel, now))
+
+    def close(self) -> None:
+        self.indexer.close()
+        self.store.close()
+
+    def _settings_stamps(self) -> list[tuple[str, int, int]]:
+        stamps = []
+        rules = os.path.join(self.folder, "scrub")
+        own = glob.glob(os.path.join(glob.escape(rules), "*.toml")) if os.path.isdir(rules) else []
+        for path in [os.path.join(self.folder, config.FILE), *sorted(own)]:
+            try:
+                status = os.stat(path)
+            except FileNotFoundError:
+                continue
+            stamps.append((path, status.st_mtime_ns, status.st_size))
+        return stamps
+
+    def _configure(self) -> Configured:
+        settings = config.load(self.folder)
+        scrub = settings.scrub
+        rules = os.path.join(self.folder, "scrub")
+        return Configured(
+            settings, Scrubber.load(rules, preset=scrub.preset, actions=scrub.actions, allow=scrub.allow)
+        )
+
+    def _apply_settings(self) -> None:
+        self.indexer.use(self.settings.search.model)
+        self.publish_levels()

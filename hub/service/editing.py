@@ -1,0 +1,99 @@
+"""Changing a memory. Each change is a new entry, so the old state stays in its history."""
+
+from hub import history, times
+from hub.errors import InvalidInput, Refused
+from hub.model import Json, Memory, Screened, State
+from hub.service import fields
+from hub.service.call import Call
+from hub.service.gate import WRITE, operation
+
+
+class Correction(fields.Request):
+    id: fields.Id
+    content: fields.Text | None = None
+    detail: fields.Detail | None = None
+    type: fields.Type | None = None
+    project: fields.Location | None = None
+    domain: fields.Domain | None = None
+    private: bool | None = None
+    tags: fields.Tags | None = None
+    entity: fields.Label | None = None
+    data: fields.Data | None = None
+    files: fields.Files | None = None
+    ttl: fields.Span | None = None
+
+
+class Chosen(fields.Request):
+    ids: fields.Ids
+    reason: fields.Note = ""
+
+
+@operation("correct", WRITE)
+def correct(call: Call, request: Correction) -> Json:
+    memory = call.editable(request.id)
+    if memory.forgotten:
+        raise InvalidInput("That memory is forgotten.", "Restore it first, or save a new one.")
+    changes = request.model_dump(exclude_unset=True, exclude={"id", "ttl"})
+    if not changes and request.ttl is None:
+        raise InvalidInput("`content` is required.", "Give the corrected text, or another field to change.")
+    old = memory.body
+    is_theirs = call.caller.is_owner or memory.creator == call.caller.agent
+    if changes.get("private", old.private) != old.private and not is_theirs:
+        raise Refused("Only its author or the owner may change whether a memory is `private`.")
+    project = call.place.to_write(request.project) if request.project else call.place.known.get(old.project)
+    call.permit(project, request.domain or old.domain)
+    changes["project"] = old.project if old.project in project.keys else project.key
+    if request.ttl:
+        changes["expires_at"] = times.iso(call.now + request.ttl)
+    here = call.place.here
+    in_project = here if here and here.keys & project.keys else project
+    if request.files is not None:
+        changes["files"] = tuple(call.place.relative(in_project, file) for file in request.files)
+    changes = {name: value for name, value in changes.items() if value != getattr(old, name)}
+    if not changes and len(memory.revisions) == 1:
+        return {"id": memory.id, "status": "unchanged"}
+    if changes.keys() & {"content", "detail"}:
+        # The new words are this writer's, about the code as it is now.
+        checkout = call.place.checkout_of(in_project)
+        changes |= {"origin_agent": ""} | (
+            {"branch": checkout.branch, "commit": checkout.commit} if checkout else {}
+        )
+    entry = call.revise(memory, "content", old.model_copy(update=changes))
+    return {"id": memory.id, "status": call.commit([entry], "corrected")}
+
+
+@operation("forget", WRITE)
+def forget(call: Call, request: Chosen) -> Json:
+    return _set_state(call, request, forgotten=True)
+
+
+@operation("restore", WRITE)
+def restore(call: Call, request: Chosen) -> Json:
+    return _set_state(call, request, forgotten=False)
+
+
+def state_entry(call: Call, memory: Memory, *, forgotten: bool, reason: str = "") -> Screened:
+    entries = call.entries_of(memory)
+    saw = tuple(head.id for head in history.heads(entries, "content"))
+    state = State(forgotten=forgotten, saw=saw, reason=reason)
+    return call.entry(memory.id, "state", state, history.heads(entries, "state"))
+
+
+def outcome(call: Call, chosen: list[Memory], entries: list[Screened], status: str) -> Json:
+    """Commits a change to several memories. With nothing to store, they were in that state already."""
+    return {
+        "id": chosen[0].id,
+        "ids": [memory.id for memory in chosen],
+        "status": call.commit(entries, status) if entries else status,
+    }
+
+
+def _set_state(call: Call, request: Chosen, *, forgotten: bool) -> Json:
+    chosen = [call.editable(id) for id in request.ids]
+    changing = {
+        memory.id: memory for memory in chosen if memory.forgotten != forgotten or memory.edited_unseen
+    }
+    entries = [
+        state_entry(call, one, forgotten=forgotten, reason=request.reason) for one in changing.values()
+    ]
+    return outcome(call, chosen, entries, "forgotten" if forgotten else "restored")

@@ -1,0 +1,154 @@
+"""Argument types. They accept the forms that models really send, and their errors never quote a value."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from hub import times
+from hub.errors import InvalidInput
+from hub.model import Json, to_json
+from hub.vocabulary import LEVELS, MAX_QUERY, MAX_TEXT, PERMANENCE, SOURCES, TYPES
+
+MAX_DATA = 20_000
+MAX_IDS = 50
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, given: Any) -> Any:
+        """Models send null or "" for what they mean to leave out."""
+        if not isinstance(given, dict):
+            return given
+        required = {name for name, field in cls.model_fields.items() if field.is_required()}
+        return {
+            name: value
+            for name, value in given.items()
+            if value is not None and (value != "" or name in required)
+        }
+
+
+R = TypeVar("R", bound=Request)
+
+
+def parse(kind: type[R], arguments: object) -> R:
+    try:
+        return kind.model_validate(arguments)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        field = ".".join(str(part) for part in first["loc"] if isinstance(part, str)) or "arguments"
+        problem = re.sub(r"^Value error, |^(Input|String|List|Tuple|Value) (?=should)", "", first["msg"])
+        problem = "is required" if first["type"] == "missing" else problem.replace(" after validation", "")
+        raise InvalidInput(
+            f"`{field}` {problem}.", "Nothing was changed. Correct it and try again."
+        ) from None
+
+
+def text(most: int, *, blank: bool = False) -> AfterValidator:
+    def check(value: str) -> str:
+        value = value.replace("\r\n", "\n").strip()
+        if not value and not blank:
+            raise ValueError("is empty")
+        if len(value) > most:
+            raise ValueError(f"is too long: it has {len(value):,} characters, and the limit is {most:,}")
+        return value
+
+    return AfterValidator(check)
+
+
+def choice(allowed: Sequence[str]) -> AfterValidator:
+    spellings = {re.sub(r"[ _-]", "", name): name for name in allowed}
+
+    def check(value: str) -> str:
+        if (found := spellings.get(re.sub(r"[ _-]", "", value.lower()))) is None:
+            raise ValueError(f"must be one of: {', '.join(allowed)}")
+        return found
+
+    return AfterValidator(check)
+
+
+def _unpacked(value: Any, opening: str) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith(opening):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    """A list, a JSON list in a string, a comma-separated string, or one bare item."""
+    value = _unpacked(value, "[")
+    if isinstance(value, str):
+        value = value.split(",")
+    items = value if isinstance(value, list | tuple) else [value]
+    return [item for item in items if item is not None and (not isinstance(item, str) or item.strip())]
+
+
+def _reader(read: Callable[[str], float]) -> BeforeValidator:
+    return BeforeValidator(lambda value: read(str(value)))
+
+
+def _end_of_day(value: Any) -> float:
+    """A bare date as an upper bound includes that day."""
+    whole_day = re.fullmatch(r"\d{4}-\d\d-\d\d|today|yesterday", str(value).strip())
+    return times.read_time(value) + (times.DAY - 1e-3 if whole_day else 0)
+
+
+def _check_id(value: str) -> str:
+    value = value.strip().strip("[]").lower()
+    if not re.fullmatch(r"[0-9a-f]{4,32}", value):
+        raise ValueError("must be an id from an earlier reply, or at least its first 4 characters")
+    return value
+
+
+def _check_data(value: Json) -> Json:
+    if len(to_json(value)) > MAX_DATA:
+        raise ValueError(f"is too long: the limit is {MAX_DATA:,} characters of JSON")
+    return value
+
+
+def _one_line(value: str) -> str:
+    return " ".join(value.split())
+
+
+LIST = BeforeValidator(_as_list)
+DISTINCT = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
+OBJECT = BeforeValidator(lambda value: _unpacked(value, "{"))
+
+Text = Annotated[str, text(MAX_TEXT)]
+Detail = Annotated[str, text(MAX_TEXT, blank=True)]
+Query = Annotated[str, text(MAX_QUERY)]
+Note = Annotated[str, text(2000, blank=True)]
+Label = Annotated[str, text(200), AfterValidator(_one_line)]
+Location = Annotated[str, text(1000)]
+Domain = Annotated[str, text(64), AfterValidator(lambda name: "-".join(name.casefold().split()))]
+Id = Annotated[str, AfterValidator(_check_id)]
+Ids = Annotated[tuple[Id, ...], Field(min_length=1, max_length=MAX_IDS), LIST, DISTINCT]
+Tags = Annotated[tuple[Label, ...], Field(max_length=50), LIST, DISTINCT]
+Files = Annotated[tuple[Location, ...], Field(max_length=100), LIST, DISTINCT]
+Data = Annotated[Json, OBJECT, AfterValidator(_check_data)]
+Type = Annotated[str, choice(TYPES)]
+Types = Annotated[tuple[Type, ...], LIST]
+Source = Annotated[str, choice(SOURCES)]
+Permanence = Annotated[str, choice(PERMANENCE)]
+Level = Annotated[str, choice(LEVELS)]
+Confidence = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=1, le=1_000_000)]
+Offset = Annotated[int, Field(ge=0, le=1_000_000_000)]
+Time = Annotated[float, _reader(times.read_time)]
+EndTime = Annotated[float, BeforeValidator(_end_of_day)]
+Span = Annotated[float, Field(gt=0, le=1000 * 365 * times.DAY), _reader(times.read_span)]

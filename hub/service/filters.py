@@ -1,0 +1,48 @@
+"""The filters that searching, listing and bulk actions share."""
+
+from hub.service import fields
+from hub.service.call import Call
+from hub.service.place import Scope
+from hub.store.selection import Selection, Standing
+
+
+class Filters(fields.Request):
+    project: fields.Location | None = None
+    type: fields.Types = ()
+    domain: fields.Domain | None = None
+    tags: fields.Tags = ()
+    entity: fields.Label | None = None
+    agent: fields.Label | None = None
+    file: fields.Location | None = None
+    since: fields.Time | None = None
+    until: fields.EndTime | None = None
+    min_confidence: fields.Confidence | None = None
+    permanence: fields.Permanence | None = None
+    as_of: fields.EndTime | None = None
+    # Also the superseded, the expired and the archived.
+    include_inactive: bool = False
+
+    def resolve(self, call: Call, standing: Standing | None = None) -> tuple[Selection, Scope]:
+        scope = call.place.to_read(self.project)
+        if scope.project and not (verdict := call.rights.best(scope.project.key)).allows("read-only"):
+            call.notes.append(f"{call.caller.agent} may not read {scope.project.name}, by {verdict.reason}.")
+        selection = call.visible(
+            standing or ("kept" if self.include_inactive else "current"),
+            projects=scope.keys,
+            types=self.type,
+            agent=self.agent and self.agent.lower(),
+            file=self.file and call.place.relative(scope.project, self.file),
+            **self.model_dump(
+                include={
+                    "domain",
+                    "tags",
+                    "entity",
+                    "since",
+                    "until",
+                    "min_confidence",
+                    "permanence",
+                    "as_of",
+                }
+            ),
+        )
+        return selection, scope

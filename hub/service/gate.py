@@ -1,0 +1,95 @@
+"""The one way in. Every caller's every request is permitted, scrubbed, validated and logged here."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+from hub.errors import HubError, InvalidInput, Refused, Unavailable
+from hub.model import Caller, Json
+from hub.service import fields
+from hub.service.call import Call
+from hub.service.core import Hub
+from hub.store.activity import Event
+from hub.vocabulary import OWNER
+
+log = logging.getLogger(__name__)
+
+# What an operation needs: a level somewhere, or being the owner. `Call` then checks each memory's scope.
+ANYONE, READ, WRITE = "none", "read-only", "propose"
+
+Handler = Callable[[Call, Any], Json]
+
+
+@dataclass(frozen=True)
+class Operation:
+    handler: Handler
+    request: type[fields.Request]
+    needs: str
+    # Arguments that are never stored as given, such as a query or a passphrase.
+    verbatim: tuple[str, ...]
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable[[Handler], Handler]:
+    """Registers a function of a `Call` and a `request`, whose annotation says how arguments are parsed."""
+
+    def register(handler: Handler) -> Handler:
+        OPERATIONS[name] = Operation(handler, get_type_hints(handler)["request"], needs, verbatim)
+        return handler
+
+    return register
+
+
+def run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
+    """Raises only `HubError`."""
+    try:
+        return _run(hub, caller, name, arguments)
+    except HubError as error:
+        # A message may repeat a name that the caller sent.
+        error = type(error)(hub.scrubber.scrub(error.message).text, hub.scrubber.scrub(error.hint).text)
+        if isinstance(error, Refused):
+            _record(hub, caller, "refused", name, reason=error.message)
+        raise error from None
+    except Exception as error:
+        log.exception("%s failed", name)
+        raise HubError(
+            f"The hub failed unexpectedly ({type(error).__name__}).",
+            "The details are in hub.log in the data folder.",
+        ) from error
+
+
+def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
+    if name not in OPERATIONS:
+        raise InvalidInput(
+            "This hub has no such operation.", "Run `hub stop`, so that the installed version starts."
+        )
+    wanted = OPERATIONS[name]
+    hub.reload()
+    if hub.scrubber.scrub(caller.agent).findings:
+        raise InvalidInput("The agent name looks like a secret.", "Give the agent another name.")
+    with contextlib.suppress(Unavailable):
+        hub.saw(caller)
+    call = Call(hub, caller, name)
+    if wanted.needs == OWNER:
+        call.require_owner()
+    else:
+        call.require(call.rights.best(), wanted.needs)
+    reply = wanted.handler(call, call.parse(wanted.request, arguments, wanted.verbatim))
+    if call.shown or (wanted.needs == READ and not call.wrote):
+        _record(hub, caller, "read", name, ids=" ".join(list(call.shown)[:100]))
+    for action, reason in call.events:
+        _record(hub, caller, action, name, reason=reason)
+    return {**reply, **call.remarks()}
+
+
+def _record(hub: Hub, caller: Caller, action: str, name: str, ids: str = "", reason: str = "") -> None:
+    try:
+        hub.store.activity.add(Event(time.time(), caller.agent, caller.channel, action, name, ids, reason))
+    except Unavailable as error:
+        # A full disk must not stop reads, nor turn a committed write into an error.
+        log.warning("The activity log missed an event: %s", error)

@@ -1,0 +1,172 @@
+"""Loads the model and keeps vectors caught up, in the background. Nothing waits long for it."""
+
+import logging
+import threading
+import time
+from collections.abc import Collection
+
+from hub import embedding
+from hub.embedding import Embedder
+from hub.errors import HubError
+from hub.model import Json
+from hub.store.index import Index
+
+log = logging.getLogger(__name__)
+
+NO_MODEL = "none"
+_BATCH = 64
+# A search waits for a model that began to load this recently, and for a backlog this small.
+_LOAD_PATIENCE, _BACKLOG_PATIENCE, _SMALL_BACKLOG = 5.0, 3.0, 200
+_FIRST_RETRY, _SLOWEST_RETRY = 1.0, 600.0
+
+
+class Indexer:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._changed = threading.Condition()
+        self._storing = threading.Lock()
+        self._wanted = NO_MODEL
+        self._embedder: Embedder | None = None
+        self._state = "off"
+        self._problem = ""
+        self._download = (0, 0)
+        self._began = 0.0
+        self._thread: threading.Thread | None = None
+        self._due = self._busy = self._closed = False
+
+    def use(self, model: str) -> None:
+        """Switches models. Each has its own thread, so a stalled download holds up no other."""
+        with self._changed:
+            if model == self._wanted:
+                return
+            self._wanted, self._embedder, self._problem = model, None, ""
+            self._state = "off" if model == NO_MODEL else "loading"
+            self._began, self._due = time.monotonic(), True
+            self._changed.notify_all()
+        if model != NO_MODEL:
+            threading.Thread(target=self._run, args=(model,), name="indexer", daemon=True).start()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._due = True
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._storing, self._changed:
+            self._closed = True
+            self._changed.notify_all()
+
+    @property
+    def embedder(self) -> Embedder | None:
+        return self._embedder
+
+    def ready(self) -> Embedder | None:
+        """The model for a search, after a short wait if it or the last few vectors are nearly there."""
+        with self._changed:
+            patience = self._began + _LOAD_PATIENCE - time.monotonic()
+            self._changed.wait_for(lambda: self._state not in ("loading", "downloading"), patience)
+            embedder = self._embedder
+        if embedder and (self._due or self._busy) and 0 < self._backlog(_SMALL_BACKLOG + 1) <= _SMALL_BACKLOG:
+            with self._changed:
+                self._changed.wait_for(
+                    lambda: self._problem or not (self._due or self._busy), _BACKLOG_PATIENCE
+                )
+        return embedder
+
+    def embed_now(self, ids: Collection[str]) -> None:
+        """Embeds fresh writes ahead of any backlog. They are already safe, so a failure only delays them."""
+        try:
+            if embedder := self._embedder:
+                self._embed(embedder, ids)
+        except Exception as error:  # noqa: BLE001
+            self._failed(error)
+            self.wake()
+
+    def notes(self) -> list[str]:
+        """What a reply must say while search by meaning is not whole."""
+        if self._embedder is None:
+            why = {
+                "off": "no embedding model is set",
+                "loading": "the embedding model is still loading",
+                "downloading": "the embedding model is still downloading",
+            }.get(self._state, f"the embedding model is unavailable ({self._problem})")
+            return [f"Keyword search only for now: {why}. Nothing is lost, and vectors catch up later."]
+        if (self._due or self._busy or self._problem) and self._backlog(1):
+            cause = f" ({self._problem})" if self._problem else ""
+            return [f"Some memories are found by keyword only, until their vectors catch up{cause}."]
+        return []
+
+    def describe(self) -> Json:
+        return {
+            "name": self._wanted,
+            "state": self._state,
+            "problem": self._problem,
+            "downloaded": self._download[0],
+            "download_size": self._download[1],
+            "pending": self._backlog(None),
+        }
+
+    def _backlog(self, most: int | None) -> int:
+        embedder = self._embedder
+        return self._index.backlog(embedder.label, most) if embedder else 0
+
+    def _run(self, model: str) -> None:
+        me = self._thread = threading.current_thread()
+
+        def replaced() -> bool:
+            return self._closed or self._wanted != model or self._thread is not me
+
+        delay = _FIRST_RETRY
+        while not replaced():
+            try:
+                self._due, self._busy = False, True
+                embedder = self._embedder or self._load(model)
+                while not replaced() and self._embed(embedder, None):
+                    pass
+            except Exception as error:  # noqa: BLE001
+                if not replaced():
+                    self._failed(error)
+                with self._changed:
+                    self._changed.wait_for(replaced, delay)
+                delay = min(delay * 2, _SLOWEST_RETRY)
+                continue
+            delay = _FIRST_RETRY
+            with self._changed:
+                if not replaced():
+                    self._busy, self._problem = False, ""
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: self._due or replaced())
+
+    def _load(self, model: str) -> Embedder:
+        def progress(done: int, total: int) -> None:
+            if self._wanted == model:
+                self._state, self._download = "downloading", (done, total)
+
+        if not self._problem and not embedding.is_downloaded(model):
+            progress(0, 0)
+        embedder = embedding.load(model, progress)
+        with self._changed:
+            if self._wanted == model:
+                self._embedder, self._state, self._problem = embedder, "ready", ""
+                self._changed.notify_all()
+        return embedder
+
+    def _embed(self, embedder: Embedder, ids: Collection[str] | None) -> bool:
+        with self._storing:
+            pending = [] if self._closed else self._index.pending(embedder.label, _BATCH, ids)
+        if pending:
+            vectors = embedder.embed([one.text for one in pending])
+            with self._storing:
+                if not self._closed:
+                    self._index.put_vectors(embedder.label, pending, vectors)
+        return bool(pending)
+
+    def _failed(self, error: Exception) -> None:
+        log.warning("Embedding failed", exc_info=error)
+        with self._changed:
+            self._problem = (
+                str(error) if isinstance(error, HubError) else f"{type(error).__name__}; see hub.log"
+            )
+            if self._embedder is None:
+                self._state = "failed"
+            self._changed.notify_all()

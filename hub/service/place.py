@@ -1,0 +1,139 @@
+"""Works out which project a call means: the one it names, or else the one it comes from."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from hub import git, projects
+from hub.errors import InvalidInput
+from hub.model import NO_PROJECT, Caller, Checkout
+from hub.policy import Rights
+from hub.projects import GLOBAL_SCOPE, Project
+from hub.service.core import Hub
+from hub.vocabulary import ALL_PROJECTS, GLOBAL
+
+
+class Scope(NamedTuple):
+    """What a read covers. `keys` is None for every project."""
+
+    project: Project | None
+    keys: frozenset[str] | None
+    label: str
+
+
+class Place:
+    def __init__(self, hub: Hub, caller: Caller, rights: Rights) -> None:
+        self._hub = hub
+        self._caller = caller
+        self._rights = rights
+        self._checkouts: dict[str, Checkout] = {}
+        self.known = hub.projects()
+
+    @cached_property
+    def here(self) -> Project | None:
+        caller = self._caller
+        if caller.checkout:
+            return self._of(caller.checkout)
+        if caller.project:
+            return self._named(caller.project)
+        return self._in_folder(caller.directory) if caller.directory else None
+
+    def to_write(self, name: str | None) -> Project:
+        if name is not None and name.lower() == ALL_PROJECTS:
+            raise InvalidInput(
+                "`project` cannot be `all` here.", "Use `global` for what holds in every project."
+            )
+        return (self.here if name is None else self._named(name)) or GLOBAL_SCOPE
+
+    def to_read(self, name: str | None) -> Scope:
+        project = self.here if name is None else self._named(name)
+        if project is None:
+            return Scope(None, None, "all projects")
+        if project == GLOBAL_SCOPE:
+            return Scope(project, project.keys, "global memory")
+        return Scope(project, project.keys | {NO_PROJECT}, f"project {project.name} and global memory")
+
+    def checkout_of(self, project: Project) -> Checkout | None:
+        """The working copy through which this call reached the project."""
+        return self._checkouts.get(project.key)
+
+    def relative(self, project: Project | None, file: str) -> str:
+        """A file's path from the top of its project, so that it means the same in every clone."""
+        checkout = self.checkout_of(project) if project else None
+        if checkout and self._is_local:
+            top = checkout.worktree or checkout.folder
+            nearby = os.path.join(self._caller.directory, file)
+            if os.path.isabs(file) or (
+                os.path.exists(nearby) and not os.path.exists(os.path.join(top, file))
+            ):
+                whole = os.path.join(os.path.realpath(os.path.dirname(nearby)), os.path.basename(nearby))
+                file = whole.removeprefix(os.path.join(top, ""))
+        return file if "://" in file else posixpath.normpath(file.replace("\\", "/"))
+
+    def remember_folders(self, written: Iterable[Project]) -> None:
+        for project in written:
+            checkout = self.checkout_of(project)
+            if checkout and self._is_local and checkout.folder not in self.known.folders(project):
+                self._hub.store.access.add_folder(self._hub.scrubber.scrub(checkout.folder).text, project.key)
+
+    @property
+    def _is_local(self) -> bool:
+        """A remote caller must not make the hub look at this machine's disk."""
+        return self._caller.auth != "token"
+
+    def _of(self, checkout: Checkout) -> Project:
+        # Scrubbed before a key is made of it, since a key is folded to lower case.
+        named_by = {name: getattr(checkout, name) for name in ("name", "explicit", "remote")}
+        project = self.known.of(replace(checkout, **self._hub.scrubber.scrub_json(named_by)[0]))
+        self._checkouts[project.key] = checkout
+        return project
+
+    def _in_folder(self, folder: str) -> Project | None:
+        if not self._is_local:
+            return self.known.at(folder)
+        checkout = git.inspect(folder)
+        return self._of(checkout) if checkout else None
+
+    def _named(self, name: str) -> Project | None:
+        if name.lower() in (GLOBAL, ALL_PROJECTS):
+            return GLOBAL_SCOPE if name.lower() == GLOBAL else None
+        if re.match(r"[/\\~]|\.\.?([/\\]|$)|[A-Za-z]:[/\\]", name):
+            return self._at_path(name)
+        name = self._hub.scrubber.scrub(name).text
+        if (
+            (self._caller.checkout or not self._caller.project)
+            and self.here
+            and self.here.name.casefold() == name.casefold()
+        ):
+            return self.here
+        found = self.known.called(git.normalise_remote(name) or name)
+        # A project that is closed to the caller must not show itself by making a name ambiguous.
+        open_ones = [project for project in found if self._rights.best(project.key).allows("read-only")]
+        if len(open_ones) > 1:
+            keys = ", ".join(project.key for project in open_ones)
+            raise InvalidInput(
+                f"More than one `project` is called {name}.", f"Give its folder, or one of: {keys}."
+            )
+        if found:
+            return (open_ones or found)[0]
+        folder = os.path.join(self._caller.directory, name)
+        if self._caller.channel == "cli" and os.path.exists(os.path.join(folder, ".git")):
+            return self._in_folder(folder)
+        return projects.named(name)
+
+    def _at_path(self, path: str) -> Project | None:
+        if not self._is_local:
+            name = re.split(r"[/\\]", path.rstrip("/\\"))[-1].strip(".~")
+            return self.known.at(path) or (self._named(name) if name else None)
+        folder = os.path.join(self._caller.directory, os.path.expanduser(path))
+        if os.path.isdir(folder):
+            return self._in_folder(folder)
+        if gone := self.known.at(os.path.realpath(folder)):
+            return gone
+        raise InvalidInput(
+            "`project` is a path, but no such folder exists.", "Give a project's folder or its name."
+        )

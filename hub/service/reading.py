@@ -1,0 +1,82 @@
+"""Getting memories by id, and browsing them."""
+
+from hub import history
+from hub.errors import NotFound
+from hub.model import Content, Json, Memory
+from hub.service import fields, views
+from hub.service.call import Call
+from hub.service.filters import Filters
+from hub.service.gate import READ, operation
+from hub.store.memories import Order
+
+
+class Wanted(fields.Request):
+    ids: fields.Ids
+    history: bool = False
+    # Where to start in a text that is too long for one reply.
+    offset: fields.Offset = 0
+
+
+class Page(Filters):
+    limit: fields.Count = 20
+    offset: fields.Offset = 0
+    sort: Order = "recency"
+    forgotten: bool = False
+
+
+@operation("get", READ)
+def get(call: Call, request: Wanted) -> Json:
+    found: dict[str, Memory] = {}
+    missing = []
+    for id in request.ids:
+        try:
+            # What is forgotten stays out of agents' context until it is restored.
+            memory = call.find(id, "any" if call.caller.is_owner else "kept")
+            found[memory.id] = memory
+        except NotFound:
+            if len(request.ids) == 1:
+                raise
+            missing.append(id)
+    if not found:
+        raise NotFound("No memory has any of these `ids`.", "Take them from a search or a list.")
+    shown = call.show(found.values())
+    for view, memory in zip(shown, found.values(), strict=True):
+        if request.history:
+            view["history"] = _history(call, memory)
+        if request.offset:
+            view["content"] = "\n".join(filter(None, [view["content"], view.pop("detail", "")]))[
+                request.offset :
+            ]
+            view["offset"] = request.offset
+    if missing:
+        call.notes.append(f"No memory has these ids: {', '.join(missing)}.")
+    return {"memories": shown, "missing": missing}
+
+
+@operation("list", READ)
+def page(call: Call, request: Page) -> Json:
+    selection, scope = request.resolve(call, "forgotten" if request.forgotten else None)
+    found = call.store.memories.page(selection, request.sort, request.limit, request.offset)
+    total = call.store.memories.count(selection)
+    return {"memories": call.show(found), "total": total, "offset": request.offset, "scope": scope.label}
+
+
+def _history(call: Call, memory: Memory) -> list[Json]:
+    events = []
+    for entry in history.in_order(call.entries_of(memory)):
+        body = entry.body or {}
+        event = views.event(entry)
+        if entry.slot == "content":
+            # A memory may have been moved here from where this reader may not look.
+            revision = Content.model_validate(body)
+            if not call.can_read(revision, memory.creator):
+                continue
+            event |= revision.model_dump(mode="json", include={"content", "detail", "type", "tags", "domain"})
+        elif entry.slot == "link" and not call.store.memories.by_id(
+            call.visible("any"), [body.get("to") or ""]
+        ):
+            continue
+        if note := body.get("reason") or body.get("note"):
+            event["note"] = note
+        events.append(call.mask(event))
+    return events

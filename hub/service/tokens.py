@@ -1,0 +1,77 @@
+"""Bearer tokens for agents that connect over HTTP. Only their hashes are stored."""
+
+import hashlib
+import secrets
+
+from hub import times
+from hub.errors import NotFound
+from hub.model import Json, new_id
+from hub.service import fields
+from hub.service.call import Call
+from hub.service.core import Hub
+from hub.service.gate import operation
+from hub.store.access import Token
+from hub.vocabulary import OWNER, SHORT_ID, agent_name
+
+PREFIX = "mhub_"
+
+
+class NewToken(fields.Request):
+    agent: fields.Label
+    expires: fields.Span | None = None
+
+
+class Revocation(fields.Request):
+    # A token's id, or an agent's name for all of its tokens.
+    target: fields.Label
+
+
+def holder(hub: Hub, token: str) -> str | None:
+    """The agent that a valid token names."""
+    found = hub.store.access.token(_hash(token))
+    return found.agent if found else None
+
+
+@operation("token.create", OWNER)
+def create(call: Call, request: NewToken) -> Json:
+    secret = PREFIX + secrets.token_hex(24)
+    agent = agent_name(request.agent)
+    token = Token(
+        new_id()[:SHORT_ID], _hash(secret), agent, call.now, request.expires and call.now + request.expires
+    )
+    call.store.access.add_token(token)
+    call.events.append(("granted", f"token {token.id} for {agent}"))
+    level = call.hub.rights(agent, "token").best().level
+    return {**_view(token, call.now), "status": "created", "token": secret, "level": level}
+
+
+@operation("token.list", OWNER)
+def listing(call: Call, request: fields.Request) -> Json:
+    return {"tokens": [_view(token, call.now) for token in call.store.access.tokens()]}
+
+
+@operation("token.revoke", OWNER)
+def revoke(call: Call, request: Revocation) -> Json:
+    doomed = [
+        token for token in call.store.access.tokens() if request.target.lower() in (token.id, token.agent)
+    ]
+    if not doomed:
+        raise NotFound("No token has that id or agent.", "See `hub token list`.")
+    call.store.access.remove_tokens([token.id for token in doomed])
+    call.events += [("revoked", f"token {token.id} of {token.agent}") for token in doomed]
+    return {"id": doomed[0].id, "status": "revoked", "tokens": [_view(token, call.now) for token in doomed]}
+
+
+def _hash(token: str) -> str:
+    """A token has 192 random bits, so a fast hash is enough."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _view(token: Token, now: float) -> Json:
+    return {
+        "id": token.id,
+        "agent": token.agent,
+        "created_at": times.iso(token.created_at),
+        "expires_at": token.expires_at and times.iso(token.expires_at),
+        "expired": token.expires_at is not None and token.expires_at <= now,
+    }

@@ -1,0 +1,101 @@
+"""The JSON that callers get. These field names are a promise."""
+
+from collections.abc import Container
+
+from hub import times
+from hub.model import NO_PROJECT, Entry, Json, Memory
+from hub.projects import Project, Projects
+
+_OPTIONAL = {
+    "detail",
+    "entity",
+    "data",
+    "files",
+    "private",
+    "session",
+    "branch",
+    "commit",
+    "origin",
+    "valid_from",
+}
+
+
+def scope_name(project: Project) -> str:
+    return f"project {project.name}" if project.key else "global memory"
+
+
+def project_name(projects: Projects, key: str) -> str | None:
+    return None if key == NO_PROJECT else projects.get(key).name
+
+
+def memory(one: Memory, projects: Projects, now: float, readable: Container[str]) -> Json:
+    """`readable` holds the ids that the view may point to."""
+    body = one.body
+    expires_at = None if one.permanence == "canonical" else body.expires_at
+    optional = {
+        **body.model_dump(mode="json", include=_OPTIONAL),
+        "created_by": one.creator if one.creator != one.writer.agent else None,
+        "updated_at": times.iso(one.updated_at) if one.updated_at != one.created_at else None,
+        "expires_at": expires_at,
+        "expired": expires_at and times.epoch(expires_at) <= now,
+        "valid_to": one.valid_to and times.iso(one.valid_to),
+        "superseded_by": one.superseded_by if one.superseded_by and one.superseded_by in readable else None,
+        "forgotten": one.forgotten,
+        "flagged": one.flagged,
+        "conflicts": [
+            {"content": rival.body.text, "agent": rival.by.agent, "device": rival.by.device, "at": rival.at}
+            for rival in one.revisions[1:]
+        ],
+    }
+    return {
+        "id": one.id,
+        "content": body.content,
+        "type": body.type,
+        "project": project_name(projects, body.project),
+        "domain": body.domain,
+        "agent": one.agent,
+        "device": one.writer.device,
+        "channel": one.writer.channel,
+        "source": body.source,
+        "tags": list(body.tags),
+        "confidence": one.confidence_at(now),
+        "permanence": one.permanence,
+        "created_at": times.iso(one.created_at),
+        "ref": body.ref or None,
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def action(entry: Entry) -> str:
+    """What an entry did, in a word."""
+    body = entry.body or {}
+    match entry.slot:
+        case "content":
+            return "corrected" if entry.parents else "wrote"
+        case "state" if body:
+            return "forgot" if body.get("forgotten") else "restored"
+        case "feedback" if body.get("kind"):
+            return {"confirm": "confirmed", "flag": "flagged", "repeat": "repeated"}.get(
+                body["kind"], "rated"
+            )
+        case "pin" if body:
+            return {"canonical": "pinned", "archived": "archived"}.get(body.get("permanence", ""), "unpinned")
+        case "link" if body:
+            return "linked" if body.get("to") else "unlinked"
+        case "validity" if body:
+            return "superseded" if body.get("valid_to") else "reinstated"
+        case "erase":
+            return "erased"
+    return "changed"
+
+
+def event(entry: Entry) -> Json:
+    """An entry without its body."""
+    by = entry.by
+    return {
+        "at": entry.at,
+        "action": action(entry),
+        "agent": by.agent,
+        "device": by.device,
+        "channel": by.channel,
+    }

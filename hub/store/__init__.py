@@ -1,0 +1,29 @@
+"""Everything on disk. Only the service calls this package."""
+
+from hub.store import tables
+from hub.store.access import Access
+from hub.store.activity import Activity
+from hub.store.database import Database, SqliteDatabase
+from hub.store.entries import Entries
+from hub.store.flags import Flags
+from hub.store.index import Index
+from hub.store.memories import Memories
+from hub.store.proposals import Proposals
+
+
+class Store:
+    def __init__(self, folder: str) -> None:
+        self.database: Database = SqliteDatabase(folder)
+        self.entries = Entries(self.database)
+        self.memories = Memories(self.database)
+        self.index = Index(self.database)
+        self.access = Access(self.database)
+        self.activity = Activity(self.database)
+        self.proposals = Proposals(self.database)
+        self.flags = Flags(self.database.shared, tables.flags)
+        self.local_flags = Flags(self.database.local, tables.local_flags)
+        self.entries.listeners.append(self.index.changed)
+        self.entries.rederive()
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,96 @@
+"""Grants, agents, tokens and project folders: what this machine alone knows."""
+
+import time
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, insert, or_, select
+
+from hub.store.database import Database
+from hub.store.tables import agents, folders, grants, tokens
+
+ANY = "*"
+
+
+class Grant(NamedTuple):
+    agent: str
+    project: str
+    domain: str
+    level: str
+
+
+class Sighting(NamedTuple):
+    name: str
+    auth: str
+    channel: str
+    seen_at: float
+
+
+class Token(NamedTuple):
+    id: str
+    hash: str
+    agent: str
+    created_at: float
+    expires_at: float | None
+
+
+_GRANTS = select(grants).order_by(grants.c.agent, grants.c.project, grants.c.domain)
+_FOLDERS = select(folders)
+
+
+class Access:
+    def __init__(self, database: Database) -> None:
+        self._local = database.local
+
+    def grants(self) -> list[Grant]:
+        return [Grant(*row) for row in self._rows(_GRANTS)]
+
+    def change_grants(self, remove: Iterable[Grant] = (), add: Iterable[Grant] = ()) -> None:
+        with self._local.write() as connection:
+            for grant in remove:
+                _remove(connection, grants, agent=grant.agent, project=grant.project, domain=grant.domain)
+            for grant in add:
+                _remove(connection, grants, agent=grant.agent, project=grant.project, domain=grant.domain)
+                connection.execute(insert(grants), grant._asdict())
+
+    def sightings(self) -> list[Sighting]:
+        return [Sighting(*row) for row in self._rows(select(agents).order_by(agents.c.seen_at))]
+
+    def saw(self, sighting: Sighting) -> None:
+        with self._local.write(durable=False) as connection:
+            _remove(connection, agents, name=sighting.name, auth=sighting.auth)
+            connection.execute(insert(agents), sighting._asdict())
+
+    def tokens(self) -> list[Token]:
+        return [Token(*row) for row in self._rows(select(tokens).order_by(tokens.c.created_at))]
+
+    def token(self, hash: str) -> Token | None:
+        """Only while it is valid."""
+        valid = or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > time.time())
+        return next(
+            (Token(*row) for row in self._rows(select(tokens).where(tokens.c.hash == hash, valid))), None
+        )
+
+    def add_token(self, token: Token) -> None:
+        with self._local.write() as connection:
+            connection.execute(insert(tokens), token._asdict())
+
+    def remove_tokens(self, ids: Collection[str]) -> None:
+        with self._local.write() as connection:
+            connection.execute(delete(tokens).where(tokens.c.id.in_(ids)))
+
+    def folders(self) -> dict[str, str]:
+        return dict(self._rows(_FOLDERS))
+
+    def add_folder(self, path: str, project: str) -> None:
+        with self._local.write() as connection:
+            _remove(connection, folders, path=path)
+            connection.execute(insert(folders).values(path=path, project=project))
+
+    def _rows(self, query: Any) -> list[Any]:
+        with self._local.read() as connection:
+            return list(connection.execute(query))
+
+
+def _remove(connection: Connection, table: Any, **key: str) -> None:
+    connection.execute(delete(table).filter_by(**key))

@@ -1,0 +1,112 @@
+"""What differs between databases, behind one small interface."""
+
+import os
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from sqlalchemy import ColumnElement, Connection, Select, column, func, literal_column, select, table
+
+from hub.model import Json
+from hub.store import migrations, sqlite
+from hub.store.tables import passages
+
+
+class Transactions(Protocol):
+    def read(self) -> AbstractContextManager[Connection]: ...
+
+    def write(self, *, durable: bool = True) -> AbstractContextManager[Connection]: ...
+
+
+class Database(Protocol):
+    @property
+    def shared(self) -> Transactions: ...
+
+    @property
+    def local(self) -> Transactions: ...
+
+    def matching(self, terms: Sequence[str]) -> Select[Any, Any]:
+        """The `key` and `cost` (lower is better) of each document that holds any of the terms."""
+
+    def frequencies(self, connection: Connection, terms: Collection[str]) -> dict[str, int]:
+        """How many documents hold each term."""
+
+    def distance(self, vector: bytes) -> ColumnElement[float]:
+        """The cosine distance from `passages.vector`."""
+
+    def purge(self) -> bool:
+        """Removes every remnant of deleted data. False if it must be tried again."""
+
+    def describe(self) -> Json: ...
+
+    def close(self) -> None: ...
+
+
+_keywords = table("keywords", column("rowid"), column("rank"))
+_vocabulary = table("vocabulary", column("term"), column("doc"))
+
+
+class SqliteDatabase:
+    def __init__(self, folder: str) -> None:
+        self.shared = _open(folder, "memory.db", migrations.SHARED)
+        try:
+            self.local = _open(folder, "local.db", migrations.LOCAL)
+        except BaseException:
+            self.shared.close()
+            raise
+
+    def matching(self, terms: Sequence[str]) -> Select[Any, Any]:
+        # Quoted, so that no term is read as an operator.
+        query = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
+        found = select(_keywords.c.rowid.label("key"), _keywords.c.rank.label("cost"))
+        return found.where(literal_column("keywords").op("MATCH")(query))
+
+    def frequencies(self, connection: Connection, terms: Collection[str]) -> dict[str, int]:
+        found = select(_vocabulary.c.term, _vocabulary.c.doc).where(_vocabulary.c.term.in_(terms))
+        return {term: count for term, count in connection.execute(found)}
+
+    def distance(self, vector: bytes) -> ColumnElement[float]:
+        return func.vec_distance_cosine(passages.c.vector, vector)
+
+    def purge(self) -> bool:
+        # A deleted row's terms stay in the keyword index until it is rebuilt.
+        with self.shared.write() as connection:
+            connection.exec_driver_sql("INSERT INTO keywords(keywords) VALUES ('rebuild')")
+        return all([self.shared.compact(), self.local.compact()])
+
+    def describe(self) -> Json:
+        notes = []
+        if self.shared.journal != "wal":
+            notes.append("The data folder is on a network mount, so a slower, safe journal is in use.")
+        if not self.shared.has_extension:
+            notes.append("This Python's SQLite cannot load sqlite-vec, so vectors are scanned with NumPy.")
+        return {
+            "engine": f"SQLite {sqlite.VERSION}",
+            "location": self.shared.path,
+            "bytes": os.path.getsize(self.shared.path),
+            "journal": self.shared.journal,
+            "vectors": "sqlite-vec" if self.shared.has_extension else "numpy",
+            "notes": notes,
+        }
+
+    def close(self) -> None:
+        self.shared.close()
+        self.local.close()
+
+
+def _open(folder: str, name: str, branch: migrations.Branch) -> sqlite.SqliteFile:
+    file = sqlite.SqliteFile(os.path.join(folder, name))
+    try:
+        with file.read() as connection:
+            found = branch.current(connection)
+        if found != branch.head:
+            if found is not None:
+                backups = os.path.join(folder, "backups")
+                os.makedirs(backups, mode=0o700, exist_ok=True)
+                file.copy_to(os.path.join(backups, f"before-migration-{found}-{name}"))
+            with file.write() as connection:
+                branch.upgrade(connection)
+    except BaseException:
+        file.close()
+        raise
+    return file

@@ -1,0 +1,113 @@
+"""Keeps the rows that are derived from entries in step with them, inside the writer's transaction."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from hub import history, times
+from hub.model import Entry, Json, Memory, digest
+from hub.store.tables import documents, facets, links, memories, passages, rivals
+from hub.terms import index_terms
+
+# Raise this when the same entries would give other rows. The store then derives them again.
+VERSION = "1"
+
+_KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.model).where(
+    memories.c.id.in_(bindparam("ids", expanding=True))
+)
+_ADD = insert(memories).returning(memories.c.id, memories.c.key)
+
+
+def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], held: Collection[str]) -> None:
+    """`held` names the subjects whose text is kept from agents."""
+    known = {row.id: row for row in connection.execute(_KNOWN, {"ids": list(subjects)})}
+    derived = {
+        subject: memory for subject, entries in subjects.items() if (memory := history.derive(entries))
+    }
+    terms = {subject: index_terms(_searchable(memory)) for subject, memory in derived.items()}
+    rows = {
+        subject: _row(memory, len(terms[subject]), subject in held) for subject, memory in derived.items()
+    }
+
+    reworded = []
+    for subject, old in known.items():
+        row = rows.pop(subject, None)
+        if row is None:
+            connection.execute(delete(memories).where(memories.c.key == old.key))
+        else:
+            row["model"] = old.model if row["digest"] == old.digest else ""
+            connection.execute(update(memories).where(memories.c.key == old.key), row)
+        if row is None or not row["model"]:
+            reworded.append(old.key)
+    if known:
+        connection.execute(delete(passages).where(passages.c.key.in_(reworded)))
+        for table in (documents, facets, rivals, links):
+            connection.execute(delete(table).where(table.c.key.in_([old.key for old in known.values()])))
+
+    keys = {subject: old.key for subject, old in known.items()}
+    if rows:
+        keys.update({subject: key for subject, key in connection.execute(_ADD, list(rows.values()))})
+    added: dict[Any, list[Json]] = {documents: [], facets: [], rivals: [], links: []}
+    for subject, memory in derived.items():
+        for table, values in _details(memory, terms[subject]).items():
+            added[table] += [{"key": keys[subject], **value} for value in values]
+    for table, values in added.items():
+        if values:
+            connection.execute(insert(table), values)
+
+
+def wording(memory: Memory) -> str:
+    """What the model embeds. Each side of a conflict must be findable."""
+    return "\n".join(revision.body.text for revision in memory.revisions)
+
+
+def _searchable(memory: Memory) -> str:
+    body = memory.body
+    return "\n".join([wording(memory), body.entity, *body.tags, *body.files])
+
+
+def _row(memory: Memory, length: int, held: bool) -> Json:
+    body = memory.body
+    return {
+        "id": memory.id,
+        "type": body.type,
+        "project": body.project,
+        "domain": body.domain,
+        "entity": body.entity.casefold(),
+        "agent": memory.agent,
+        "creator": memory.creator,
+        "private": any(revision.body.private for revision in memory.revisions),
+        "held": held or memory.unsupported,
+        "forgotten": memory.forgotten,
+        "conflicted": len(memory.revisions) > 1 or memory.edited_unseen,
+        "permanence": memory.permanence,
+        "confidence": memory.confidence,
+        "decay": memory.decay,
+        "touched_at": int(memory.touched_at),
+        "usefulness": memory.usefulness,
+        "created_at": memory.created_at,
+        "updated_at": memory.updated_at,
+        "valid_from": times.epoch(body.valid_from) if body.valid_from else memory.created_at,
+        "valid_to": memory.valid_to,
+        "expires_at": times.epoch(body.expires_at)
+        if body.expires_at and memory.permanence != "canonical"
+        else None,
+        "session": body.session,
+        "length": length,
+        "digest": digest(wording(memory)),
+        "identity": memory.identity,
+        "model": "",
+    }
+
+
+def _details(memory: Memory, terms: list[str]) -> dict[Any, list[Json]]:
+    body = memory.body
+    labels = {("tag", tag.casefold()) for tag in body.tags} | {("file", file) for file in body.files}
+    scopes = {(rival.body.project, rival.body.domain) for rival in memory.revisions[1:]}
+    return {
+        documents: [{"terms": " ".join(terms), "memory": memory.model_dump_json(exclude_unset=True)}],
+        facets: [{"kind": kind, "value": value} for kind, value in labels],
+        rivals: [{"project": project, "domain": domain} for project, domain in scopes],
+        links: [{"target": link.to, "relation": link.relation} for link in memory.links],
+    }

@@ -1,0 +1,191 @@
+"""The truth: a set of entries that only grows. Local writes and imports both enter through `merge`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, insert, select, update
+
+from hub import history, times
+from hub.model import Entry, Json, Screened, new_id, to_json
+from hub.store import derived
+from hub.store.database import Database
+from hub.store.flags import Flags
+from hub.store.tables import entries, flags
+
+# Subjects in one transaction: few enough that other writers wait only a moment.
+BATCH = 250
+
+_COLUMNS = (entries.c.id, entries.c.subject, entries.c.envelope, entries.c.body, entries.c.held)
+_OF_SUBJECTS = (
+    select(*_COLUMNS)
+    .where(entries.c.subject.in_(bindparam("subjects", expanding=True)))
+    .order_by(entries.c.seq)
+)
+_TAKEN = select(entries.c.id).where(entries.c.id.in_(bindparam("ids", expanding=True)))
+
+
+@dataclass
+class Merged:
+    added: list[Entry] = field(default_factory=list)
+    # Ids that we already hold with another payload. Ours is kept.
+    clashes: list[str] = field(default_factory=list)
+
+
+class Entries:
+    def __init__(self, database: Database) -> None:
+        self._shared = database.shared
+        self._flags = Flags(database.shared, flags)
+        self.listeners: list[Callable[[], None]] = []
+
+    def merge(self, incoming: Sequence[Screened], held: Collection[str] = ()) -> Merged:
+        """Adds what is new, all or nothing. `held` names entries whose text agents must not see."""
+        with self._shared.write() as connection:
+            subjects, was_held = _load(connection, {entry.subject for entry in incoming})
+            merged = _compare(connection, incoming, subjects)
+            if not merged.added:
+                return merged
+            for entry in merged.added:
+                subjects[entry.subject].append(entry)
+            touched = {entry.subject: subjects[entry.subject] for entry in merged.added}
+            erased = {subject for subject, own in touched.items() if history.is_erased(own)}
+            rows = [_row(entry, entry.subject in erased, entry.id in held) for entry in merged.added]
+            connection.execute(insert(entries), rows)
+            if any(entry.slot == "erase" for entry in merged.added):
+                connection.execute(update(entries).where(entries.c.subject.in_(erased)).values(body=None))
+                self._flags.put(connection, "purge", new_id())
+            derived.refresh(connection, touched, _held_subjects(touched, was_held.union(held)))
+        for listener in self.listeners:
+            listener()
+        return merged
+
+    def preview(self, incoming: Sequence[Entry]) -> Merged:
+        """What `merge` would add."""
+        with self._shared.read() as connection:
+            return _compare(connection, incoming, _load(connection, {entry.subject for entry in incoming})[0])
+
+    def of(self, subjects: Collection[str]) -> dict[str, list[Entry]]:
+        with self._shared.read() as connection:
+            return dict(_load(connection, subjects)[0])
+
+    def all(self) -> list[Entry]:
+        return self._select()
+
+    def in_slot(self, slot: str) -> list[Entry]:
+        return self._select(entries.c.slot == slot, entries.c.body.is_not(None))
+
+    def in_batch(self, prefix: str) -> list[Entry]:
+        return self._select(entries.c.batch.between(prefix, prefix + "g"))
+
+    def written(
+        self, agent: str | None = None, since: float = 0, until: float | None = None, limit: int | None = None
+    ) -> list[Entry]:
+        """Newest first."""
+        query = select(*_COLUMNS).where(entries.c.at >= since).order_by(entries.c.at.desc()).limit(limit)
+        if agent is not None:
+            query = query.where(entries.c.agent == agent)
+        if until is not None:
+            query = query.where(entries.c.at <= until)
+        with self._shared.read() as connection:
+            return [_entry(row) for row in connection.execute(query)]
+
+    def subjects(self, prefix: str = "") -> list[str]:
+        """In order of arrival. It includes erased subjects, and those that are not memories."""
+        query = select(entries.c.subject).where(entries.c.subject.between(prefix, prefix + "g"))
+        with self._shared.read() as connection:
+            return list(
+                connection.scalars(query.group_by(entries.c.subject).order_by(func.min(entries.c.seq)))
+            )
+
+    def latest(self, slot: str) -> int:
+        """Changes whenever the slot gains an entry, so that what is read from it can be cached."""
+        with self._shared.read() as connection:
+            return connection.scalar(select(func.max(entries.c.seq)).where(entries.c.slot == slot)) or 0
+
+    def rederive(self, *, always: bool = False) -> None:
+        """Brings derived rows up to this version. If it is interrupted, the next start does it again."""
+        if not always and self._flags.get("derived") == derived.VERSION:
+            return
+        for some in batches(self.subjects()):
+            with self._shared.write(durable=False) as connection:
+                subjects, held = _load(connection, some)
+                derived.refresh(connection, subjects, _held_subjects(subjects, held))
+        self._flags.set("derived", derived.VERSION)
+
+    def _select(self, *conditions: Any) -> list[Entry]:
+        with self._shared.read() as connection:
+            return [
+                _entry(row)
+                for row in connection.execute(select(*_COLUMNS).where(*conditions).order_by("seq"))
+            ]
+
+
+def batches(subjects: Sequence[str]) -> Iterator[Sequence[str]]:
+    for start in range(0, len(subjects), BATCH):
+        yield subjects[start : start + BATCH]
+
+
+def _load(connection: Connection, subjects: Collection[str]) -> tuple[dict[str, list[Entry]], set[str]]:
+    found: dict[str, list[Entry]] = defaultdict(list)
+    held = set()
+    for some in batches(list(subjects)):
+        for row in connection.execute(_OF_SUBJECTS, {"subjects": some}):
+            found[row.subject].append(_entry(row))
+            if row.held:
+                held.add(row.id)
+    return found, held
+
+
+def _compare(connection: Connection, incoming: Iterable[Entry], subjects: dict[str, list[Entry]]) -> Merged:
+    ours = {entry.id: entry for own in subjects.values() for entry in own}
+    incoming = list(incoming)
+    unknown = [entry.id for entry in incoming if entry.id not in ours]
+    taken = {id for some in batches(unknown) for id in connection.scalars(_TAKEN, {"ids": some})}
+    merged = Merged()
+    for entry in incoming:
+        known = ours.setdefault(entry.id, entry)
+        if entry.id in taken or (known is not entry and not _same(known, entry)):
+            merged.clashes.append(entry.id)
+        elif known is entry:
+            merged.added.append(entry)
+    return merged
+
+
+def _same(ours: Entry, theirs: Entry) -> bool:
+    """Erasure is the one lawful change to an entry."""
+    blanked = ours.body is None or theirs.body is None
+    return _envelope(ours) == _envelope(theirs) and (blanked or ours.body == theirs.body)
+
+
+def _held_subjects(subjects: dict[str, list[Entry]], held: Collection[str]) -> set[str]:
+    if not held:
+        return set()
+    return {
+        name
+        for name, own in subjects.items()
+        if any(head.id in held for head in history.heads(own, "content"))
+    }
+
+
+def _envelope(entry: Entry) -> Json:
+    return entry.model_dump(mode="json", exclude_unset=True, exclude={"body"})
+
+
+def _row(entry: Entry, erased: bool, held: bool) -> Json:
+    return {
+        "id": entry.id,
+        "subject": entry.subject,
+        "slot": entry.slot,
+        "agent": entry.by.agent,
+        "at": times.epoch(entry.at),
+        "batch": entry.batch,
+        "envelope": to_json(_envelope(entry)),
+        "body": None if erased or entry.body is None else to_json(entry.body),
+        "held": held,
+    }
+
+
+def _entry(row: Any) -> Entry:
+    return Entry.model_validate({**json.loads(row.envelope), "body": row.body and json.loads(row.body)})

@@ -1,0 +1,36 @@
+"""Small named values that must survive a restart."""
+
+from typing import Any
+
+from sqlalchemy import Connection, delete, insert, select
+
+from hub.store.database import Transactions
+
+
+class Flags:
+    def __init__(self, transactions: Transactions, table: Any) -> None:
+        self._transactions = transactions
+        self._table = table
+
+    def get(self, name: str) -> str | None:
+        with self._transactions.read() as connection:
+            value: str | None = connection.scalar(
+                select(self._table.c.value).where(self._table.c.name == name)
+            )
+            return value
+
+    def set(self, name: str, value: str) -> None:
+        with self._transactions.write() as connection:
+            self.put(connection, name, value)
+
+    def put(self, connection: Connection, name: str, value: str) -> None:
+        """Sets it as part of the caller's transaction."""
+        connection.execute(delete(self._table).where(self._table.c.name == name))
+        connection.execute(insert(self._table).values(name=name, value=value))
+
+    def clear(self, name: str, value: str) -> None:
+        """Only if it still has this value: someone may have raised it again meanwhile."""
+        with self._transactions.write() as connection:
+            connection.execute(
+                delete(self._table).where(self._table.c.name == name, self._table.c.value == value)
+            )

@@ -1,0 +1,6 @@
+"""Alembic's entry point. `Branch.upgrade` supplies the connection."""
+
+from alembic import context
+
+context.configure(**context.config.attributes)
+context.run_migrations()

@@ -1,0 +1,123 @@
+"""Which memories a query may touch. Every read goes through `Selection.where`, so none can forget a rule."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, and_, case, exists, false, not_, or_, select, true
+
+from hub.model import DECAY_PERIOD, LEAST_CONFIDENCE
+from hub.policy import Rights
+from hub.store.tables import facets, memories, rivals
+
+# `current` is what recall shows. `kept` adds the expired, superseded and archived; `any`, the forgotten too.
+Standing = Literal["current", "kept", "forgotten", "any"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    rights: Rights
+    standing: Standing = "current"
+    projects: frozenset[str] | None = None
+    types: tuple[str, ...] = ()
+    without_types: tuple[str, ...] = ()
+    domain: str | None = None
+    without_domains: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    entity: str | None = None
+    agent: str | None = None
+    file: str | None = None
+    since: float | None = None
+    until: float | None = None
+    min_confidence: float | None = None
+    permanence: str | None = None
+    # What was true at this time, instead of now.
+    as_of: float | None = None
+    conflicted: bool = False
+
+    def where(self, rows: Any = memories) -> ColumnElement[bool]:
+        """A condition on `memories`, or on an alias of it."""
+        now = time.time()
+        return and_(true(), *self._readable(rows), *self._standing(rows.c, now), *self._filters(rows.c, now))
+
+    def _readable(self, rows: Any) -> list[ColumnElement[bool]]:
+        if self.rights.is_owner:
+            return []
+        row = rows.c
+        conditions = [not_(row.held), or_(not_(row.private), row.creator == self.rights.agent)]
+        levels = {self.rights.default.level, *(rule.level for rule in self.rights.rules)}
+        if "none" in levels:
+            hidden_rival = exists().where(rivals.c.key == row.key, not_(self._permitted(rivals.c)))
+            conditions += [self._permitted(row), or_(not_(row.conflicted), not_(hidden_rival))]
+        return conditions
+
+    def _permitted(self, row: Any) -> ColumnElement[bool]:
+        """`Rights.decide` in SQL: the first rule that covers the row decides."""
+        outcomes = [
+            (
+                and_(
+                    true() if rule.projects is None else row.project.in_(sorted(rule.projects)),
+                    true() if rule.domain is None else row.domain == rule.domain,
+                ),
+                int(rule.level != "none"),
+            )
+            for rule in self.rights.rules
+        ]
+        default = self.rights.default.allows("read-only")
+        if not outcomes:
+            return true() if default else false()
+        return case(*outcomes, else_=int(default)) == 1
+
+    def _standing(self, row: Any, now: float) -> list[ColumnElement[bool]]:
+        if self.standing != "current":
+            return {"any": [], "forgotten": [row.forgotten], "kept": [not_(row.forgotten)]}[self.standing]
+        moment = now if self.as_of is None else self.as_of
+        conditions = [
+            not_(row.forgotten),
+            or_(row.valid_to.is_(None), row.valid_to > moment),
+            or_(row.expires_at.is_(None), row.expires_at > moment),
+        ]
+        if self.as_of is not None:
+            conditions.append(row.valid_from <= moment)
+        if self.permanence != "archived":
+            conditions.append(row.permanence != "archived")
+        return conditions
+
+    def _filters(self, row: Any, now: float) -> list[ColumnElement[bool]]:
+        equal = {"domain": self.domain, "agent": self.agent, "permanence": self.permanence}
+        conditions = [row[name] == value for name, value in equal.items() if value is not None]
+        if self.entity is not None:
+            conditions.append(row.entity == self.entity.casefold())
+        if self.projects is not None:
+            conditions.append(row.project.in_(sorted(self.projects)))
+        if self.types:
+            conditions.append(row.type.in_(self.types))
+        if self.without_types:
+            conditions.append(row.type.not_in(self.without_types))
+        if self.without_domains:
+            conditions.append(row.domain.not_in(self.without_domains))
+        if self.since is not None:
+            conditions.append(row.created_at >= self.since)
+        if self.until is not None:
+            conditions.append(row.created_at <= self.until)
+        if self.conflicted:
+            conditions.append(row.conflicted)
+        if self.min_confidence is not None and self.min_confidence > LEAST_CONFIDENCE:
+            conditions.append(confidence(row, now) >= self.min_confidence - 1e-6)
+        conditions += [_has(row, "tag", facets.c.value == tag.casefold()) for tag in self.tags]
+        if self.file is not None:
+            below = facets.c.value.startswith(self.file.rstrip("/") + "/", autoescape=True)
+            conditions.append(_has(row, "file", or_(facets.c.value == self.file, below)))
+        return conditions
+
+
+def confidence(row: Any, now: float) -> ColumnElement[float]:
+    """`Memory.confidence_at` in SQL, without its floor."""
+    periods = case((row.touched_at < int(now), (int(now) - row.touched_at) // DECAY_PERIOD), else_=0)
+    decayed: ColumnElement[float] = row.confidence - row.decay * periods
+    return decayed
+
+
+def _has(row: Any, kind: str, value: ColumnElement[bool]) -> ColumnElement[bool]:
+    found: ColumnElement[bool] = row.key.in_(select(facets.c.key).where(facets.c.kind == kind, value))
+    return found

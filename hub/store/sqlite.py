@@ -1,0 +1,161 @@
+"""One SQLite file: a single writing connection, a pool of readers, and errors that a user can act on."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import psutil
+from sqlalchemy import Connection, Engine, QueuePool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from hub.errors import Unavailable
+
+try:
+    import pysqlite3.dbapi2 as driver
+except ImportError:
+    import sqlite3 as driver
+
+VERSION: str = driver.sqlite_version
+_NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "davfs", "webdav", "vboxsf")
+_DAMAGED = "It was left as it is. Move it aside, then `hub import` a copy from `backups` or an export."
+_CURES = {
+    "disk is full": "Free some space and try again. Nothing was lost.",
+    "disk I/O error": "Check that the disk has space and is healthy, then try again.",
+    "readonly database": "Make the data folder and its files writable.",
+    "unable to open": "Make the data folder and its files readable and writable.",
+    "is locked": "Close the other program that has the file open.",
+    "malformed": _DAMAGED,
+    "not a database": _DAMAGED,
+}
+
+
+def on_network_mount(path: str) -> bool:
+    real = os.path.join(os.path.realpath(path), "")
+    mounts = [
+        one for one in psutil.disk_partitions(all=True) if real.startswith(os.path.join(one.mountpoint, ""))
+    ]
+    mount = max(mounts, key=lambda one: len(one.mountpoint), default=None)
+    remote = mount is not None and (mount.fstype.startswith(_NETWORK_FILE_SYSTEMS) or "remote" in mount.opts)
+    return remote or real.startswith("\\\\")
+
+
+class SqliteFile:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        # WAL needs shared memory, which a network file system does not give.
+        self.journal = "delete" if on_network_mount(os.path.dirname(path)) else "wal"
+        self.has_extension = False
+        self._lock = threading.RLock()
+        self._readers = self._engine(writer=False, size=8)
+        self._writers = self._engine(writer=True, size=1)
+        # SQLite gives its journals the mode of the database.
+        os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
+        with self._explained():
+            self._writer = self._writers.connect()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """One consistent snapshot."""
+        with self._explained(), self._readers.connect() as connection:
+            _raw(connection).execute("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        """One transaction. A power cut may take back the last ones that were not `durable`."""
+        with self._lock, self._explained():
+            raw = _raw(self._writer)
+            raw.execute(f"PRAGMA synchronous={'FULL' if durable or self.journal != 'wal' else 'NORMAL'}")
+            with self._writer.begin():
+                raw.execute("BEGIN IMMEDIATE")
+                yield self._writer
+
+    def compact(self) -> bool:
+        """Rewrites the file without its deleted data. False if a reader kept some in the journal."""
+        with self._lock, self._explained():
+            raw = _raw(self._writer)
+            raw.execute("PRAGMA synchronous=FULL")
+            raw.execute("VACUUM")
+            busy, _, _ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            return not busy
+
+    def copy_to(self, path: str) -> None:
+        partial = f"{path}.tmp"
+        os.close(os.open(partial, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
+        with self._lock, self._explained():
+            _raw(self._writer).execute("VACUUM INTO ?", (partial,))
+        os.replace(partial, path)
+
+    def close(self) -> None:
+        # The writer goes last, because the last connection to close checkpoints.
+        with self._lock:
+            self._readers.dispose()
+            self._writer.close()
+            self._writers.dispose()
+
+    def _engine(self, *, writer: bool, size: int) -> Engine:
+        return create_engine(
+            "sqlite://",
+            module=driver,
+            creator=lambda: self._connect(writer),
+            poolclass=QueuePool,
+            pool_size=size,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+
+    def _connect(self, writer: bool) -> Any:
+        connection = driver.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
+        try:
+            # Deleted text must linger neither in free pages nor in temporary files.
+            connection.execute("PRAGMA secure_delete=ON")
+            connection.execute("PRAGMA temp_store=MEMORY")
+            if writer:
+                connection.execute(f"PRAGMA journal_mode={self.journal}")
+                connection.execute("PRAGMA journal_size_limit=16777216")
+                connection.execute("PRAGMA fullfsync=ON")
+            else:
+                connection.execute("PRAGMA query_only=ON")
+        except driver.Error:
+            connection.close()
+            raise
+        self.has_extension = _load_extension(connection)
+        if not self.has_extension:
+            connection.create_function("vec_distance_cosine", 2, _cosine_distance, deterministic=True)
+        return connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, driver.Error) as error:
+            cause = str(getattr(error, "orig", error))
+            cure = next((cure for sign, cure in _CURES.items() if sign in cause), None)
+            if cure is None:
+                raise
+            raise Unavailable(f"Cannot use the database {self.path}: {cause}.", cure) from error
+
+
+def _raw(connection: Connection) -> Any:
+    return connection.connection.driver_connection
+
+
+def _load_extension(connection: Any) -> bool:
+    try:
+        import sqlite_vec
+
+        connection.enable_load_extension(True)
+        sqlite_vec.load(connection)
+        connection.enable_load_extension(False)
+    except (ImportError, AttributeError, driver.Error):
+        return False
+    return True
+
+
+def _cosine_distance(left: bytes, right: bytes) -> float:
+    """Stands in for sqlite-vec's function. Our vectors have unit length."""
+    return 1 - float(np.frombuffer(left, np.float32) @ np.frombuffer(right, np.float32))

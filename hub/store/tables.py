@@ -1,0 +1,217 @@
+"""The tables. A change here needs a migration, and a test compares the two."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Index, MetaData
+from sqlmodel import Field, SQLModel
+
+
+class Shared(SQLModel):
+    """Entries, and what is derived from them."""
+
+    metadata = MetaData()
+
+
+class Local(SQLModel):
+    """What never leaves this machine. It has its own file, so a restore cannot revive a revoked token."""
+
+    metadata = MetaData()
+
+
+class EntryRow(Shared, table=True):
+    __tablename__ = "entries"
+    __table_args__ = (Index("ix_entries_agent_at", "agent", "at"),)
+
+    # Arrival order on this machine. It means nothing to a merge.
+    seq: int | None = Field(default=None, primary_key=True)
+    id: str = Field(unique=True, index=True)
+    subject: str = Field(index=True)
+    slot: str = Field(index=True)
+    agent: str
+    at: float = Field(index=True)
+    batch: str | None = Field(default=None, index=True)
+    envelope: str
+    body: str | None = None
+    # It arrived with text that this machine's scrubber would have removed.
+    held: bool = False
+
+
+class FlagRow(Shared, table=True):
+    __tablename__ = "flags"
+
+    name: str = Field(primary_key=True)
+    value: str
+
+
+class MemoryRow(Shared, table=True):
+    """What filters need. The text is in `documents`, so that a scan stays narrow."""
+
+    __tablename__ = "memories"
+    __table_args__ = (
+        Index("ix_memories_project_created", "project", "created_at"),
+        Index("ix_memories_session_order", "session", "created_at", "key"),
+    )
+
+    key: int | None = Field(default=None, primary_key=True)
+    id: str = Field(unique=True, index=True)
+    type: str = Field(index=True)
+    project: str
+    domain: str
+    entity: str = Field(index=True)
+    agent: str
+    creator: str
+    private: bool
+    held: bool
+    forgotten: bool
+    conflicted: bool
+    permanence: str
+    confidence: float
+    decay: float
+    touched_at: int = Field(sa_type=BigInteger)
+    usefulness: int
+    created_at: float = Field(index=True)
+    updated_at: float
+    valid_from: float
+    valid_to: float | None
+    expires_at: float | None
+    session: str
+    length: int
+    digest: str = Field(index=True)
+    identity: str = Field(index=True)
+    # The model whose vectors it has, or nothing while they are pending.
+    model: str = Field(index=True)
+
+
+class DocumentRow(Shared, table=True):
+    __tablename__ = "documents"
+
+    key: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    terms: str
+    memory: str
+
+
+class FacetRow(Shared, table=True):
+    """A memory's tags and files."""
+
+    __tablename__ = "facets"
+    __table_args__ = (Index("ix_facets_kind_value", "kind", "value"),)
+
+    key: int = Field(primary_key=True)
+    kind: str = Field(primary_key=True)
+    value: str = Field(primary_key=True)
+
+
+class RivalRow(Shared, table=True):
+    """The scopes of a memory's other heads. A reader needs access to them all."""
+
+    __tablename__ = "rivals"
+
+    key: int = Field(primary_key=True)
+    project: str = Field(primary_key=True)
+    domain: str = Field(primary_key=True)
+
+
+class LinkRow(Shared, table=True):
+    __tablename__ = "links"
+
+    key: int = Field(primary_key=True)
+    target: str = Field(primary_key=True, index=True)
+    relation: str = Field(primary_key=True)
+
+
+class PassageRow(Shared, table=True):
+    __tablename__ = "passages"
+
+    id: int | None = Field(default=None, primary_key=True)
+    key: int = Field(index=True)
+    vector: bytes
+    tokens: bytes
+
+
+class GrantRow(Local, table=True):
+    __tablename__ = "grants"
+
+    agent: str = Field(primary_key=True)
+    # `*` stands for any.
+    project: str = Field(primary_key=True)
+    domain: str = Field(primary_key=True)
+    level: str
+
+
+class AgentRow(Local, table=True):
+    __tablename__ = "agents"
+
+    name: str = Field(primary_key=True)
+    auth: str = Field(primary_key=True)
+    channel: str
+    seen_at: float
+
+
+class TokenRow(Local, table=True):
+    __tablename__ = "tokens"
+
+    id: str = Field(primary_key=True)
+    hash: str = Field(unique=True, index=True)
+    agent: str
+    created_at: float
+    expires_at: float | None = None
+
+
+class FolderRow(Local, table=True):
+    __tablename__ = "folders"
+
+    path: str = Field(primary_key=True)
+    project: str
+
+
+class ActivityRow(Local, table=True):
+    """Reads, refusals and the owner's changes to access. It holds ids, never a memory's text or a query."""
+
+    __tablename__ = "activity"
+
+    seq: int | None = Field(default=None, primary_key=True)
+    at: float = Field(index=True)
+    agent: str
+    channel: str
+    action: str
+    operation: str
+    ids: str
+    reason: str
+
+
+class ProposalRow(Local, table=True):
+    """Entries that wait for the owner. They join the shared set only when accepted."""
+
+    __tablename__ = "proposals"
+
+    id: str = Field(primary_key=True)
+    at: float
+    agent: str
+    operation: str
+    entries: str
+
+
+class LocalFlagRow(Local, table=True):
+    __tablename__ = "local_flags"
+
+    name: str = Field(primary_key=True)
+    value: str
+
+
+# Queries use the tables through SQLAlchemy Core: building model objects costs more than a search may.
+_all: dict[str, Any] = {**Shared.metadata.tables, **Local.metadata.tables}
+entries = _all["entries"]
+flags = _all["flags"]
+memories = _all["memories"]
+documents = _all["documents"]
+facets = _all["facets"]
+rivals = _all["rivals"]
+links = _all["links"]
+passages = _all["passages"]
+grants = _all["grants"]
+agents = _all["agents"]
+tokens = _all["tokens"]
+folders = _all["folders"]
+activity = _all["activity"]
+proposals = _all["proposals"]
+local_flags = _all["local_flags"]

@@ -1,0 +1,68 @@
+"""The words and limits that every layer shares. Plain values, so that thin clients can import them."""
+
+import re
+
+from hub.errors import InvalidInput
+
+OWNER = "owner"
+EVERYONE = "*"
+
+# Weakest first: a level includes those before it.
+LEVELS = ("none", "read-only", "propose", "read-write")
+
+TYPES = (
+    "fact",
+    "decision",
+    "preference",
+    "guideline",
+    "warning",
+    "procedure",
+    "attempt",
+    "lesson",
+    "error_pattern",
+    "file_context",
+    "research",
+    "outcome",
+    "person",
+    "organization",
+    "place",
+    "project",
+    "event",
+    "goal",
+    "routine",
+    "skill",
+    "resource",
+    "snippet",
+)
+DEFAULT_TYPE = "fact"
+DEFAULT_DOMAIN = "general"
+SOURCES = ("stated", "observed", "inferred")
+PERMANENCE = ("canonical", "active", "ephemeral", "archived")
+
+# What a `project` argument may say in place of a project's name.
+GLOBAL = "global"
+ALL_PROJECTS = "all"
+
+BUNDLE_MAGIC = b"HUBSEAL\0"
+BUNDLE_FORMAT = "memory-hub"
+
+MAX_TEXT = 100_000
+MAX_QUERY = 20_000
+MAX_REQUEST_BYTES = 4 * 1024 * 1024
+MAX_FILE_BYTES = 256 * 1024 * 1024
+SHORT_ID = 8
+
+
+def includes(level: str, needed: str) -> bool:
+    return LEVELS.index(level) >= LEVELS.index(needed)
+
+
+def agent_name(text: str) -> str:
+    name = "-".join(text.lower().split())
+    if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,63}", name):
+        raise InvalidInput(
+            "The agent name is not valid.", "Use up to 64 letters, digits, dots, dashes and underscores."
+        )
+    if name == OWNER:
+        raise InvalidInput("The agent name `owner` stands for you.", "Give the agent another name.")
+    return name
