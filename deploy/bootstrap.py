@@ -1,0 +1,90 @@
+"""Sets hub up from a clone, with nothing but Python. Each action has a virtual environment of its own.
+
+python3 deploy/bootstrap.py          install hub for this user, and start it
+python3 deploy/bootstrap.py test     install the development tools, and run the tests
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WINDOWS = os.name == "nt"
+
+
+def script(environment: Path, name: str) -> Path:
+    return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
+
+
+def install(environment: Path, *what: str) -> None:
+    python = script(environment, "python")
+    # Debian and Ubuntu ship `venv` without the means to put pip in it. Their own pip can fill it instead.
+    own_pip = importlib.util.find_spec("ensurepip") is not None
+    if not own_pip and importlib.util.find_spec("pip") is None:
+        sys.exit("This Python has no pip. On Debian or Ubuntu: sudo apt install python3-venv")
+    if not python.exists():
+        venv.create(environment, with_pip=own_pip, symlinks=not WINDOWS, clear=True)
+    has_pip = script(environment, "pip").exists()
+    pip = [str(python), "-m", "pip"] if has_pip else [sys.executable, "-m", "pip", "--python", str(python)]
+    print(f"Installing into {environment} ...", flush=True)
+    if subprocess.call([*pip, "install", "--quiet", "--disable-pip-version-check", *what]):
+        sys.exit("The install failed. Mend what pip reports above, then run this again.")
+
+
+def link(command: Path) -> str:
+    """Puts the commands on PATH, leaving any other program of the same name alone."""
+    folder = Path.home() / ".local" / "bin"
+    folder.mkdir(parents=True, exist_ok=True)
+    ours = []
+    for name in ("hub", "memory-hub"):
+        target = folder / f"{name}{command.suffix}"
+        if not os.path.lexists(target):
+            shutil.copy(command, target) if WINDOWS else target.symlink_to(command)
+        if target.exists() and target.read_bytes() == command.read_bytes():
+            ours.append(target)
+    for target in ours:
+        if shutil.which(target.stem) and Path(shutil.which(target.stem) or "") == target:
+            return target.stem
+    if ours:
+        print(f"\nAdd {folder} to PATH to run it as `{ours[0].stem}`.")
+    return str(ours[0] if ours else command)
+
+
+def run() -> int:
+    data = os.environ.get("LOCALAPPDATA" if WINDOWS else "XDG_DATA_HOME") or Path.home() / ".local" / "share"
+    environment = Path(data) / "memory-hub" / "venv"
+    command = script(environment, "hub")
+    if command.exists():
+        subprocess.call([command, "stop"], stdout=subprocess.DEVNULL)
+    install(environment, str(ROOT))
+    status = subprocess.call([command, "start"])
+    if status == 0:
+        print(f"\nNext: {link(command)} --help")
+    return status
+
+
+def test(arguments: list[str]) -> int:
+    environment = ROOT / ".venv"
+    stamp = environment / "installed"
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if not stamp.exists() or stamp.read_text() != wanted:
+        install(environment, "--editable", f"{ROOT}[dev]")
+        stamp.write_text(wanted)
+    return subprocess.call(
+        [script(environment, "python"), "-m", "pytest", "-n", "auto", *arguments], cwd=ROOT
+    )
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("hub needs Python 3.11 or newer. Run this with a newer one.")
+    if sys.argv[1:2] not in ([], ["test"]):
+        sys.exit(__doc__)
+    sys.exit(test(sys.argv[2:]) if sys.argv[1:] else run())

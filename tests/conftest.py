@@ -1,0 +1,96 @@
+import functools
+import itertools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+# The model is downloaded once, into the checkout, so that no test touches the real home folder.
+os.environ.setdefault("HF_HOME", str(Path(__file__).parent.parent / ".cache" / "huggingface"))
+
+from hub import embedding
+from tests.inside import Inside
+from tests.machine import Machine
+
+_NOT_INHERITED = ("HUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_DIR", "GIT_INDEX", "GIT_WORK")
+
+
+@pytest.fixture(autouse=True)
+def scratch(monkeypatch):
+    """The test's own folder, with a home in it. Its path is short enough for a Unix socket."""
+    folder = Path(tempfile.mkdtemp(prefix="hub")).resolve()
+    (folder / "home").mkdir()
+    for name in [name for name in os.environ if name.startswith(_NOT_INHERITED) and "_TEST_" not in name]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder / "home"))
+    monkeypatch.setenv("USERPROFILE", str(folder / "home"))
+    monkeypatch.setenv("HUB_PORT", "0")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def model():
+    """Loads the real model once, and gives a `load` that hands it out again."""
+    load = embedding.load
+    cached = functools.cache(load)
+    cached(embedding.DEFAULT_MODEL)
+    return lambda name, *more: cached(name) if name == embedding.DEFAULT_MODEL else load(name, *more)
+
+
+@pytest.fixture
+def machines(scratch, request):
+    """Makes scratch machines. Without `model=True`, their hubs search by keyword alone."""
+    numbers = itertools.count()
+
+    def make(model=False):
+        if model:
+            request.getfixturevalue("model")
+        made = Machine(scratch / f"machine{next(numbers)}", model)
+        request.addfinalizer(made.close)
+        return made
+
+    return make
+
+
+@pytest.fixture
+def machine(machines):
+    return machines()
+
+
+@pytest.fixture
+def hubs(scratch, request, monkeypatch):
+    """Makes hubs inside this process."""
+    numbers = itertools.count()
+
+    def make(model=False, folder=None):
+        if model:
+            monkeypatch.setattr(embedding, "load", request.getfixturevalue("model"))
+        made = Inside(folder or scratch / f"hub{next(numbers)}", model)
+        request.addfinalizer(made.close)
+        return made
+
+    return make
+
+
+@pytest.fixture
+def hub(hubs):
+    return hubs()
+
+
+@pytest.fixture
+def hybrid(hubs):
+    """A hub with the real model."""
+    return hubs(model=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the slow suites need, so a skip there hides a broken set-up."""
+    report = yield
+    if report.skipped and os.environ.get("HUB_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+    return report
