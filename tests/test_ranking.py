@@ -77,6 +77,7 @@ def test_a_small_project_in_a_large_store_keeps_its_paraphrases():
     [
         ("OPS-1234", "OPS-1243"),
         ("E0502", "E0520"),
+        ("2024-05-03", "2024-03-05"),
         ("src/db/pool.py", "src/pool/db.py"),
         ("get_user_id", "get_user_ids"),
         ("maxRetryCount", "maxCountRetry"),

@@ -29,7 +29,7 @@ _FORMS = [
         rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
         rf"{_MONTH},? (?:of )?{_YEAR}",
         rf"(?:in|during|of|last|this|early|late|mid)[ -]{_MONTH}",
-        rf"(?:in|during) {_YEAR}",
+        rf"(?:in|during) {_YEAR}(?![-/.]\d)",
         rf"{_COUNT} {_UNIT} (?P<ago>ago)",
         rf"(?:last|past) {_COUNT} {_UNIT}",
         rf"(?P<which>last|past|this) {_UNIT}",
@@ -62,7 +62,8 @@ def periods(query: str, now: float) -> list[Period]:
 
 
 def without_periods(query: str) -> str:
-    for form in _FORMS:
+    """Keeps a date such as 2024-05-03, which a memory may hold just as it is written."""
+    for form in _FORMS[1:]:
         query = form.sub(" ", query)
     return query
 
