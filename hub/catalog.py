@@ -164,6 +164,23 @@ TOOLS = (
 )
 
 
+class Resource(NamedTuple):
+    name: str
+    description: str
+    operation: str
+    arguments: Json
+
+    @property
+    def uri(self) -> str:
+        return f"memory://{self.name}"
+
+    def listing(self) -> Json:
+        return {"uri": self.uri, "name": self.name, "description": self.description, "mimeType": "text/plain"}
+
+
+RESOURCES = (Resource("rights", "What you may read and write.", "rights", {}),)
+
+
 def tools(profile: str, level: str) -> list[Json]:
     """Only those that the level may use. The gate refuses the others all the same."""
     return [

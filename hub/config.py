@@ -3,11 +3,12 @@
 import os
 import socket
 import tomllib
-from typing import Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from hub import textfile
+from hub import paths, textfile
 from hub.errors import InvalidInput
 
 Level = Literal["none", "read-only", "propose", "read-write"]
@@ -26,6 +27,16 @@ class PermissionSettings(Section):
 
 class HttpSettings(Section):
     port: int = Field(default=7391, ge=0, le=65535, description="The HTTP port. `HUB_PORT` overrides it.")
+    lan: bool = Field(default=False, description="Also serve other machines, over TLS.")
+    lan_port: int = Field(default=7392, ge=0, le=65535, description="The port for other machines.")
+    address: str = Field(default="0.0.0.0", description="The address on which `lan_port` listens.")
+    names: tuple[Annotated[str, Field(pattern=r"^[A-Za-z0-9:][A-Za-z0-9.:-]{0,252}$")], ...] = Field(
+        default=(), description="Host names or addresses by which other machines reach this one."
+    )
+    cert: str = Field(default="", description="Your own certificate chain, as a PEM file.")
+    key: str = Field(default="", description="Its private key, unless `cert` holds it too.")
+    plain_http: bool = Field(default=False, description="Serve other machines without TLS.")
+    requests_per_minute: int = Field(default=6000, ge=1, description="The rate limit of each token.")
 
 
 class SearchSettings(Section):
@@ -69,6 +80,16 @@ def load(folder: str) -> Settings:
         problem = "is not a setting" if first["type"] == "extra_forbidden" else f"is wrong: {first['msg']}"
         name = ".".join(map(str, first["loc"]))
         raise InvalidInput(f"In {path}, `{name}` {problem}.", "Correct it or remove it.") from None
+
+
+def change(folder: str, section: str, values: Mapping[str, object]) -> None:
+    """Sets values in the file, and keeps its comments and all else."""
+    import tomlkit
+
+    path = os.path.realpath(os.path.join(folder, FILE))
+    document = tomlkit.parse(textfile.read_text(path) if os.path.exists(path) else "")
+    document.setdefault(section, tomlkit.table()).update(values)
+    paths.write_atomically(path, tomlkit.dumps(document).encode())
 
 
 def http_port(settings: Settings) -> int:

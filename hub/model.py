@@ -9,6 +9,7 @@ from typing import Annotated, Any, NewType
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from hub import times
+from hub.git import Checkout
 from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE
 
 Json = dict[str, Any]
@@ -71,6 +72,8 @@ class Entry(Stored):
     body: Json | None = None
     # Entries written by one bulk action share this, so that the action can be undone as one.
     batch: Id | None = None
+    # The erased subject of which this one is the scrubbed copy.
+    replaces: Id | None = None
 
     @property
     def order(self) -> tuple[float, str]:
@@ -215,21 +218,6 @@ class Memory(BaseModel):
     def confidence_at(self, now: float) -> float:
         periods = max(0, (int(now) - int(self.touched_at)) // DECAY_PERIOD)
         return round(max(min(LEAST_CONFIDENCE, self.confidence), self.confidence - self.decay * periods), 2)
-
-
-@dataclass(frozen=True)
-class Checkout:
-    """What a folder says about the project that it is in."""
-
-    folder: str
-    name: str
-    explicit: str = ""
-    remote: str = ""
-    root: str = ""
-    branch: str = ""
-    commit: str = ""
-    # A linked worktree's own top folder. `folder` is then the main checkout.
-    worktree: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Decides what an agent may do. The most specific rule wins, and the weaker level wins a tie."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from hub.vocabulary import EVERYONE, LEVELS, OWNER, includes
@@ -15,8 +15,8 @@ class Rule:
     project_name: str | None = None
     domain: str | None = None
 
-    def covers(self, project: str, domain: str) -> bool:
-        return (self.projects is None or project in self.projects) and self.domain in (None, domain)
+    def covers(self, keys: Collection[str], domain: str) -> bool:
+        return (self.projects is None or not self.projects.isdisjoint(keys)) and self.domain in (None, domain)
 
     @property
     def precedence(self) -> tuple[int, int]:
@@ -55,16 +55,15 @@ class Rights:
     def is_owner(self) -> bool:
         return self.agent == OWNER
 
-    def decide(self, project: str, domain: str) -> Verdict:
-        return next((_verdict(rule) for rule in self.rules if rule.covers(project, domain)), self.default)
+    def decide(self, keys: Collection[str], domain: str) -> Verdict:
+        """`keys` are those of one project."""
+        return next((_verdict(rule) for rule in self.rules if rule.covers(keys, domain)), self.default)
 
-    def best(self, project: str | None = None) -> Verdict:
+    def best(self, keys: Collection[str] | None = None) -> Verdict:
         """The most that the caller may do in a project, or anywhere. It decides which tools are listed."""
-        unnamed = "\0"
-        ruled = (min(rule.projects) for rule in self.rules if rule.projects)
-        projects = {unnamed, *ruled} if project is None else {project}
-        domains = {unnamed, *(rule.domain for rule in self.rules if rule.domain)}
-        verdicts = [self.decide(key, domain) for key in sorted(projects) for domain in sorted(domains)]
+        projects = [(), *(rule.projects for rule in self.rules if rule.projects)] if keys is None else [keys]
+        domains = ["", *(rule.domain for rule in self.rules if rule.domain)]
+        verdicts = [self.decide(project, domain) for project in projects for domain in domains]
         return max(verdicts, key=lambda verdict: LEVELS.index(verdict.level))
 
 

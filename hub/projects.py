@@ -8,7 +8,8 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from hub.model import NO_PROJECT, Checkout, ProjectRecord, digest
+from hub.git import Checkout
+from hub.model import NO_PROJECT, ProjectRecord, digest
 from hub.vocabulary import GLOBAL
 
 
@@ -25,7 +26,11 @@ class Project:
 
     @property
     def has_remote(self) -> bool:
-        return ":" not in self.key
+        return bool(self.key) and ":" not in self.key
+
+    @property
+    def is_bare_name(self) -> bool:
+        return all(key.startswith("name:") for key in self.keys)
 
     def record(self) -> ProjectRecord:
         return ProjectRecord(name=self.name, keys=tuple(sorted(self.keys)), root=min(self.roots, default=""))
@@ -92,19 +97,22 @@ class Projects:
         known = self._by_key.get(checkout.remote) or self._seen_here(checkout) or self._same_history(checkout)
         keys = frozenset(filter(None, [checkout.remote]))
         roots = frozenset(filter(None, [checkout.root]))
-        if known and (keys or not self._only_named(known)):
+        if known and (keys or not known.is_bare_name):
             return replace(known, keys=known.keys | keys, roots=known.roots | roots)
         own = checkout.remote or (checkout.root and f"commit:{checkout.root}")
         keys = frozenset({own or f"folder:{digest(self._salt, checkout.folder)}"})
+        if existing := self._by_key.get(min(keys)):
+            return existing
         # Notes filed under a bare name, from a chat with no folder, meet the first folder of that name.
         waiting = known or self._by_key.get(named(checkout.name).key)
-        if waiting and self._only_named(waiting):
+        if waiting and waiting.is_bare_name:
             keys |= waiting.keys
         return Project(checkout.name, keys, roots)
 
-    @staticmethod
-    def _only_named(project: Project) -> bool:
-        return all(key.startswith("name:") for key in project.keys)
+    def claimed(self, checkout: Checkout) -> Project:
+        """For a checkout that a remote caller describes. It joins no keys, since rules follow keys."""
+        project = self.of(replace(checkout, folder=f"remote:{checkout.folder}"))
+        return next((self._by_key[key] for key in sorted(project.keys) if key in self._by_key), project)
 
     def _seen_here(self, checkout: Checkout) -> Project | None:
         if not (checkout.remote or checkout.commit or checkout.branch):

@@ -112,6 +112,17 @@ def _context(result: Json) -> str:
     return _memories(f"From {result['scope']}{access}:", result, more)
 
 
+def _rights(result: Json) -> str:
+    lines = [f"You are {result['agent']}. Where no rule applies, you are {result['default']}."]
+    lines += [f"Rule: {rule['rule']}" for rule in result["rules"]]
+    lines += (
+        [f"{count(result['proposals'], 'proposal')} of yours wait for the owner."]
+        if result["proposals"]
+        else []
+    )
+    return "\n".join(map(line, lines))
+
+
 def _written(result: Json) -> str:
     verb = {"created": "Saved", "reinforced": "Already known, so reinforced"}.get(result["status"])
     where = f" in {result['scope']}" if "scope" in result else ""
@@ -124,6 +135,7 @@ _RENDERERS: dict[str, Callable[[Json], str]] = {
     "search": _search,
     "list": _list,
     "context": _context,
+    "rights": _rights,
     "get": lambda result: _memories("", result),
 }
 

@@ -7,8 +7,10 @@ import sys
 # Each module, with the heading that `hub --help` gives it and the commands that it defines.
 MODULES = {
     "memories": ("Memories", "remember recall context list show correct forget restore"),
-    "access": ("Agents and their rights", "permissions token"),
+    "access": ("Agents and their rights", "agents permissions"),
+    "oversight": ("Watching and undoing", "review log revert scrub erase"),
     "transfer": ("Import and export", "import export"),
+    "lan": ("Other machines", "token connect disconnect service"),
     "process": ("The hub process", "status start stop serve mcp"),
 }
 

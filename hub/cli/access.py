@@ -1,26 +1,164 @@
 """Commands that say what agents may do."""
 
-from hub.cli import terminal
-from hub.cli.commands import Args, command, option
-from hub.cli.terminal import given, owner
+import os
+
+from hub import paths, render, textfile
+from hub.cli import options, terminal
+from hub.cli.commands import Args, command, flag, option
+from hub.cli.terminal import given, owner, table
+from hub.errors import InvalidInput
+from hub.render import Json
+from hub.vocabulary import LEVELS
+
+_AGENT = option("agent", "an agent's name, or '*' for every agent", metavar="AGENT")
+_NARROWING = (
+    option("--project", "only in this project: a name, a folder or `global`", metavar="P"),
+    option("--domain", "only in this domain", metavar="D"),
+)
+_TARGET = ("agent", "project", "domain")
+
+
+@command("permissions list", examples=["hub permissions list"])
+def list_rules(args: Args) -> None:
+    """List the rules and the defaults."""
+    result = owner().call("permissions.list")
+    terminal.show(args, result, _rules(result))
 
 
 @command(
     "permissions set",
-    option("agent", "an agent's name, or * for all", metavar="AGENT"),
-    option("level", "none, read-only or read-write", metavar="LEVEL"),
-    examples=["hub permissions set cursor read-only"],
+    _AGENT,
+    option("level", ", ".join(LEVELS), metavar="LEVEL"),
+    *_NARROWING,
+    examples=[
+        "hub permissions set cursor read-only",
+        "hub permissions set ci-bot propose --project shop",
+        "hub permissions set '*' none --domain health",
+    ],
 )
 def set_level(args: Args) -> None:
-    """Set what an agent may do, from its next call."""
-    result = owner().call("permissions.set", **given(args, "agent", "level"))
-    terminal.show(args, result, f"Set: {result['rule']}")
+    """Set what an agent may do, from its next call.
+
+    The rule that names most of agent, project and domain wins. In a tie, the weaker level wins.
+    """
+    result = owner().call("permissions.set", **given(args, *_TARGET, "level"))
+    terminal.show(args, result, render.line(f"Set: {result['rule']}"))
+
+
+@command("permissions unset", _AGENT, *_NARROWING, examples=["hub permissions unset cursor"])
+def unset(args: Args) -> None:
+    """Remove a rule."""
+    result = owner().call("permissions.unset", **given(args, *_TARGET))
+    terminal.show(args, result, f"Removed. {_verdict(result)}")
 
 
 @command(
-    "token create", option("agent", "the agent's name", metavar="AGENT"), examples=["hub token create ci-bot"]
+    "permissions explain", _AGENT, *_NARROWING, examples=["hub permissions explain cursor --domain health"]
 )
-def create_token(args: Args) -> None:
-    """Make a token for an agent that connects over HTTP."""
-    result = owner().call("token.create", agent=args.agent)
-    terminal.show(args, result, result["token"])
+def explain(args: Args) -> None:
+    """Say what an agent may do here, and which rule decides it."""
+    result = owner().call("permissions.explain", **given(args, *_TARGET))
+    terminal.show(args, result, _verdict(result))
+
+
+@command(
+    "permissions preset",
+    option("name", "a preset to print; without it, all are listed", nargs="?", metavar="NAME"),
+    examples=["hub permissions preset", "hub permissions preset team > mine.toml"],
+)
+def preset(args: Args) -> None:
+    """List the presets, or print one to copy."""
+    names = [args.name] if args.name else sorted(_presets())
+    found = [{"name": name, **_read_preset(name)} for name in names]
+    listing = table(["preset", "what it does"], [(one["name"], one.get("description")) for one in found])
+    terminal.show(args, {"presets": found}, _preset_text(args.name).rstrip() if args.name else listing)
+
+
+@command(
+    "permissions apply",
+    option("preset", "a preset's name, or a file like one", metavar="PRESET"),
+    flag("--replace", "also remove the rules that are there"),
+    options.DRY_RUN,
+    examples=["hub permissions apply locked-down", "hub permissions apply mine.toml --replace"],
+)
+def apply(args: Args) -> None:
+    """Apply a preset's defaults and rules."""
+    wanted = _read_preset(args.preset)
+    wanted.pop("description", None)
+    result = owner().call("permissions.apply", **wanted, replace=args.replace, dry_run=True)
+    lines = [f"default for {who} agents: {level}" for who, level in wanted.get("defaults", {}).items()]
+    lines += [" ".join(f"{name}={value}" for name, value in rule.items()) for rule in wanted.get("rule", [])]
+    plan = [f"Would set {line}" for line in lines] + [
+        f"Would remove {one['rule']}" for one in result["removed"]
+    ]
+    if args.dry_run:
+        return terminal.show(args, result, "\n".join(map(render.line, plan)))
+    if result["removed"]:
+        terminal.confirm(args, f"Remove {render.count(len(result['removed']), 'rule')}?")
+    result = owner().call("permissions.apply", **wanted, replace=args.replace)
+    return terminal.show(args, result, _rules(result))
+
+
+@command("agents", examples=["hub agents"])
+def agents(args: Args) -> None:
+    """List each agent, its rights and when it was last seen."""
+    result = owner().call("agents")
+    rows = [
+        (
+            agent["name"],
+            agent["level"],
+            "; ".join(rule["rule"].partition(" ")[2] for rule in agent["rules"]),
+            ", ".join("local" if way == "launch" else way for way in agent["auth"]),
+            agent["memories"],
+            render.moment(agent["last_seen"]) if agent["last_seen"] else "never",
+        )
+        for agent in result["agents"]
+    ]
+    titles = ["agent", "level", "except", "connects", "memories", "last seen"]
+    terminal.show(args, result, table(titles, rows, "No agent has connected yet."))
+
+
+def _rules(result: Json) -> str:
+    rows = [
+        [rule[name] or "any" for name in ("agent", "level", "project", "domain")] for rule in result["rules"]
+    ]
+    defaults = "Otherwise, local agents are {local} and token holders are {token}.".format(
+        **result["defaults"]
+    )
+    return f"{table(['agent', 'level', 'project', 'domain'], rows, 'No rules.')}\n{defaults}"
+
+
+def _verdict(result: Json) -> str:
+    lines = ["{agent} is {level} in {project}, domain {domain}, by {reason}.".format(**result)]
+    return "\n".join(map(render.line, lines + [f"It overrules `{rule}`." for rule in result["overruled"]]))
+
+
+def _presets() -> dict[str, str]:
+    folder = os.path.join(paths.shipped("policies"), "permissions")
+    return {name.removesuffix(".toml"): os.path.join(folder, name) for name in os.listdir(folder)}
+
+
+def _preset_text(name: str) -> str:
+    presets = _presets()
+    if name not in presets and not os.path.exists(name):
+        raise InvalidInput(
+            f"{name} is neither a preset nor a file.", f"The presets: {', '.join(sorted(presets))}."
+        )
+    return textfile.read_text(presets.get(name, name), 1 << 20)
+
+
+def _read_preset(name: str) -> Json:
+    import json
+    import tomllib
+
+    try:
+        values = tomllib.loads(_preset_text(name))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InvalidInput(f"{name} is not valid TOML: {error}.", "Correct that line.") from error
+    if unknown := values.keys() - {"description", "defaults", "rule"}:
+        raise InvalidInput(
+            f"In {name}, `{min(unknown)}` is unknown.", "A preset has [defaults] and [[rule]] tables."
+        )
+    # TOML has dates, which the hub is to refuse as text.
+    plain: Json = json.loads(json.dumps(values, default=str))
+    return plain

@@ -82,6 +82,24 @@ def confirm(args: Args, question: str) -> None:
         raise InvalidInput("Nothing was changed.")
 
 
+def previewed(args: Args, result: Json, preview: str, question: str | None) -> bool:
+    """Shows what a command would do, and says whether to do it. No question means nothing to do."""
+    if args.dry_run or not question:
+        show(args, result, preview)
+        return False
+    if not args.yes:
+        say(preview)
+    confirm(args, question)
+    return True
+
+
+def read_secret(prompt: str) -> str:
+    """Never from an argument, which would stay in the shell's history."""
+    import getpass
+
+    return (getpass.getpass(prompt) if interactive() else read_stdin()).strip()
+
+
 def read_stdin() -> str:
     from hub import textfile
     from hub.vocabulary import MAX_REQUEST_BYTES

@@ -21,7 +21,18 @@ def handle(hub: service.Hub, caller: Caller, profile: str, method: str, params: 
             except HubError as error:
                 return catalog.failure(render.safe(str(error)))
             return {"content": [{"type": "text", "text": text}], "isError": False}
+        case "resources/read":
+            return _read_resource(hub, caller, params.get("uri"))
     raise NotFound("Method not found")
+
+
+def _read_resource(hub: service.Hub, caller: Caller, uri: object) -> Json:
+    resource = next((one for one in catalog.RESOURCES if one.uri == uri), None)
+    if resource is None:
+        raise NotFound("There is no resource with that `uri`.", "Use one from the resource list.")
+    result = service.run(hub, caller, resource.operation, resource.arguments)
+    text = bounds.fit(result, lambda part: render.reply(resource.operation, part), whole=False)
+    return {"contents": [{"uri": resource.uri, "mimeType": "text/plain", "text": text}]}
 
 
 def _call_tool(hub: service.Hub, caller: Caller, name: object, arguments: object) -> str:

@@ -1,11 +1,15 @@
 """The gate, and the operations behind it. Importing a module registers its operations."""
 
 from hub.service import (  # noqa: F401
+    audit,
     context,
     editing,
+    erasure,
     permissions,
     reading,
     recall,
+    revert,
+    review,
     status,
     tokens,
     transfer,

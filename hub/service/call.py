@@ -93,7 +93,7 @@ class Call:
     def can_read(self, body: Content, creator: str) -> bool:
         """For text that is not a current memory, such as an earlier revision."""
         mine = self.caller.is_owner or not body.private or creator == self.caller.agent
-        return mine and self.rights.decide(body.project, body.domain).allows("read-only")
+        return mine and self.rights.decide([body.project], body.domain).allows("read-only")
 
     def show(self, memories: Iterable[Memory]) -> list[Json]:
         """Memories as a reply gives them, masked under today's rules."""
@@ -124,7 +124,7 @@ class Call:
 
     def permit(self, project: Project, domain: str) -> None:
         """Must precede `commit` for each scope that is written to."""
-        verdict = self.rights.decide(project.key, domain)
+        verdict = self.rights.decide(project.keys, domain)
         self.require(verdict, "propose", f" in {views.scope_name(project)}, domain {domain}")
         self._needs_review |= not verdict.allows("read-write")
         self._projects[project.key] = project
@@ -164,8 +164,10 @@ class Call:
         self.wrote = True
         if self._needs_review:
             return self._propose(entries)
-        self.store.entries.merge([*self._project_records(), *entries])
+        records = self._project_records()
+        self.store.entries.merge([*records, *entries])
         self.place.remember_folders(self._projects.values())
+        self.place.known = self.hub.projects() if records else self.place.known
         reworded = {entry.subject for entry in entries if entry.slot == "content"}
         if len(reworded) == 1:
             self.hub.indexer.embed_now(reworded)
@@ -174,7 +176,7 @@ class Call:
         return status
 
     def _project_records(self) -> list[Screened]:
-        known = self.hub.projects()
+        known = self.place.known
         unrecorded = [one for one in self._projects.values() if one.key and not known.is_recorded(one)]
         return [self.entry(new_id(), "project", project.record()) for project in unrecorded]
 
@@ -187,6 +189,7 @@ class Call:
         queued = (*self._project_records(), *entries)
         proposal = Proposal(entries[0].id, self.now, self.caller.agent, self.operation, queued)
         self.store.proposals.put(proposal)
+        self.place.remember_folders(self._projects.values())
         self.events.append(("proposed", f"proposal {proposal.id}"))
         self.notes.append(
             "It waits for the owner, who accepts it with `hub review`. No other agent sees it yet."

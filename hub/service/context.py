@@ -50,7 +50,7 @@ def context(call: Call, request: Briefing) -> Json:
     budget = min(request.token_budget, MAX_BUDGET)
     reply: Json = {"memories": [], "scope": scope.label, "omitted": call.store.memories.count(selection)}
     if not call.caller.is_owner:
-        reply["level"] = call.rights.best(scope.project.key if scope.project else None).level
+        reply["level"] = call.rights.best(scope.project.keys if scope.project else None).level
 
     def cost(memories: list[Json]) -> int:
         whole = {**reply, "memories": memories, **call.remarks()}

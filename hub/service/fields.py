@@ -51,7 +51,8 @@ def parse(kind: type[R], arguments: object) -> R:
         first = error.errors(include_input=False)[0]
         field = ".".join(str(part) for part in first["loc"] if isinstance(part, str)) or "arguments"
         problem = re.sub(r"^Value error, |^(Input|String|List|Tuple|Value) (?=should)", "", first["msg"])
-        problem = "is required" if first["type"] == "missing" else problem.replace(" after validation", "")
+        problem = {"missing": "is required", "extra_forbidden": "is unknown"}.get(first["type"], problem)
+        problem = problem.replace(" after validation", "")
         raise InvalidInput(
             f"`{field}` {problem}.", "Nothing was changed. Correct it and try again."
         ) from None

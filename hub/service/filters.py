@@ -24,7 +24,7 @@ class Filters(fields.Request):
 
     def resolve(self, call: Call, standing: Standing | None = None) -> tuple[Selection, Scope]:
         scope = call.place.to_read(self.project)
-        if scope.project and not (verdict := call.rights.best(scope.project.key)).allows("read-only"):
+        if scope.project and not (verdict := call.rights.best(scope.project.keys)).allows("read-only"):
             call.notes.append(f"{call.caller.agent} may not read {scope.project.name}, by {verdict.reason}.")
         selection = call.visible(
             standing or ("kept" if self.include_inactive else "current"),

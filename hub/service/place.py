@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from hub import git, projects
 from hub.errors import InvalidInput
-from hub.model import NO_PROJECT, Caller, Checkout
+from hub.git import Checkout
+from hub.model import NO_PROJECT, Caller
 from hub.policy import Rights
 from hub.projects import GLOBAL_SCOPE, Project
 from hub.service.core import Hub
@@ -88,7 +89,9 @@ class Place:
     def _of(self, checkout: Checkout) -> Project:
         # Scrubbed before a key is made of it, since a key is folded to lower case.
         named_by = {name: getattr(checkout, name) for name in ("name", "explicit", "remote")}
-        project = self.known.of(replace(checkout, **self._hub.scrubber.scrub_json(named_by)[0]))
+        clean = replace(checkout, **self._hub.scrubber.scrub_json(named_by)[0])
+        clean = replace(clean, remote=clean.remote.casefold())
+        project = self.known.of(clean) if self._is_local else self.known.claimed(clean)
         self._checkouts[project.key] = checkout
         return project
 
@@ -112,7 +115,7 @@ class Place:
             return self.here
         found = self.known.called(git.normalise_remote(name) or name)
         # A project that is closed to the caller must not show itself by making a name ambiguous.
-        open_ones = [project for project in found if self._rights.best(project.key).allows("read-only")]
+        open_ones = [project for project in found if self._rights.best(project.keys).allows("read-only")]
         if len(open_ones) > 1:
             keys = ", ".join(project.key for project in open_ones)
             raise InvalidInput(

@@ -13,6 +13,8 @@ def status(call: Call, request: fields.Request) -> Json:
     database = call.store.database.describe()
     server = call.hub.describe_server()
     call.notes += [*database.pop("notes"), *server.pop("notes", []), *call.hub.indexer.notes()]
+    if call.store.flags.get("purge"):
+        call.notes.append("An erasure is pending: the hub retries until the old text has left its files.")
     here = call.place.here
     return {
         "running": True,

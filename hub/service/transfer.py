@@ -9,7 +9,7 @@ from pydantic import Base64Bytes
 from hub import bundle, history
 from hub.errors import InvalidInput
 from hub.model import Entry, Json, Screened
-from hub.service import fields
+from hub.service import erasure, fields
 from hub.service.call import Call
 from hub.service.gate import operation
 from hub.store.entries import batches
@@ -71,6 +71,8 @@ def merge(call: Call, request: Merge) -> Json:
     if request.dry_run or (erasing and not request.erase):
         return {"status": "preview", **counts}
     _absorb(call, incoming, trusted=sealed)
+    if erasing:
+        erasure.purge(call)
     return {"status": "imported" if news.added else "unchanged", **counts}
 
 

@@ -11,6 +11,7 @@ log = logging.getLogger(__name__)
 # Each job, with the seconds between its runs. All run once at start-up.
 JOBS: list[tuple[Callable[[Hub], object], float]] = [
     (lambda hub: hub.store.activity.trim(), 3600),
+    (lambda hub: hub.store.purge(), 30),
 ]
 
 

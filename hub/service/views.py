@@ -20,6 +20,27 @@ _OPTIONAL = {
 }
 
 
+ACTIONS = (
+    "wrote",
+    "corrected",
+    "forgot",
+    "restored",
+    "confirmed",
+    "flagged",
+    "repeated",
+    "rated",
+    "pinned",
+    "unpinned",
+    "archived",
+    "linked",
+    "unlinked",
+    "superseded",
+    "reinstated",
+    "erased",
+    "changed",
+)
+
+
 def scope_name(project: Project) -> str:
     return f"project {project.name}" if project.key else "global memory"
 

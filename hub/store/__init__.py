@@ -25,5 +25,13 @@ class Store:
         self.entries.listeners.append(self.index.changed)
         self.entries.rederive()
 
+    def purge(self) -> bool:
+        """Finishes an erasure, if one is pending. False if it must be tried again."""
+        if pending := self.flags.get("purge"):
+            if not self.database.purge():
+                return False
+            self.flags.clear("purge", pending)
+        return True
+
     def close(self) -> None:
         self.database.close()

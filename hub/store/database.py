@@ -72,6 +72,12 @@ class SqliteDatabase:
         # A deleted row's terms stay in the keyword index until it is rebuilt.
         with self.shared.write() as connection:
             connection.exec_driver_sql("INSERT INTO keywords(keywords) VALUES ('rebuild')")
+        # Backups hold the erased text too. A fresh one takes their place.
+        backups = os.path.join(os.path.dirname(self.shared.path), "backups")
+        if stale := set(os.listdir(backups) if os.path.isdir(backups) else ()):
+            self.shared.copy_to(os.path.join(backups, "after-erasure-memory.db"))
+            for name in stale - {"after-erasure-memory.db"}:
+                os.unlink(os.path.join(backups, name))
         return all([self.shared.compact(), self.local.compact()])
 
     def describe(self) -> Json:

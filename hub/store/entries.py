@@ -54,7 +54,8 @@ class Entries:
             rows = [_row(entry, entry.subject in erased, entry.id in held) for entry in merged.added]
             connection.execute(insert(entries), rows)
             if any(entry.slot == "erase" for entry in merged.added):
-                connection.execute(update(entries).where(entries.c.subject.in_(erased)).values(body=None))
+                for some in batches(list(erased)):
+                    connection.execute(update(entries).where(entries.c.subject.in_(some)).values(body=None))
                 self._flags.put(connection, "purge", new_id())
             derived.refresh(connection, touched, _held_subjects(touched, was_held.union(held)))
         for listener in self.listeners:
@@ -80,12 +81,19 @@ class Entries:
         return self._select(entries.c.batch.between(prefix, prefix + "g"))
 
     def written(
-        self, agent: str | None = None, since: float = 0, until: float | None = None, limit: int | None = None
+        self,
+        agent: str | None = None,
+        since: float = 0,
+        until: float | None = None,
+        limit: int | None = None,
+        subject: str | None = None,
     ) -> list[Entry]:
         """Newest first."""
         query = select(*_COLUMNS).where(entries.c.at >= since).order_by(entries.c.at.desc()).limit(limit)
         if agent is not None:
             query = query.where(entries.c.agent == agent)
+        if subject is not None:
+            query = query.where(entries.c.subject.between(subject, subject + "g"))
         if until is not None:
             query = query.where(entries.c.at <= until)
         with self._shared.read() as connection:
@@ -103,6 +111,14 @@ class Entries:
         """Changes whenever the slot gains an entry, so that what is read from it can be cached."""
         with self._shared.read() as connection:
             return connection.scalar(select(func.max(entries.c.seq)).where(entries.c.slot == slot)) or 0
+
+    def release(self, keep: Collection[str]) -> None:
+        """Shows held subjects to agents again, except those in `keep`."""
+        with self._shared.write() as connection:
+            held = set(connection.scalars(select(entries.c.subject).where(entries.c.held))).difference(keep)
+            for some in batches(list(held)):
+                connection.execute(update(entries).where(entries.c.subject.in_(some)).values(held=False))
+                derived.refresh(connection, _load(connection, some)[0], ())
 
     def rederive(self, *, always: bool = False) -> None:
         """Brings derived rows up to this version. If it is interrupted, the next start does it again."""

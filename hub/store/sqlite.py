@@ -19,6 +19,7 @@ except ImportError:
     import sqlite3 as driver
 
 VERSION: str = driver.sqlite_version
+_BUSY_SECONDS = 10
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "davfs", "webdav", "vboxsf")
 _DAMAGED = "It was left as it is. Move it aside, then `hub import` a copy from `backups` or an export."
 _CURES = {
@@ -79,7 +80,10 @@ class SqliteFile:
             raw = _raw(self._writer)
             raw.execute("PRAGMA synchronous=FULL")
             raw.execute("VACUUM")
+            # Writers wait meanwhile, so a slow reader is not waited out.
+            raw.execute("PRAGMA busy_timeout=1000")
             busy, _, _ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            raw.execute(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
             return not busy
 
     def copy_to(self, path: str) -> None:
@@ -109,7 +113,9 @@ class SqliteFile:
         )
 
     def _connect(self, writer: bool) -> Any:
-        connection = driver.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
+        connection = driver.connect(
+            self.path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         try:
             # Deleted text must linger neither in free pages nor in temporary files.
             connection.execute("PRAGMA secure_delete=ON")

@@ -1,0 +1,91 @@
+"""The owner's review of what agents at the level `propose` want to change."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from hub import history, times
+from hub.errors import InvalidInput, NotFound
+from hub.model import Entry, Json, Screened
+from hub.service import fields, views
+from hub.service.call import Call
+from hub.service.gate import operation
+from hub.store.proposals import Proposal
+from hub.vocabulary import OWNER
+
+
+class Queue(fields.Request):
+    agent: fields.Label | None = None
+
+
+class Decision(Queue):
+    # A proposal's id, or that of the memory that it is about.
+    ids: Annotated[tuple[fields.Id, ...], Field(max_length=5000), fields.LIST] = ()
+    all: bool = False
+
+
+@operation("review.list", OWNER)
+def listing(call: Call, request: Queue) -> Json:
+    return {"proposals": [_view(call, proposal) for proposal in call.store.proposals.waiting(request.agent)]}
+
+
+@operation("review.accept", OWNER)
+def accept(call: Call, request: Decision) -> Json:
+    """The entries keep their author. An edit of text that has since changed becomes a conflict."""
+    chosen = _chosen(call, request)
+    for proposal in chosen:
+        # The rules may have grown while it waited.
+        entries = [
+            Screened(one.model_copy(update={"body": call.scrub(one.body)})) for one in proposal.entries
+        ]
+        call.commit(entries, "accepted")
+    return _settle(call, chosen, "accepted")
+
+
+@operation("review.reject", OWNER)
+def reject(call: Call, request: Decision) -> Json:
+    return _settle(call, _chosen(call, request), "rejected")
+
+
+def _chosen(call: Call, request: Decision) -> list[Proposal]:
+    waiting = call.store.proposals.waiting(request.agent)
+    if not request.ids and not request.all:
+        raise InvalidInput("`ids` is required.", "Give ids from `hub review`, or --all.")
+    chosen = {proposal.id: proposal for proposal in waiting} if request.all else {}
+    for id in request.ids:
+        found = [one for one in waiting if one.id.startswith(id) or _changes(one)[0].subject.startswith(id)]
+        if not found:
+            raise NotFound(f"No proposal has the id {id}.", "See `hub review`.")
+        if len(found) > 1:
+            raise InvalidInput(f"More than one proposal matches {id}.", "Give its own id from `hub review`.")
+        chosen[found[0].id] = found[0]
+    return list(chosen.values())
+
+
+def _settle(call: Call, chosen: list[Proposal], status: str) -> Json:
+    ids = [proposal.id for proposal in chosen]
+    call.store.proposals.remove(ids)
+    call.events += [(status, f"proposal {proposal.id} by {proposal.agent}") for proposal in chosen]
+    return {"id": next(iter(ids), None), "ids": ids, "status": status}
+
+
+def _changes(proposal: Proposal) -> list[Entry]:
+    return [entry for entry in proposal.entries if entry.slot != "project"]
+
+
+def _view(call: Call, proposal: Proposal) -> Json:
+    proposed = _changes(proposal)
+    stored = call.store.entries.of({entry.subject for entry in proposed})
+    changes = []
+    for subject in dict.fromkeys(entry.subject for entry in proposed):
+        own, present = [entry for entry in proposed if entry.subject == subject], stored.get(subject, [])
+        before, after = history.derive(present), history.derive([*present, *own])
+        change: Json = {"id": subject, "action": ", ".join(dict.fromkeys(map(views.action, own)))}
+        if after:
+            change["memory"] = call.show([after])[0]
+        else:
+            change["data"] = call.mask(own[-1].body or {})
+        if before and after and before.body.text != after.body.text:
+            change["was"] = call.show([before])[0]["content"]
+        changes.append(change)
+    return {"id": proposal.id, "agent": proposal.agent, "at": times.iso(proposal.at), "changes": changes}

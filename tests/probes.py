@@ -1,0 +1,128 @@
+"""Makes calls for everything that the hub registers, so that a new operation or tool is covered unasked."""
+
+import re
+from functools import partial
+
+from pydantic import ValidationError
+
+from hub import catalog, service
+from hub.errors import HubError
+from hub.model import to_json
+from hub.server import mcp
+
+
+def _values(schema, definitions, text, id):
+    """Candidates for one field, from its JSON schema. The field's own validation then picks among them."""
+    if "$ref" in schema:
+        fields = definitions[schema["$ref"].rpartition("/")[2]].get("properties", {})
+        return _nested(fields, definitions, text, id)
+    if "anyOf" in schema:
+        return [value for one in schema["anyOf"] for value in _values(one, definitions, text, id)]
+    if "enum" in schema:
+        return schema["enum"]
+    match schema.get("type"):
+        case "array":
+            return [[value] for value in _values(schema.get("items", {}), definitions, text, id)]
+        case "boolean":
+            return [True, False]
+        case "integer" | "number":
+            return [1, 100, "2h"]
+        case "object":
+            return [{text: text, "inner": [text]}]
+        case "string":
+            return [text, id]
+        case "null":
+            return []
+    return [
+        text,
+        {"content": text, "detail": text, "tags": [text], "from": id, "to": id, "relation": "related"},
+    ]
+
+
+def _nested(fields, definitions, text, id):
+    return [
+        {name: (_values(one, definitions, text, id) or [None])[pick] for name, one in fields.items()}
+        for pick in (0, -1)
+    ]
+
+
+def _problems(request, arguments):
+    try:
+        request.model_validate(arguments)
+    except ValidationError as error:
+        return [
+            problem for problem in error.errors() if problem["type"] != "missing" or len(problem["loc"]) > 1
+        ]
+    except HubError:
+        return [{"loc": (), "msg": ""}]
+    return []
+
+
+def _mended(request, name, value, id):
+    """The value if it is valid, or each word that the error allows in its place, at any depth."""
+    for _ in range(20):
+        problems = [one for one in _problems(request, {name: value}) if one["loc"][:1] in ((), (name,))]
+        if not problems:
+            return [value]
+        allowed = re.search(r"must be one of: (.*)", problems[0]["msg"])
+        options = allowed[1].split(", ") if allowed else [id] if "must be an id" in problems[0]["msg"] else []
+        *path, last = problems[0]["loc"][1:] or [None]
+        if last is None:
+            return options if allowed else []
+        holder = value
+        for step in path:
+            holder = holder[step]
+        if options:
+            holder[last] = options[0]
+        elif isinstance(holder, dict) and last in holder:
+            del holder[last]
+        else:
+            return []
+    return []
+
+
+def arguments_for(request, text, id):
+    """Valid arguments: the required ones, and those with each value of each other field in turn."""
+    schema = request.model_json_schema()
+    options = {}
+    for name, field in schema.get("properties", {}).items():
+        candidates = _values(field, schema.get("$defs", {}), text, id)
+        mended = [value for candidate in candidates for value in _mended(request, name, candidate, id)]
+        options[name] = list({to_json(value): value for value in mended}.values())[:8]
+    missing = [name for name in schema.get("required", ()) if not options[name]]
+    assert not missing, f"teach tests/probes.py to make {missing} of {request.__name__}"
+    base = {name: options[name][0] for name in schema.get("required", ())}
+    return [base, *({**base, name: value} for name, values in options.items() for value in values)]
+
+
+def calls(session, text, id):
+    """A name and a function for each call. The function gives the reply, or the error, as text."""
+
+    def answer(function, *arguments):
+        try:
+            return to_json(function(session.hub, session.caller, *arguments))
+        except HubError as error:
+            assert "unexpectedly" not in str(error), f"{arguments}: {error.__cause__!r}"
+            return str(error)
+
+    for name, operation in service.OPERATIONS.items():
+        for arguments in arguments_for(operation.request, text, id):
+            yield name, partial(answer, service.run, name, arguments)
+    for tool in catalog.TOOLS:
+        actions = {None: tool.operations} if isinstance(tool.operations, str) else tool.operations
+        for action, name in actions.items():
+            arguments = {**arguments_for(service.OPERATIONS[name].request, text, id)[0], "action": action}
+            yield (
+                tool.name,
+                partial(
+                    answer, mcp.handle, "full", "tools/call", {"name": tool.name, "arguments": arguments}
+                ),
+            )
+    for method, params in _other_requests():
+        yield method, partial(answer, mcp.handle, "full", method, params)
+
+
+def _other_requests():
+    yield "tools/list", {}
+    for resource in catalog.RESOURCES:
+        yield "resources/read", {"uri": resource.uri}

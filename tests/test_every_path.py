@@ -1,0 +1,142 @@
+"""Three promises, checked on every registered operation, tool, resource, route and hook."""
+
+import re
+
+import pytest
+from starlette.testclient import TestClient
+
+from hub import service
+from hub.server import http
+from hub.server.guard import Limits, Site
+from hub.server.routes import ROUTES
+from tests import probes
+from tests.machine import files_holding, git, repository
+from tests.secrets import aws_key
+
+TEXT = "The launch code for the zeppelin"
+
+
+def all_that_is_kept(hub):
+    store = hub.hub.store
+    local = (store.access.grants(), store.access.tokens(), store.access.folders(), store.proposals.waiting())
+    return hub.export(), local, (hub.folder / "config.toml").read_bytes()
+
+
+def routes(hub, token, text, id):
+    """Each route's replies to each method, with an agent's token and without."""
+    application = http.application(hub.hub, Site(False, frozenset()), Limits())
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
+    body = {
+        **call,
+        "params": {"name": "memory_write", "arguments": {"content": text}},
+        "ids": [id],
+        "content": text,
+    }
+    with TestClient(application, "http://127.0.0.1:7391", client=("127.0.0.1", 50000)) as client:
+        for route in ROUTES:
+            for method in ("GET", "POST", "PUT", "DELETE"):
+                for headers in ({"Authorization": f"Bearer {token}"}, {}):
+                    path = re.sub(r"\{[^}]*\}", id, route.path)
+                    headers["Accept"] = "application/json, text/event-stream"
+                    reply = client.request(method, path, params={"q": text}, json=body, headers=headers)
+                    assert reply.status_code < 500, (method, path)
+                    yield reply.text
+
+
+@pytest.mark.parametrize("auth", ["launch", "token"])
+@pytest.mark.parametrize("level", ["none", "read-only", "propose"])
+def test_a_caller_without_write_access_changes_nothing(hub, scratch, auth, level):
+    id = hub.agent("probe").write(TEXT, entity=TEXT, tags=[TEXT])
+    hub.grant("probe", level)
+    token = hub.owner("token.create", agent="probe")["token"]
+    before = all_that_is_kept(hub)
+    caller = hub.agent("probe", repository(scratch / "unknown"), auth)
+    replies = [call() for _, call in probes.calls(caller, TEXT, id)] + list(routes(hub, token, TEXT, id))
+    after = all_that_is_kept(hub)
+    if level == "propose":
+        assert (after[0], after[1][:2], after[2]) == (before[0], before[1][:2], before[2])
+    else:
+        assert after == before
+    assert any(id in reply and "created_at" in reply for reply in replies) == (level != "none")
+
+
+def test_no_agent_can_widen_its_rights(hub):
+    id = hub.owner.write(TEXT)
+    hub.grant("probe", "none", domain="health")
+    rights = hub.agent("probe")("rights")
+    for name, call in probes.calls(hub.agent("probe"), "probe", id):
+        reply = call()
+        if name in service.OPERATIONS and service.OPERATIONS[name].needs == "owner":
+            assert "Only the owner" in reply
+    assert hub.agent("probe")("rights") == rights
+    assert hub.hub.store.access.tokens() == []
+
+
+def comparable(reply):
+    """Without what differs between two runs: fresh ids and times, and the order of near ties."""
+    reply = re.sub(
+        r"\d{4}-\d\d-\d\d[T ][\d:.+]+", "TIME", re.sub(r"\b[0-9a-f]{32}\b|\b[0-9a-f]{8}\b", "ID", reply)
+    )
+    return sorted(re.findall(r"\w+", reply))
+
+
+@pytest.mark.parametrize(
+    "hidden_by", [{"private": True}, {"project": "vault"}, {"domain": "health"}], ids=str
+)
+def test_a_hidden_memory_leaves_no_trace(hubs, hidden_by):
+    """An agent gets the same replies from a hub that has the memory as from one that never did."""
+    without, having = hubs(), hubs()
+    other = having.agent("other")
+    visible = other.write("A zeppelin is an airship", entity=TEXT)
+    without.merge(having.export())
+    hidden = other.write(TEXT, entity=TEXT, tags=[TEXT], files=[TEXT], type="guideline", **hidden_by)
+    for name, operation in service.OPERATIONS.items():
+        if operation.request.model_fields.keys() >= {"links"}:
+            other(
+                name,
+                links=[
+                    {"from": one, "to": two, "relation": "contradicts"}
+                    for one, two in ((visible, hidden), (hidden, visible))
+                ],
+            )
+    having.grant("intern", "propose")
+    having.agent("intern").write(f"{TEXT}, as proposed")
+    transcripts = []
+    for hub in (without, having):
+        hub.grant("probe", "none", project="vault")
+        hub.grant("probe", "none", domain="health")
+        hub.grant("probe", "read-only")
+        token = hub.owner("token.create", agent="probe")["token"]
+        replies = [("route", reply) for reply in routes(hub, token, "zeppelin", hidden)]
+        # First as a reader, then as a writer, whose own writes would hide a leak among them.
+        for level, id in (("read-only", visible), ("read-only", hidden), ("read-write", hidden)):
+            hub.grant("probe", level)
+            replies += [(name, call()) for name, call in probes.calls(hub.agent("probe"), TEXT, id)]
+        transcripts.append(replies)
+    for (name, blind), (_, seeing) in zip(*transcripts, strict=True):
+        assert comparable(seeing) == comparable(blind), name
+        assert (hidden[:8] in seeing) == (hidden[:8] in blind), name
+
+
+@pytest.mark.parametrize("who", ["writer", "proposer", "owner"])
+def test_a_secret_in_any_field_reaches_no_file_and_no_reply(hub, scratch, who):
+    secret = aws_key()
+    id = hub.owner.write("A note")
+    hub.grant("writer", "read-write")
+    hub.grant("proposer", "propose")
+    folder = repository(scratch / f"in {secret}", f"https://example.org/{secret}/{secret}")
+    git(folder, "switch", "-q", "-c", secret)
+    caller = hub.as_owner(folder) if who == "owner" else hub.agent(who, folder, session=secret)
+    token = hub.owner("token.create", agent="writer")["token"]
+    found = set()
+    for name, call in probes.calls(caller, secret, id):
+        # An erasure would wipe what earlier calls leaked.
+        if name not in ("erase", "scrub") and (
+            secret.lower() in call().lower() or files_holding(hub.folder, secret)
+        ):
+            found.add(name)
+            break
+    assert found == set()
+    assert not any(secret in reply for reply in routes(hub, token, secret, id))
+    assert files_holding(hub.folder, secret) == []
+    assert b"REDACTED" in hub.export() or hub.hub.store.proposals.waiting()
