@@ -63,6 +63,19 @@ class Index:
                 keys.update(connection.scalars(near.order_by(distance).limit(depth)))
             return _load(connection, keys, model)
 
+    def similar(self, selection: Selection, memory_id: str, model: str, k: int) -> list[tuple[int, float]]:
+        """The keys and cosines of the other memories nearest to this one. None while its vectors are pending."""
+        row = memories.c
+        own = select(passages.c.vector).join(memories, row.key == passages.c.key)
+        own = own.where(row.id == memory_id, row.model == model).order_by(passages.c.id).limit(1)
+        with self._shared.read() as connection:
+            if (vector := connection.scalar(own)) is None:
+                return []
+            distance = func.min(self._database.distance(vector))
+            near = select(row.key, distance).join(passages, row.key == passages.c.key)
+            near = near.where(selection.where(), row.model == model, row.id != memory_id).group_by(row.key)
+            return [(key, 1 - far) for key, far in connection.execute(near.order_by(distance).limit(k))]
+
     def pending(self, model: str, limit: int, ids: Collection[str] | None = None) -> list[Pending]:
         """Memories that lack this model's vectors."""
         query = select(memories.c.key, memories.c.digest, documents.c.memory)
