@@ -98,6 +98,8 @@ class Content(Stored):
     entity: str = ""
     data: Json = {}
     files: tuple[str, ...] = ()
+    # A hash of each file as it was when this was written.
+    anchors: dict[str, str] = {}
     source: str = "observed"
     confidence: float | None = None
     permanence: str = "active"
@@ -147,6 +149,22 @@ class Validity(Stored):
 class Link(Stored):
     to: Id | None = None
     relation: str = ""
+    # The hub guessed it, so it holds only while the texts still bear it out.
+    automatic: bool = False
+
+
+class DomainRecord(Stored):
+    name: str = ""
+    description: str = ""
+    parent: str = ""
+    archived: bool = False
+
+
+class EntityBriefing(Stored):
+    entity: str = ""
+    summary: str = ""
+    # Each memory that its writer could see, with the revision that it had.
+    sources: dict[Id, Id] = {}
 
 
 class ProjectRecord(Stored):
@@ -166,6 +184,8 @@ BODIES: dict[str, type[Stored]] = {
     "validity": Validity,
     "link": Link,
     "project": ProjectRecord,
+    "domain": DomainRecord,
+    "briefing": EntityBriefing,
 }
 
 

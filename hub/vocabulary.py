@@ -34,6 +34,24 @@ TYPES = (
     "resource",
     "snippet",
 )
+# These have operations of their own that write them.
+MANAGED_TYPES = ("progress", "document", "checkpoint")
+PROGRESS_KINDS = ("shipped", "advanced", "started", "stalled", "blocked")
+RELATIONS = (
+    "related",
+    "supports",
+    "contradicts",
+    "influences",
+    "informed_by",
+    "references",
+    "uses",
+    "about",
+    "part_of",
+    "involves",
+    "works_at",
+    "located_at",
+    "learned_together",
+)
 DEFAULT_TYPE = "fact"
 DEFAULT_DOMAIN = "general"
 SOURCES = ("stated", "observed", "inferred")

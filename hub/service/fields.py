@@ -18,7 +18,7 @@ from pydantic import (
 from hub import times
 from hub.errors import InvalidInput
 from hub.model import Json, to_json
-from hub.vocabulary import LEVELS, MAX_QUERY, MAX_TEXT, PERMANENCE, SOURCES, TYPES
+from hub.vocabulary import LEVELS, MANAGED_TYPES, MAX_QUERY, MAX_TEXT, PERMANENCE, SOURCES, TYPES
 
 MAX_DATA = 20_000
 MAX_IDS = 50
@@ -143,7 +143,7 @@ Tags = Annotated[tuple[Label, ...], Field(max_length=50), LIST, DISTINCT]
 Files = Annotated[tuple[Location, ...], Field(max_length=100), LIST, DISTINCT]
 Data = Annotated[Json, OBJECT, AfterValidator(_check_data)]
 Type = Annotated[str, choice(TYPES)]
-Types = Annotated[tuple[Type, ...], LIST]
+Types = Annotated[tuple[Annotated[str, choice(TYPES + MANAGED_TYPES)], ...], LIST]
 Source = Annotated[str, choice(SOURCES)]
 Permanence = Annotated[str, choice(PERMANENCE)]
 Level = Annotated[str, choice(LEVELS)]
