@@ -5,9 +5,23 @@ import os
 import re
 import subprocess
 import tempfile
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from hub.model import Checkout
+
+@dataclass(frozen=True)
+class Checkout:
+    """What a folder says about the project that it is in."""
+
+    folder: str
+    name: str
+    explicit: str = ""
+    remote: str = ""
+    root: str = ""
+    branch: str = ""
+    commit: str = ""
+    # A linked worktree's own top folder. `folder` is then the main checkout.
+    worktree: str = ""
 
 
 def run(folder: str, *arguments: str) -> str:
@@ -40,7 +54,7 @@ def normalise_remote(url: str) -> str:
         host, path = match[1], match[2]
     else:
         return ""
-    return f"{host}/{path.strip('/').removesuffix('.git')}".lower() if host else ""
+    return f"{host}/{path.strip('/').removesuffix('.git')}" if host else ""
 
 
 def inspect(directory: str) -> Checkout | None:

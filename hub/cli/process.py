@@ -4,11 +4,11 @@ import os
 import sys
 import threading
 
-from hub import client, paths, render
+from hub import client, paths, remote, render
 from hub.catalog import PROFILES
 from hub.cli import terminal
-from hub.cli.commands import Args, command, option
-from hub.errors import InvalidInput
+from hub.cli.commands import Args, command, flag, option
+from hub.errors import HubError, InvalidInput
 from hub.render import Json
 from hub.vocabulary import ALL_PROJECTS, agent_name
 
@@ -20,6 +20,8 @@ def _if_running() -> client.Client:
 @command("status", examples=["hub status --json"])
 def status(args: Args) -> None:
     """Say whether the hub is running, and how it is doing."""
+    if remote.link(paths.data_folder()):
+        return _remote_status(args)
     try:
         result = _if_running().call("status")
     except client.NotRunning as error:
@@ -31,6 +33,23 @@ def status(args: Args) -> None:
         terminal.show(args, {"running": False, "folder": folder}, str(error))
     else:
         terminal.show(args, result, _described(result))
+    return None
+
+
+def _remote_status(args: Args) -> None:
+    link = remote.link(paths.data_folder()) or {}
+    agents = []
+    for agent in link["agents"]:
+        try:
+            agents.append(remote.Remote(agent, patience=0, timeout=10).call("rights"))
+        except HubError as error:
+            agents.append({"agent": agent, "problem": str(error)})
+    rows = [(one["agent"], one.get("level") or one["problem"]) for one in agents]
+    terminal.show(
+        args,
+        {"running": False, "connected": link["urls"][0], "agents": agents},
+        f"Connected to the hub at {link['urls'][0]}.\n{terminal.table(['token of', 'level'], rows)}",
+    )
 
 
 @command("start", examples=["hub start"])
@@ -53,19 +72,25 @@ def stop(args: Args) -> None:
 
 
 def stop_hub() -> bool:
-    running = _if_running()
+    hub = _if_running()
     try:
-        running.call("stop")
+        hub.call("stop")
     except client.NotRunning:
         return False
-    running.wait_until_closed()
+    hub.wait_until_closed()
     return True
 
 
 @command(
     "serve",
-    option("--port", "the HTTP port (default: HUB_PORT, else the setting, else 7391)", type=int, metavar="N"),
-    examples=["hub serve --port 7400"],
+    option("--port", "the port (default: 7391, or 7392 with --lan)", type=int, metavar="N"),
+    flag("--lan", "also serve other machines, over TLS"),
+    option("--address", "with --lan, listen on this address only", metavar="IP"),
+    option("--name", "a host name by which others reach this machine (repeatable)", action="append"),
+    option("--cert", "with --lan, your own certificate chain (PEM)", metavar="FILE"),
+    option("--key", "its private key (PEM)", metavar="FILE"),
+    flag("--plain-http", "with --lan, no TLS: the network can read tokens and memories"),
+    examples=["hub serve --port 7400", "hub serve --lan", "hub serve --lan --cert chain.pem --key key.pem"],
 )
 def serve(args: Args) -> None:
     """Run the hub in the foreground, taking over from one that was started on demand."""
@@ -73,10 +98,10 @@ def serve(args: Args) -> None:
 
     if args.port is not None and not 0 <= args.port <= 65535:
         raise InvalidInput("--port is not a port.", "Give a number from 1 to 65535.")
-    options = daemon.Options(foreground=True, port=args.port)
+    options = daemon.Options(foreground=True, port=None if args.lan else args.port, http=_http_flags(args))
     # A waiting client may start another between our stopping one and taking the lock.
     for attempts_left in range(20, -1, -1):
-        by_hand = _runs_in_foreground()
+        by_hand = running().get("foreground")
         if not by_hand:
             stop_hub()
         try:
@@ -94,18 +119,37 @@ def serve(args: Args) -> None:
     os._exit(0)
 
 
-def _runs_in_foreground() -> bool:
+def _http_flags(args: Args) -> Json:
+    flags = terminal.given(args, "address", "cert", "key", "plain_http")
+    if flags and not args.lan:
+        raise InvalidInput(f"--{next(iter(flags)).replace('_', '-')} applies only with --lan.", "Add --lan.")
+    if args.cert or args.key:
+        flags |= {name: os.path.abspath(flags[name]) if name in flags else "" for name in ("cert", "key")}
+    if args.name:
+        flags["names"] = args.name
+    if args.lan:
+        flags |= {"lan": True} if args.port is None else {"lan": True, "lan_port": args.port}
+    return flags
+
+
+def running() -> Json:
+    """The status of this machine's hub, or nothing. It starts none."""
     try:
-        return bool(_if_running().call("status")["foreground"])
+        return _if_running().call("status")
     except client.NotRunning:
-        return False
+        return {}
 
 
 def _announce(args: Args) -> None:
     result = terminal.owner().call("status")
-    terminal.show(
-        args, result, f"Serving MCP at {result['url']}/mcp from {result['folder']}. Ctrl-C stops it."
-    )
+    lan = result["lan"]
+    urls = " and ".join(f"{url}/mcp" for url in (result["url"], lan and lan["urls"][0]) if url)
+    text = f"Serving MCP at {urls} from {result['folder']}. Ctrl-C stops it."
+    if lan:
+        text += "\nTo let another machine in: hub token create AGENT --invite"
+    # The loopback port stays in `local_url`, since `url` is what was asked for.
+    asked = {"url": lan["urls"][0], "local_url": result["url"]} if lan and args.lan else {}
+    terminal.show(args, {**result, **asked}, text)
     sys.stdout.flush()
     terminal.watch_download()
 
@@ -127,7 +171,8 @@ def mcp(args: Args) -> None:
     project = "" if not args.project or "${" in args.project else args.project
     folder = os.path.abspath(os.path.expanduser(project or terminal.working_folder()))
     is_folder = project != ALL_PROJECTS and os.path.isdir(folder)
-    upstream = relay.LocalHub(agent_name(args.agent), args.tools, "" if is_folder else project)
+    kind = remote.RemoteHub if remote.is_connected(paths.data_folder()) else relay.LocalHub
+    upstream: relay.Upstream = kind(agent_name(args.agent), args.tools, "" if is_folder else project)
     relay.Relay(upstream, args.tools, folder if is_folder else "", ask_for_roots=not project).run(
         sys.stdin.buffer
     )
@@ -144,5 +189,6 @@ def _described(status: Json) -> str:
         "Project": status["project"] or "none here",
         "Search": f"{status['search']} ({model['name']}: {model['state']}{pending})",
         "HTTP": f"{status['url']}/mcp" if status["url"] else "off",
+        "LAN": status.get("lan") and ", ".join(f"{url}/mcp" for url in status["lan"]["urls"]),
     }
     return "\n".join(f"{name:<10}{render.line(value)}" for name, value in lines.items() if value)

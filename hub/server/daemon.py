@@ -5,11 +5,11 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import filelock
 
-from hub import endpoint, paths
+from hub import endpoint, paths, remote
 from hub.errors import HubError, Unavailable
 
 _UPKEEP_INTERVAL = 5
@@ -23,7 +23,9 @@ class AlreadyRunning(Unavailable):
 class Options:
     # Run by `hub serve`: the user asked for HTTP, so a busy port is an error.
     foreground: bool = False
+    # The loopback port, and the flags that override other settings under [http].
     port: int | None = None
+    http: dict[str, object] = field(default_factory=dict)
 
 
 def run(folder: str, options: Options, started: Callable[[], None] = lambda: None) -> None:
@@ -40,6 +42,12 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
         raise Unavailable(f"Cannot lock {folder}: {error.strerror}.", "Make the folder writable.") from error
     try:
         endpoint.remove(folder, "failure.json")
+        # Memories saved to a second store here would seem lost to every agent.
+        if link := remote.link(folder):
+            raise Unavailable(
+                f"This machine is connected to the hub at {link['urls'][0]}, and runs none of its own.",
+                "Run the owner's commands on that machine, or run `hub disconnect` here.",
+            )
         _serve(folder, options, started)
     except HubError as error:
         if not options.foreground:

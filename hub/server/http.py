@@ -1,5 +1,6 @@
-"""MCP over streamable HTTP. It is stateless, so a restart or another hub is invisible to clients."""
+"""The HTTP application. MCP here is stateless, so a restart or another hub is invisible to clients."""
 
+import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -10,75 +11,66 @@ from mcp.server import Server
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel
+from starlette import routing
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from hub import __version__, catalog, service
 from hub.errors import HubError, NotFound
-from hub.model import Caller
-from hub.server import mcp
-from hub.service import tokens
+from hub.server import calls, mcp  # noqa: F401  Importing a module registers its routes.
+from hub.server.guard import Guard, Limits, Site
+from hub.server.routes import ROUTES, route
 from hub.vocabulary import MAX_REQUEST_BYTES
 
-_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+
+@route("/health", "GET", identify=None)
+async def health(request: Request) -> ASGIApp:
+    return JSONResponse({"status": "ok"})
 
 
-def server(hub: service.Hub) -> uvicorn.Server:
+@route("/mcp", "POST")
+async def streamable(request: Request) -> ASGIApp:
+    return StreamableHTTPASGIApp(request.app.state.sessions)
+
+
+def server(hub: service.Hub, site: Site, limits: Limits, tls: ssl.SSLContext | None) -> uvicorn.Server:
     settings = uvicorn.Config(
-        application(hub), log_config=None, access_log=False, timeout_graceful_shutdown=5
+        application(hub, site, limits),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        # A caller must not choose the address under which its failures are counted.
+        proxy_headers=False,
+        ws="none",
+        timeout_graceful_shutdown=5,
+        ssl_context_factory=(lambda *_: tls) if tls else None,
     )
     return uvicorn.Server(settings)
 
 
-def application(hub: service.Hub) -> Starlette:
-    manager = StreamableHTTPSessionManager(
+def application(hub: service.Hub, site: Site, limits: Limits) -> ASGIApp:
+    sessions = StreamableHTTPSessionManager(
         _mcp_server(hub),
         stateless=True,
         json_response=True,
         max_request_body_size=MAX_REQUEST_BYTES,
-        security_settings=TransportSecuritySettings(
-            allowed_hosts=[f"{host}:*" for host in _LOOPBACK],
-            allowed_origins=[f"http://{host}:*" for host in _LOOPBACK],
-        ),
+        # The guard checks Host and Origin, for this route as for every other.
+        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with manager.run():
+        async with sessions.run():
             yield
 
-    return Starlette(
-        routes=[Route("/mcp", _Authenticated(hub, StreamableHTTPASGIApp(manager)))], lifespan=lifespan
-    )
-
-
-class _Authenticated:
-    """Lets a request through only with a valid token, which alone says who the caller is."""
-
-    def __init__(self, hub: service.Hub, app: ASGIApp) -> None:
-        self._hub = hub
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        agent = (
-            await run_in_threadpool(tokens.holder, self._hub, token.strip())
-            if scheme.lower() == "bearer"
-            else None
-        )
-        if agent is None:
-            message = "A valid token is required. The owner makes one with `hub token create AGENT`."
-            return await JSONResponse({"error": message}, 401, {"WWW-Authenticate": "Bearer"})(
-                scope, receive, send
-            )
-        project = request.query_params.get("project", "")[:1000]
-        request.state.caller = Caller(agent=agent, channel="http", auth="token", project=project)
-        return await self._app(scope, receive, send)
+    guard = Guard(hub, site, limits)
+    served = [routing.Route(one.path, guard.before(one)) for one in ROUTES if one.lan or not site.lan]
+    app = Starlette(routes=served, lifespan=lifespan)
+    app.state.hub, app.state.sessions = hub, sessions
+    return guard.around(app)
 
 
 def _mcp_server(hub: service.Hub) -> Server[Any]:

@@ -1,4 +1,4 @@
-"""The HTTP port. It is bound at once, but the slow HTTP stack loads only when it is going to be used."""
+"""The HTTP ports. They are bound at once, but the slow HTTP stack loads only when it is going to be used."""
 
 import logging
 import select
@@ -6,13 +6,17 @@ import socket
 import threading
 from typing import TYPE_CHECKING
 
+from pydantic import ValidationError
+
 from hub import config, service
-from hub.errors import Unavailable
+from hub.errors import HubError, InvalidInput, Unavailable
 from hub.model import Json
 from hub.server.daemon import Options
 
 if TYPE_CHECKING:
     import uvicorn
+
+    from hub.server.lan import Lan
 
 log = logging.getLogger(__name__)
 
@@ -20,44 +24,103 @@ log = logging.getLogger(__name__)
 class HttpListener:
     def __init__(self, hub: service.Hub, options: Options) -> None:
         self._hub = hub
-        self._server: uvicorn.Server | None = None
-        self._problem = self._url = ""
-        self._thread: threading.Thread | None = None
-        port = config.http_port(hub.settings) if options.port is None else options.port
+        self._servers: list[tuple[uvicorn.Server, threading.Thread]] = []
+        self._notes: list[str] = []
+        self._lan: Lan | None = None
+        self._loopback: socket.socket | None = None
+        self._at_start = hub.settings.http
         try:
-            self._socket = socket.create_server(("127.0.0.1", port), backlog=512)
-        except OSError as error:
-            problem = Unavailable(
-                f"HTTP is off: port {port} cannot be used ({error.strerror}).",
-                "Choose another with `hub serve --port N` or HUB_PORT.",
-            )
-            # A busy port must never take stdio down.
-            if options.foreground:
-                raise problem from error
-            self._problem = str(problem)
-            return
-        self._url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
-        eager = options.foreground or bool(hub.store.access.tokens())
-        self._thread = threading.Thread(target=self._serve, args=(eager,), name="http", daemon=True)
-        self._thread.start()
+            self._settings = config.HttpSettings.model_validate(self._at_start.model_dump() | options.http)
+        except ValidationError:
+            raise InvalidInput("--name is not a host name.", "Give it without a scheme or a port.") from None
+        port = config.http_port(hub.settings) if options.port is None else options.port
+        # A port that cannot be had must never take stdio down, unless it is what `hub serve` was asked for.
+        if self._settings.lan:
+            try:
+                self._open_lan()
+            except HubError as error:
+                self._do_without(error, fatal=options.foreground)
+        try:
+            self._open_loopback(0 if self._lan and self._lan.port == port else port)
+        except HubError as error:
+            self._do_without(error, fatal=options.foreground and not self._lan)
+        if self._lan or self._loopback:
+            eager = bool(options.foreground or self._lan or hub.store.access.tokens())
+            threading.Thread(target=self._start, args=(eager,), name="http", daemon=True).start()
 
     def describe(self) -> Json:
-        return {"url": self._url or None, "notes": [self._problem] if self._problem else []}
+        notes = [*self._notes, *(self._lan.notes if self._lan else ())]
+        live = {"requests_per_minute"}
+        if self._hub.settings.http.model_dump(exclude=live) != self._at_start.model_dump(exclude=live):
+            notes.append("The settings under [http] have changed. They apply after `hub stop`.")
+        return {
+            "url": self._loopback and f"http://127.0.0.1:{self._loopback.getsockname()[1]}",
+            "lan": self._lan and self._lan.describe(),
+            "notes": notes,
+        }
 
     def close(self) -> None:
-        if self._server and self._thread:
-            self._server.should_exit = True
-            self._thread.join(10)
+        for server, _ in self._servers:
+            server.should_exit = True
+        for _, thread in self._servers:
+            thread.join(10)
 
-    def _serve(self, eager: bool) -> None:
-        if not eager:
-            select.select([self._socket], [], [])
+    def _open_lan(self) -> None:
+        from hub.server.lan import Lan
+
+        self._lan = Lan(self._hub.folder, self._settings)
+
+    def _open_loopback(self, port: int) -> None:
+        try:
+            self._loopback = socket.create_server(("127.0.0.1", port), backlog=512)
+        except OSError as error:
+            raise Unavailable(
+                f"HTTP on loopback is off: port {port} cannot be used ({error.strerror}).",
+                "Choose another with `hub serve --port N` or HUB_PORT.",
+            ) from error
+
+    def _do_without(self, error: HubError, *, fatal: bool) -> None:
+        if fatal:
+            raise error
+        self._notes.append(str(error))
+
+    def _start(self, eager: bool) -> None:
+        if self._loopback and not eager:
+            select.select([self._loopback], [], [])
         try:
             from hub.server import http
+            from hub.server.guard import Limits, Site
 
-            self._server = http.server(self._hub)
-            self._server.run([self._socket])
-        except Exception:
-            log.exception("HTTP failed")
-            self._socket.close()
-            self._url, self._problem = "", "HTTP is off after a failure. See hub.log, then run `hub stop`."
+            limits = Limits()
+            if self._loopback:
+                site = Site(False, frozenset(name.lower() for name in self._settings.names))
+                self._launch(http.server(self._hub, site, limits, None), self._loopback)
+            if lan := self._lan:
+                context = lan.certificate.context if lan.certificate else None
+                site = Site(True, frozenset(lan.names))
+                self._launch(http.server(self._hub, site, limits, context), lan.socket)
+        except Exception:  # noqa: BLE001  It is logged and reported.
+            self._fail()
+
+    def _launch(self, server: "uvicorn.Server", listening: socket.socket) -> None:
+        def run() -> None:
+            try:
+                server.run([listening])
+            except Exception:  # noqa: BLE001  It is logged and reported.
+                self._fail()
+
+        # Accepted connections inherit this. Without it, each reply waits some 40 ms for a delayed ACK.
+        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=run, name="http", daemon=True)
+        thread.start()
+        self._servers.append((server, thread))
+
+    def _fail(self) -> None:
+        log.exception("HTTP failed")
+        sockets = [self._loopback, self._lan.socket if self._lan else None]
+        self._loopback = self._lan = None
+        for server, _ in self._servers:
+            server.should_exit = True
+        for one in filter(None, sockets):
+            one.close()
+        self._notes.append("HTTP is off after a failure. See hub.log, then run `hub stop`.")

@@ -2,15 +2,18 @@
 
 import hashlib
 import secrets
+import time
+from contextlib import suppress
 
 from hub import times
-from hub.errors import NotFound
+from hub.errors import NotFound, Unavailable
 from hub.model import Json, new_id
 from hub.service import fields
 from hub.service.call import Call
 from hub.service.core import Hub
 from hub.service.gate import operation
 from hub.store.access import Token
+from hub.store.activity import Event
 from hub.vocabulary import OWNER, SHORT_ID, agent_name
 
 PREFIX = "mhub_"
@@ -26,10 +29,15 @@ class Revocation(fields.Request):
     target: fields.Label
 
 
-def holder(hub: Hub, token: str) -> str | None:
-    """The agent that a valid token names."""
-    found = hub.store.access.token(_hash(token))
-    return found.agent if found else None
+def find(hub: Hub, token: str) -> Token | None:
+    """Looked up on every request, so that expiry and revocation hold at once."""
+    return hub.store.access.token(_hash(token))
+
+
+def record_failure(hub: Hub, address: str) -> None:
+    reason = f"No valid token, from {address}."
+    with suppress(Unavailable):
+        hub.store.activity.add(Event(time.time(), "(unknown)", "http", "refused", "connect", "", reason))
 
 
 @operation("token.create", OWNER)
@@ -47,14 +55,16 @@ def create(call: Call, request: NewToken) -> Json:
 
 @operation("token.list", OWNER)
 def listing(call: Call, request: fields.Request) -> Json:
-    return {"tokens": [_view(token, call.now) for token in call.store.access.tokens()]}
+    views = [_view(token, call.now) for token in call.store.access.tokens()]
+    return {
+        "tokens": [{**one, "level": call.hub.rights(one["agent"], "token").best().level} for one in views]
+    }
 
 
 @operation("token.revoke", OWNER)
 def revoke(call: Call, request: Revocation) -> Json:
-    doomed = [
-        token for token in call.store.access.tokens() if request.target.lower() in (token.id, token.agent)
-    ]
+    target = "-".join(request.target.lower().split())
+    doomed = [token for token in call.store.access.tokens() if target in (token.id, token.agent)]
     if not doomed:
         raise NotFound("No token has that id or agent.", "See `hub token list`.")
     call.store.access.remove_tokens([token.id for token in doomed])

@@ -1,0 +1,222 @@
+"""Tokens, connecting to another machine's hub, and running this one as a service."""
+
+import json
+import os
+from contextlib import closing, suppress
+
+from hub import endpoint, invite, keys, paths, remote, render
+from hub.cli import process, terminal
+from hub.cli.commands import Args, command, flag, option
+from hub.cli.terminal import given, owner
+from hub.errors import HubError, InvalidInput, Unavailable
+from hub.render import Json
+from hub.vocabulary import agent_name
+
+
+@command(
+    "token create",
+    option("agent", "the agent's name", metavar="AGENT"),
+    option("--expires", "how long it lasts, such as 12h or 30d (default: until revoked)", metavar="SPAN"),
+    flag("--invite", "print one string for `hub connect` on another machine"),
+    examples=["hub token create ci-bot --expires 30d", "hub token create laptop --invite"],
+)
+def create_token(args: Args) -> None:
+    """Make a token for an agent that connects over HTTP. It is shown only now."""
+    status = owner().call("status")
+    lan = status["lan"]
+    if args.invite and not lan:
+        raise InvalidInput(
+            " ".join(["The hub does not serve other machines.", *status.get("notes", ())]),
+            "Run `hub serve --lan`, or set `lan = true` under [http] in config.toml and run `hub stop`.",
+        )
+    result = owner().call("token.create", **given(args, "agent", "expires"))
+    url = lan["urls"][0] if lan else status["url"]
+    result |= {"url": url and f"{url}/mcp", "certificate": lan and lan["certificate"]}
+    if args.invite:
+        # Without a pin, trying several addresses could hand the token to a stranger.
+        urls = lan["urls"] if lan["pin"] else lan["urls"][:1]
+        result["invite"] = invite.write(invite.Invite(result["token"], urls, lan["pin"] or ""))
+    print(json.dumps(result) if args.json else result.get("invite", result["token"]))
+    if not args.json:
+        terminal.say(_advice(result))
+
+
+def _advice(token: Json) -> str:
+    lasts = f"expires {render.moment(token['expires_at'])}" if token["expires_at"] else "lasts until revoked"
+    lines = [f"Token {token['id']} for {token['agent']} is shown only now, and {lasts}."]
+    if "invite" in token:
+        lines.append(f"On the other machine, run `hub connect` and paste it. It leads to {token['url']}.")
+    elif token["url"]:
+        lines.append(f"Send it to {token['url']} as `Authorization: Bearer TOKEN`.")
+        if token["certificate"]:
+            lines.append(f"The client must trust {token['certificate']}.")
+    else:
+        lines.append("HTTP is off. See `hub status`.")
+    return "\n".join([*lines, _level(token)])
+
+
+def _level(rights: Json) -> str:
+    agent, level = rights["agent"], rights["level"]
+    how = f" To let it write, on the hub's machine: hub permissions set {agent} read-write"
+    return render.line(f"The level of {agent} is {level}.{'' if level == 'read-write' else how}")
+
+
+@command("token list", examples=["hub token list"])
+def list_tokens(args: Args) -> None:
+    """List the tokens, without their secrets."""
+    result = owner().call("token.list")
+    rows = [
+        (
+            one["id"],
+            one["agent"],
+            one["level"],
+            render.moment(one["created_at"]),
+            "expired"
+            if one["expired"]
+            else render.moment(one["expires_at"])
+            if one["expires_at"]
+            else "never",
+        )
+        for one in result["tokens"]
+    ]
+    empty = "No tokens. Make one with `hub token create AGENT`."
+    terminal.show(args, result, terminal.table(["id", "agent", "level", "created", "expires"], rows, empty))
+
+
+@command(
+    "token revoke",
+    option("target", "a token's id, or an agent's name for all of its tokens", metavar="ID|AGENT"),
+    examples=["hub token revoke ci-bot"],
+)
+def revoke_token(args: Args) -> None:
+    """End a token at once."""
+    result = owner().call("token.revoke", target=args.target)
+    lines = [f"Revoked token {one['id']} of {one['agent']}." for one in result["tokens"]]
+    terminal.show(args, result, "\n".join(lines))
+
+
+@command(
+    "connect",
+    option("invite", "the invite (default: ask, or read stdin)", nargs="?", metavar="INVITE"),
+    option("--url", "reach the hub here, in place of the invite's addresses"),
+    flag("--no-keyring", "keep the token in a file, for tools that cannot reach the keyring"),
+    flag("--plain-http", "accept a hub that has no TLS"),
+    examples=["hub connect", "hub connect --url https://desk.local:7392 < invite.txt"],
+)
+def connect(args: Args) -> None:
+    """Make this machine's agents use another machine's hub.
+
+    An agent uses the token of its own name, or else the first one that was connected.
+    """
+    offer = _read_invite(args)
+    folder = paths.data_folder()
+    before = remote.link(folder)
+    local = process.running()
+    if local.get("foreground") or (local.get("lan") and local["lan"]["urls"][0] in offer.urls):
+        raise InvalidInput(
+            "This machine is serving a hub of its own.",
+            "Run `hub connect` on the other machine, or `hub stop` here first.",
+        )
+    with closing(remote.Line(offer)) as line:
+        rights = line.send({"operation": "rights"})["result"]
+    agent = agent_name(rights["agent"])
+    if before and (before["pin"] != offer.pin or not (offer.pin or before["urls"] == offer.urls)):
+        terminal.confirm(args, f"This machine is connected to another hub, at {before['urls'][0]}. Leave it?")
+        _forget(folder)
+        before = None
+    agents = before["agents"] if before else {}
+    replaced, agents[agent] = agents.get(agent), f"token-{agent}-{os.urandom(4).hex()}"
+    notes = [keys.put(folder, agents[agent], offer.token, keyring=not args.no_keyring).notice]
+    linked = {"urls": line.urls, "pin": offer.pin, "agents": agents}
+    paths.write_atomically(os.path.join(folder, remote.FILE), json.dumps(linked).encode())
+    remote.note_level(folder, agent, rights["level"])
+    if replaced:
+        notes.append(keys.remove(folder, replaced))
+    process.stop_hub()
+    if not before and os.path.exists(os.path.join(folder, "memory.db")):
+        notes.append("This machine's own memories stay on disk, out of use until `hub disconnect`.")
+    default = next(iter(agents))
+    result = {"status": "connected", "url": line.urls[0], "agent": agent, "level": rights["level"]}
+    text = (
+        f"Connected to {line.urls[0]} as {agent}. Restart the tools that run `hub mcp`.\n"
+        f"Agents here that have no invite of their own act as {default}.\n{_level(result)}"
+    )
+    terminal.show(args, {**result, "default": default, "notes": list(filter(None, notes))}, text)
+
+
+def _read_invite(args: Args) -> invite.Invite:
+    if args.invite not in (None, "-"):
+        text = args.invite
+    elif terminal.interactive():
+        from getpass import getpass
+
+        text = ""
+        with suppress(EOFError):
+            text = getpass("Paste the invite (it is not shown): ")
+    else:
+        text = terminal.read_stdin()
+    offer = invite.read(text)
+    if not offer.pin and not args.plain_http:
+        raise InvalidInput(
+            "That hub has no TLS, so the network could read the token and your memories.",
+            "Add --plain-http if the network is itself encrypted.",
+        )
+    return offer._replace(urls=[invite.url(args.url, offer.pin)]) if args.url else offer
+
+
+@command("disconnect", examples=["hub disconnect"])
+def disconnect(args: Args) -> None:
+    """Forget the remote hub and its tokens, and use this machine's own hub again."""
+    folder = paths.data_folder()
+    if not remote.is_connected(folder):
+        return terminal.show(args, {"status": "not connected"}, "This machine is not connected to a hub.")
+    text = (
+        "Disconnected. Restart the tools that run `hub mcp`.\n"
+        "The tokens stay valid until `hub token revoke` is run on the hub's machine."
+    )
+    return terminal.show(args, {"status": "disconnected", "notes": _forget(folder)}, text)
+
+
+def _forget(folder: str) -> list[str]:
+    notes = [keys.remove(folder, name) for name in keys.names(folder) if name.startswith("token-")]
+    os.unlink(os.path.join(folder, remote.FILE))
+    for name in (remote.LEVELS_FILE, "failure.json"):
+        endpoint.remove(folder, name)
+    return list(filter(None, notes))
+
+
+@command(
+    "service install",
+    flag("--dry-run", "print the file, and change nothing"),
+    examples=["hub service install", "hub service install --dry-run"],
+)
+def install_service(args: Args) -> None:
+    """Start the hub at login, with the settings in config.toml."""
+    from hub import autostart
+
+    folder = paths.data_folder()
+    service = autostart.plan(folder)
+    if args.dry_run:
+        return terminal.show(args, {"path": service.path, "text": service.text}, service.text.rstrip())
+    if remote.is_connected(folder):
+        raise Unavailable("This machine uses another machine's hub.", "Run `hub disconnect` first.")
+    if process.running().get("foreground") and not os.path.exists(service.path):
+        raise HubError("`hub serve` is running, and would keep the service out.", "Run `hub stop` first.")
+    paths.make_private_folder(folder)
+    autostart.install(service)
+    if not service.start:
+        owner().call("status")
+    text = f"Installed {service.path}. The hub starts now, and at each login."
+    return terminal.show(args, {"status": "installed", "path": service.path}, text)
+
+
+@command("service uninstall", examples=["hub service uninstall"])
+def uninstall_service(args: Args) -> None:
+    """Stop starting the hub at login. Memories stay."""
+    from hub import autostart
+
+    service = autostart.plan(paths.data_folder())
+    if not os.path.exists(service.path):
+        return terminal.show(args, {"status": "not installed"}, "The service is not installed.")
+    notes = list(filter(None, [autostart.uninstall(service)]))
+    return terminal.show(args, {"status": "uninstalled", "notes": notes}, f"Removed {service.path}.")

@@ -1,0 +1,65 @@
+"""Every HTTP route. One is served only by being listed here, so none can miss the guard."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from starlette.requests import Request
+from starlette.types import ASGIApp
+
+from hub import service
+from hub.model import Caller
+from hub.service import tokens
+from hub.vocabulary import MAX_REQUEST_BYTES
+
+
+class Identity(NamedTuple):
+    caller: Caller
+    # What the rate limit counts by.
+    credential: str
+
+
+# A handler finds `request.app.state.hub` and `request.state.caller`, and returns a response.
+Handler = Callable[[Request], Awaitable[ASGIApp]]
+Identify = Callable[[service.Hub, Request], Identity | None]
+
+
+@dataclass(frozen=True)
+class Route:
+    path: str
+    methods: tuple[str, ...]
+    handler: Handler
+    # None opens the route to anyone.
+    identify: Identify | None
+    # False keeps it to the loopback port.
+    lan: bool
+    max_body: int
+
+
+ROUTES: list[Route] = []
+
+
+def bearer(hub: service.Hub, request: Request) -> Identity | None:
+    """The token alone says who the caller is."""
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    token = tokens.find(hub, secret.strip()) if scheme.lower() == "bearer" else None
+    if token is None:
+        return None
+    project = request.query_params.get("project", "")[:1000]
+    return Identity(Caller(agent=token.agent, channel="http", auth="token", project=project), token.id)
+
+
+def route(
+    path: str,
+    *methods: str,
+    identify: Identify | None = bearer,
+    lan: bool = True,
+    max_body: int = MAX_REQUEST_BYTES,
+) -> Callable[[Handler], Handler]:
+    """`hub.server.http` must import the module that uses this."""
+
+    def register(handler: Handler) -> Handler:
+        ROUTES.append(Route(path, methods, handler, identify, lan, max_body if identify else 0))
+        return handler
+
+    return register
