@@ -32,7 +32,7 @@ def pin(certificate: bytes) -> str:
 
 
 def write(invite: Invite) -> str:
-    """The token stays as it is, so that the scrubber knows an invite that is pasted into a memory."""
+    """The token stays as it is, so that one scrub rule can find it alone and in an invite."""
     where = json.dumps([invite.urls, invite.pin], separators=(",", ":")).encode()
     text = f"{invite.token}.{base64.urlsafe_b64encode(where).decode().rstrip('=')}"
     return f"{text}.{zlib.crc32(text.encode()):08x}"

@@ -1,6 +1,7 @@
 """The guard, on every route of both ports, over real sockets."""
 
 import http.client
+import socket
 import ssl
 from contextlib import ExitStack
 
@@ -75,6 +76,13 @@ def test_a_body_is_not_awaited_from_a_stranger(listen):
     with connection.getresponse() as reply:
         assert reply.status == 401
     connection.close()
+
+
+def test_a_connection_that_asks_for_nothing_is_dropped(listen, monkeypatch):
+    local, _ = listen()
+    monkeypatch.setattr("hub.server.http.FIRST_REQUEST_TIMEOUT", 0.1)
+    with socket.create_connection(("127.0.0.1", local.base_url.port), timeout=30) as silent:
+        assert silent.recv(1) == b""
 
 
 def test_names_and_the_same_origin_are_served(listen):

@@ -1,5 +1,6 @@
 """The HTTP application. MCP here is stateless, so a restart or another hub is invisible to clients."""
 
+import asyncio
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -17,6 +18,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hub import __version__, catalog, service
 from hub.errors import HubError, NotFound
@@ -24,6 +26,8 @@ from hub.server import calls, mcp  # noqa: F401  Importing a module registers it
 from hub.server.guard import Guard, Limits, Site
 from hub.server.routes import ROUTES, route
 from hub.vocabulary import MAX_REQUEST_BYTES
+
+FIRST_REQUEST_TIMEOUT = 20
 
 
 @route("/health", "GET", identify=None)
@@ -36,6 +40,24 @@ async def streamable(request: Request) -> ASGIApp:
     return StreamableHTTPASGIApp(request.app.state.sessions)
 
 
+class _Connection(H11Protocol):
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        # Uvicorn would keep a connection that never asks for anything for ever.
+        self.loop.call_later(FIRST_REQUEST_TIMEOUT, self._drop_if_silent)
+
+    def shutdown(self) -> None:
+        if self.scheme == "https" and (self.cycle is None or self.cycle.response_complete):
+            # A polite close waits for the peer's TLS goodbye, which an idle client never sends.
+            self.transport.abort()
+        else:
+            super().shutdown()
+
+    def _drop_if_silent(self) -> None:
+        if self.cycle is None and not self.transport.is_closing():
+            self.transport.abort()
+
+
 def server(hub: service.Hub, site: Site, limits: Limits, tls: ssl.SSLContext | None) -> uvicorn.Server:
     settings = uvicorn.Config(
         application(hub, site, limits),
@@ -44,6 +66,7 @@ def server(hub: service.Hub, site: Site, limits: Limits, tls: ssl.SSLContext | N
         server_header=False,
         # A caller must not choose the address under which its failures are counted.
         proxy_headers=False,
+        http=_Connection,
         ws="none",
         timeout_graceful_shutdown=5,
         ssl_context_factory=(lambda *_: tls) if tls else None,
