@@ -20,6 +20,11 @@ class Candidate:
     text: str = ""  # the content, or its first 1,000 characters
 
 
+def prior(confidence: float, usefulness: int) -> float:
+    """Half from confidence, and half from ratings, of which the first few count most."""
+    return (max(confidence, 0) + 0.5 + 0.5 * usefulness / (abs(usefulness) + 2)) / 2
+
+
 class Corpus(Protocol):
     @property
     def size(self) -> int: ...

@@ -3,13 +3,15 @@
 import logging
 import threading
 import time
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from hub import embedding
 from hub.embedding import Embedder
 from hub.errors import HubError
 from hub.model import Json
-from hub.store.index import Index
+from hub.store.index import Index, Pending
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +79,7 @@ class Indexer:
         """Embeds fresh writes ahead of any backlog. They are already safe, so a failure only delays them."""
         try:
             if embedder := self._embedder:
-                self._embed(embedder, ids)
+                self._embed(embedder, self._pending(embedder, ids))
         except Exception as error:  # noqa: BLE001
             self._failed(error)
             self.wake()
@@ -121,8 +123,7 @@ class Indexer:
             try:
                 self._due, self._busy = False, True
                 embedder = self._embedder or self._load(model)
-                while not replaced() and self._embed(embedder, None):
-                    pass
+                self._catch_up(embedder, replaced)
             except Exception as error:  # noqa: BLE001
                 if not replaced():
                     self._failed(error)
@@ -151,15 +152,35 @@ class Indexer:
                 self._changed.notify_all()
         return embedder
 
-    def _embed(self, embedder: Embedder, ids: Collection[str] | None) -> bool:
+    def _catch_up(self, embedder: Embedder, replaced: Callable[[], bool]) -> None:
+        """Two batches are under way at once, so that the model works on one while the other is stored."""
+        with ThreadPoolExecutor(2, "indexer") as pool:
+            running: deque[tuple[Future[None], list[Pending]]] = deque()
+            while not replaced():
+                taken = [one.key for _, batch in running for one in batch]
+                if pending := self._pending(embedder, skip=taken):
+                    running.append((pool.submit(self._embed, embedder, pending), pending))
+                elif not running:
+                    break
+                if len(running) == 2 or not pending:
+                    running.popleft()[0].result()
         with self._storing:
-            pending = [] if self._closed else self._index.pending(embedder.label, _BATCH, ids)
+            if not replaced():
+                self._index.warm(embedder.label)
+
+    def _pending(
+        self, embedder: Embedder, ids: Collection[str] | None = None, skip: Collection[int] = ()
+    ) -> list[Pending]:
+        with self._storing:
+            return [] if self._closed else self._index.pending(embedder.label, _BATCH, ids, skip)
+
+    def _embed(self, embedder: Embedder, pending: list[Pending]) -> None:
         if pending:
             vectors = embedder.embed([one.text for one in pending])
             with self._storing:
-                if not self._closed:
+                # A batch that outlived its model must not overwrite the vectors of the next.
+                if not self._closed and embedder is self._embedder:
                     self._index.put_vectors(embedder.label, pending, vectors)
-        return bool(pending)
 
     def _failed(self, error: Exception) -> None:
         log.warning("Embedding failed", exc_info=error)

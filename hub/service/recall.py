@@ -12,7 +12,8 @@ from hub.store.selection import Selection
 from hub.terms import query_terms
 
 MAX_HITS = 1000
-_DEPTH = 50
+# A search looks deeper only when it has filled one depth with relevant hits and is asked for more.
+_DEPTHS = (40, 120, 360, MAX_HITS)
 
 
 class Search(Filters):
@@ -31,28 +32,43 @@ def search(call: Call, request: Search) -> Json:
     selection, scope = request.resolve(call)
     if request.limit > MAX_HITS:
         call.notes.append(f"`limit` was lowered to {MAX_HITS:,}, the most that a search returns.")
-    hits = find(call, request.query, selection, min(request.limit, MAX_HITS))
+    hits, mode = _find(call, request.query, selection, min(request.limit, MAX_HITS))
     shown = call.show(hit.memory for hit in hits)
-    # Scores draw on word counts from the whole store, hidden memories included.
-    if request.explain and call.caller.is_owner:
-        for view, (_, ranked) in zip(shown, hits, strict=True):
+    terms = query_terms(request.query)
+    for view, (_, ranked) in zip(shown, hits, strict=True):
+        if offset := ranking.excerpt_at(terms, view["content"]):
+            view["excerpt_at"] = offset
+        if request.explain and call.caller.is_owner:
             view["explain"] = {
                 "score": ranked.score,
                 "relevance": ranked.relevance,
                 "signals": ranked.signals,
             }
-    mode = "hybrid" if call.hub.indexer.embedder else "keyword"
     return {"memories": shown, "scope": scope.label, "mode": mode}
 
 
 def find(call: Call, query: str, selection: Selection, limit: int) -> list[Hit]:
-    """Best first."""
+    """Best first, and only what is relevant. A lower `limit` gives the start of the same list."""
+    return _find(call, query, selection, limit)[0]
+
+
+def _find(call: Call, query: str, selection: Selection, limit: int) -> tuple[list[Hit], str]:
     embedder = call.hub.indexer.ready()
     call.notes += call.hub.indexer.notes()
     vectors = embedder.embed_query(query) if embedder else None
-    index = call.store.index
-    model = embedder.label if embedder else ""
-    candidates = index.candidates(selection, query_terms(query), vectors, model, max(limit, _DEPTH))
-    best = ranking.rank(query, vectors, candidates, index, call.now)[:limit]
+    if vectors and not vectors.legible:
+        vectors = None
+        call.notes.append("Searched by keyword only: the embedding model cannot read this query's script.")
+    terms, periods = query_terms(query), ranking.periods(query, call.now)
+    found: dict[int, ranking.Ranked] = {}
+    with call.store.index.scan(selection, embedder.label if embedder else "") as scan:
+        for depth in _DEPTHS:
+            candidates = scan.candidates(terms, vectors.vector if vectors else None, periods, depth)
+            for one in ranking.relevant(ranking.rank(query, vectors, candidates, scan, call.now)):
+                found.setdefault(one.key, one)
+            if len(found) >= limit or len(found) < depth:
+                break
+    best = list(found.values())[:limit]
     memories = call.store.memories.by_key(selection, [one.key for one in best])
-    return [Hit(memories[one.key], one) for one in best if one.key in memories]
+    hits = [Hit(memories[one.key], one) for one in best if one.key in memories]
+    return hits, "hybrid" if vectors else "keyword"

@@ -6,6 +6,7 @@ from hub.store.activity import Activity
 from hub.store.database import Database, SqliteDatabase
 from hub.store.entries import Entries
 from hub.store.flags import Flags
+from hub.store.graph import Graph
 from hub.store.index import Index
 from hub.store.memories import Memories
 from hub.store.proposals import Proposals
@@ -17,12 +18,12 @@ class Store:
         self.entries = Entries(self.database)
         self.memories = Memories(self.database)
         self.index = Index(self.database)
+        self.graph = Graph(self.database)
         self.access = Access(self.database)
         self.activity = Activity(self.database)
         self.proposals = Proposals(self.database)
         self.flags = Flags(self.database.shared, tables.flags)
         self.local_flags = Flags(self.database.local, tables.local_flags)
-        self.entries.listeners.append(self.index.changed)
         self.entries.rederive()
 
     def purge(self) -> bool:

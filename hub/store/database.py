@@ -1,15 +1,15 @@
 """What differs between databases, behind one small interface."""
 
+import json
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from typing import Protocol
 
-from sqlalchemy import ColumnElement, Connection, Select, column, func, literal_column, select, table
+from sqlalchemy import Connection
 
 from hub.model import Json
 from hub.store import migrations, sqlite
-from hub.store.tables import passages
 
 
 class Transactions(Protocol):
@@ -25,14 +25,13 @@ class Database(Protocol):
     @property
     def local(self) -> Transactions: ...
 
-    def matching(self, terms: Sequence[str]) -> Select[Any, Any]:
-        """The `key` and `cost` (lower is better) of each document that holds any of the terms."""
+    def postings(self, connection: Connection, terms: Collection[str]) -> dict[str, str | None]:
+        """For each term, the keys of the documents that hold it, joined by commas."""
 
-    def frequencies(self, connection: Connection, terms: Collection[str]) -> dict[str, int]:
-        """How many documents hold each term."""
-
-    def distance(self, vector: bytes) -> ColumnElement[float]:
-        """The cosine distance from `passages.vector`."""
+    def cosines(
+        self, connection: Connection, vector: bytes, keys: Collection[int], model: str
+    ) -> dict[int, float]:
+        """For each of the memories that has this model's vectors, the cosine of its closest passage."""
 
     def purge(self) -> bool:
         """Removes every remnant of deleted data. False if it must be tried again."""
@@ -42,8 +41,17 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
-_keywords = table("keywords", column("rowid"), column("rank"))
-_vocabulary = table("vocabulary", column("term"), column("doc"))
+# Each term is quoted, so that none is read as an operator.
+_POSTINGS = """
+    SELECT value, (
+        SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH '"' || replace(value, '"', '""') || '"'
+    ) FROM json_each(?)
+"""
+_COSINES = """
+    SELECT memories.key, 1 - coalesce(min(vec_distance_cosine(vector, ?)), 1)
+    FROM memories CROSS JOIN passages ON passages.key = memories.key
+    WHERE memories.key IN (SELECT value FROM json_each(?)) AND +model = ? GROUP BY memories.key
+"""
 
 
 class SqliteDatabase:
@@ -55,18 +63,13 @@ class SqliteDatabase:
             self.shared.close()
             raise
 
-    def matching(self, terms: Sequence[str]) -> Select[Any, Any]:
-        # Quoted, so that no term is read as an operator.
-        query = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
-        found = select(_keywords.c.rowid.label("key"), _keywords.c.rank.label("cost"))
-        return found.where(literal_column("keywords").op("MATCH")(query))
+    def postings(self, connection: Connection, terms: Collection[str]) -> dict[str, str | None]:
+        return dict(connection.exec_driver_sql(_POSTINGS, (json.dumps(list(terms)),)).all())
 
-    def frequencies(self, connection: Connection, terms: Collection[str]) -> dict[str, int]:
-        found = select(_vocabulary.c.term, _vocabulary.c.doc).where(_vocabulary.c.term.in_(terms))
-        return {term: count for term, count in connection.execute(found)}
-
-    def distance(self, vector: bytes) -> ColumnElement[float]:
-        return func.vec_distance_cosine(passages.c.vector, vector)
+    def cosines(
+        self, connection: Connection, vector: bytes, keys: Collection[int], model: str
+    ) -> dict[int, float]:
+        return dict(connection.exec_driver_sql(_COSINES, (vector, json.dumps(list(keys)), model)).all())
 
     def purge(self) -> bool:
         # A deleted row's terms stay in the keyword index until it is rebuilt.
@@ -85,7 +88,7 @@ class SqliteDatabase:
         if self.shared.journal != "wal":
             notes.append("The data folder is on a network mount, so a slower, safe journal is in use.")
         if not self.shared.has_extension:
-            notes.append("This Python's SQLite cannot load sqlite-vec, so vectors are scanned with NumPy.")
+            notes.append("This Python's SQLite cannot load sqlite-vec, so vectors are compared with NumPy.")
         return {
             "engine": f"SQLite {sqlite.VERSION}",
             "location": self.shared.path,

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from hub import history, times
 from hub.model import Entry, Json, Memory, digest
+from hub.store import revisions
 from hub.store.tables import documents, facets, links, memories, passages, rivals
 from hub.terms import index_terms
 
@@ -17,19 +18,25 @@ _KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.mod
     memories.c.id.in_(bindparam("ids", expanding=True))
 )
 _ADD = insert(memories).returning(memories.c.id, memories.c.key)
+_ADD_DETAILS = {table: insert(table) for table in (documents, facets, rivals, links)}
+_OPENING = 1000
 
 
 def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], held: Collection[str]) -> None:
     """`held` names the subjects whose text is kept from agents."""
+    revision = revisions.advance(connection)
     known = {row.id: row for row in connection.execute(_KNOWN, {"ids": list(subjects)})}
     derived = {
         subject: memory for subject, entries in subjects.items() if (memory := history.derive(entries))
     }
     terms = {subject: index_terms(_searchable(memory)) for subject, memory in derived.items()}
     rows = {
-        subject: _row(memory, len(terms[subject]), subject in held) for subject, memory in derived.items()
+        subject: {**_row(memory, len(terms[subject]), subject in held), "revision": revision}
+        for subject, memory in derived.items()
     }
 
+    if known.keys() - rows.keys():
+        revisions.note_removal(connection)
     reworded = []
     for subject, old in known.items():
         row = rows.pop(subject, None)
@@ -54,7 +61,7 @@ def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], hel
             added[table] += [{"key": keys[subject], **value} for value in values]
     for table, values in added.items():
         if values:
-            connection.execute(insert(table), values)
+            connection.execute(_ADD_DETAILS[table], values)
 
 
 def wording(memory: Memory) -> str:
@@ -106,7 +113,13 @@ def _details(memory: Memory, terms: list[str]) -> dict[Any, list[Json]]:
     labels = {("tag", tag.casefold()) for tag in body.tags} | {("file", file) for file in body.files}
     scopes = {(rival.body.project, rival.body.domain) for rival in memory.revisions[1:]}
     return {
-        documents: [{"terms": " ".join(terms), "memory": memory.model_dump_json(exclude_unset=True)}],
+        documents: [
+            {
+                "terms": " ".join(terms),
+                "opening": body.content[:_OPENING],
+                "memory": memory.model_dump_json(exclude_unset=True),
+            }
+        ],
         facets: [{"kind": kind, "value": value} for kind, value in labels],
         rivals: [{"project": project, "domain": domain} for project, domain in scopes],
         links: [{"target": link.to, "relation": link.relation} for link in memory.links],

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +24,8 @@ _OF_SUBJECTS = (
     .where(entries.c.subject.in_(bindparam("subjects", expanding=True)))
     .order_by(entries.c.seq)
 )
+_ADD = insert(entries)
+_LATEST = select(func.max(entries.c.seq)).where(entries.c.slot == bindparam("slot"))
 _TAKEN = select(entries.c.id).where(entries.c.id.in_(bindparam("ids", expanding=True)))
 
 
@@ -38,7 +40,6 @@ class Entries:
     def __init__(self, database: Database) -> None:
         self._shared = database.shared
         self._flags = Flags(database.shared, flags)
-        self.listeners: list[Callable[[], None]] = []
 
     def merge(self, incoming: Sequence[Screened], held: Collection[str] = ()) -> Merged:
         """Adds what is new, all or nothing. `held` names entries whose text agents must not see."""
@@ -52,14 +53,12 @@ class Entries:
             touched = {entry.subject: subjects[entry.subject] for entry in merged.added}
             erased = {subject for subject, own in touched.items() if history.is_erased(own)}
             rows = [_row(entry, entry.subject in erased, entry.id in held) for entry in merged.added]
-            connection.execute(insert(entries), rows)
+            connection.execute(_ADD, rows)
             if any(entry.slot == "erase" for entry in merged.added):
                 for some in batches(list(erased)):
                     connection.execute(update(entries).where(entries.c.subject.in_(some)).values(body=None))
                 self._flags.put(connection, "purge", new_id())
             derived.refresh(connection, touched, _held_subjects(touched, was_held.union(held)))
-        for listener in self.listeners:
-            listener()
         return merged
 
     def preview(self, incoming: Sequence[Entry]) -> Merged:
@@ -110,7 +109,7 @@ class Entries:
     def latest(self, slot: str) -> int:
         """Changes whenever the slot gains an entry, so that what is read from it can be cached."""
         with self._shared.read() as connection:
-            return connection.scalar(select(func.max(entries.c.seq)).where(entries.c.slot == slot)) or 0
+            return connection.scalar(_LATEST, {"slot": slot}) or 0
 
     def release(self, keep: Collection[str]) -> None:
         """Shows held subjects to agents again, except those in `keep`."""

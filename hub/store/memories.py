@@ -1,10 +1,10 @@
 """Reads current memories. Every method takes a `Selection`."""
 
-import time
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, Literal
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import Select, bindparam, func, or_, select
 
 from hub.model import Memory
 from hub.store.database import Database
@@ -12,6 +12,14 @@ from hub.store.selection import Selection, confidence
 from hub.store.tables import documents, memories
 
 Order = Literal["recency", "oldest", "confidence"]
+
+_DOCUMENTS = select(memories.c.key, documents.c.memory).join(documents, memories.c.key == documents.c.key)
+_ALIKE = select(memories.c.key).where(
+    or_(
+        memories.c.digest.in_(bindparam("digests", expanding=True)),
+        memories.c.identity.in_(bindparam("identities", expanding=True)),
+    )
+)
 
 
 class Memories:
@@ -26,18 +34,21 @@ class Memories:
         return {memory.id: memory for memory in self._load(selection, memories.c.id.in_(ids)).values()}
 
     def by_key(self, selection: Selection, keys: Collection[int]) -> dict[int, Memory]:
-        return self._load(selection, memories.c.key.in_(keys))
+        if not keys:
+            return {}
+        with self._shared.read() as connection:
+            found = connection.execute(_by_key(selection), {"keys": list(keys)}).all()
+        return {key: Memory.model_validate_json(memory) for key, memory in found}
 
     def alike(
         self, selection: Selection, digests: Collection[str], identities: Collection[str] = ()
     ) -> list[Memory]:
         """Those whose text is one of `digests`, or that began as one of `identities`."""
-        same = select(memories.c.key).where(
-            or_(memories.c.digest.in_(digests), memories.c.identity.in_(identities))
-        )
         with self._shared.read() as connection:
-            keys = list(connection.scalars(same))
-        return list(self.by_key(selection, keys).values()) if keys else []
+            keys = list(
+                connection.scalars(_ALIKE, {"digests": list(digests), "identities": list(identities)})
+            )
+        return list(self.by_key(selection, keys).values())
 
     def page(
         self, selection: Selection, order: Order = "recency", limit: int | None = None, offset: int = 0
@@ -46,7 +57,7 @@ class Memories:
         keys = {
             "recency": newest,
             "oldest": (memories.c.created_at, memories.c.key),
-            "confidence": (confidence(memories.c, time.time()).desc(), *newest),
+            "confidence": (confidence(memories.c).desc(), *newest),
         }[order]
         chosen = select(memories.c.key).where(selection.where()).order_by(*keys).limit(limit).offset(offset)
         query = select(documents.c.memory).join(memories, memories.c.key == documents.c.key)
@@ -68,7 +79,11 @@ class Memories:
             return {value: count for value, count in connection.execute(query)}
 
     def _load(self, selection: Selection, condition: Any, limit: int | None = None) -> dict[int, Memory]:
-        query = select(memories.c.key, documents.c.memory).join(documents, memories.c.key == documents.c.key)
         with self._shared.read() as connection:
-            found = connection.execute(query.where(condition, selection.where()).limit(limit))
+            found = connection.execute(_DOCUMENTS.where(condition, selection.where()).limit(limit))
             return {key: Memory.model_validate_json(memory) for key, memory in found}
+
+
+@lru_cache(64)
+def _by_key(selection: Selection) -> Select[Any, Any]:
+    return _DOCUMENTS.where(selection.among_keys())

@@ -4,7 +4,20 @@ import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, and_, case, exists, false, not_, or_, select, true
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Float,
+    and_,
+    bindparam,
+    case,
+    exists,
+    false,
+    not_,
+    or_,
+    select,
+    true,
+)
 
 from hub.model import DECAY_PERIOD, LEAST_CONFIDENCE
 from hub.policy import Rights
@@ -12,6 +25,10 @@ from hub.store.tables import facets, memories, rivals
 
 # `current` is what recall shows. `kept` adds the expired, superseded and archived; `any`, the forgotten too.
 Standing = Literal["current", "kept", "forgotten", "any"]
+
+# Read when a statement runs, so that one can be built once and kept.
+_NOW = bindparam("now", callable_=lambda: time.time(), type_=Float)
+_SECOND = bindparam("second", callable_=lambda: int(time.time()), type_=BigInteger)
 
 
 @dataclass(frozen=True)
@@ -37,8 +54,12 @@ class Selection:
 
     def where(self, rows: Any = memories) -> ColumnElement[bool]:
         """A condition on `memories`, or on an alias of it."""
-        now = time.time()
-        return and_(true(), *self._readable(rows), *self._standing(rows.c, now), *self._filters(rows.c, now))
+        return and_(true(), *self._readable(rows), *self._standing(rows.c), *self._filters(rows.c))
+
+    def among_keys(self) -> ColumnElement[bool]:
+        """`where`, for a few keys in the parameter `keys`. The CASE keeps the planner off wider indexes."""
+        allowed = case((self.where(), 1), else_=0) == 1
+        return and_(memories.c.key.in_(bindparam("keys", expanding=True)), allowed)
 
     def _readable(self, rows: Any) -> list[ColumnElement[bool]]:
         if self.rights.is_owner:
@@ -68,10 +89,10 @@ class Selection:
             return true() if default else false()
         return case(*outcomes, else_=int(default)) == 1
 
-    def _standing(self, row: Any, now: float) -> list[ColumnElement[bool]]:
+    def _standing(self, row: Any) -> list[ColumnElement[bool]]:
         if self.standing != "current":
             return {"any": [], "forgotten": [row.forgotten], "kept": [not_(row.forgotten)]}[self.standing]
-        moment = now if self.as_of is None else self.as_of
+        moment = _NOW if self.as_of is None else self.as_of
         conditions = [
             not_(row.forgotten),
             or_(row.valid_to.is_(None), row.valid_to > moment),
@@ -83,7 +104,7 @@ class Selection:
             conditions.append(row.permanence != "archived")
         return conditions
 
-    def _filters(self, row: Any, now: float) -> list[ColumnElement[bool]]:
+    def _filters(self, row: Any) -> list[ColumnElement[bool]]:
         equal = {"domain": self.domain, "agent": self.agent, "permanence": self.permanence}
         conditions = [row[name] == value for name, value in equal.items() if value is not None]
         if self.entity is not None:
@@ -103,7 +124,7 @@ class Selection:
         if self.conflicted:
             conditions.append(row.conflicted)
         if self.min_confidence is not None and self.min_confidence > LEAST_CONFIDENCE:
-            conditions.append(confidence(row, now) >= self.min_confidence - 1e-6)
+            conditions.append(confidence(row) >= self.min_confidence - 1e-6)
         conditions += [_has(row, "tag", facets.c.value == tag.casefold()) for tag in self.tags]
         if self.file is not None:
             below = facets.c.value.startswith(self.file.rstrip("/") + "/", autoescape=True)
@@ -111,9 +132,9 @@ class Selection:
         return conditions
 
 
-def confidence(row: Any, now: float) -> ColumnElement[float]:
+def confidence(row: Any) -> ColumnElement[float]:
     """`Memory.confidence_at` in SQL, without its floor."""
-    periods = case((row.touched_at < int(now), (int(now) - row.touched_at) // DECAY_PERIOD), else_=0)
+    periods = case((row.touched_at < _SECOND, (_SECOND - row.touched_at) // DECAY_PERIOD), else_=0)
     decayed: ColumnElement[float] = row.confidence - row.decay * periods
     return decayed
 

@@ -47,10 +47,7 @@ class MemoryRow(Shared, table=True):
     """What filters need. The text is in `documents`, so that a scan stays narrow."""
 
     __tablename__ = "memories"
-    __table_args__ = (
-        Index("ix_memories_project_created", "project", "created_at"),
-        Index("ix_memories_session_order", "session", "created_at", "key"),
-    )
+    __table_args__ = (Index("ix_memories_project_created", "project", "created_at"),)
 
     key: int | None = Field(default=None, primary_key=True)
     id: str = Field(unique=True, index=True)
@@ -80,6 +77,18 @@ class MemoryRow(Shared, table=True):
     identity: str = Field(index=True)
     # The model whose vectors it has, or nothing while they are pending.
     model: str = Field(index=True)
+    # When the row or its vectors last changed, as `revisions` counts.
+    revision: int = Field(sa_type=BigInteger, index=True)
+
+
+class RevisionRow(Shared, table=True):
+    """A single row."""
+
+    __tablename__ = "revisions"
+
+    id: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    latest: int = Field(sa_type=BigInteger)
+    removal: int = Field(sa_type=BigInteger)
 
 
 class DocumentRow(Shared, table=True):
@@ -87,6 +96,7 @@ class DocumentRow(Shared, table=True):
 
     key: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     terms: str
+    opening: str
     memory: str
 
 
@@ -203,6 +213,7 @@ _all: dict[str, Any] = {**Shared.metadata.tables, **Local.metadata.tables}
 entries = _all["entries"]
 flags = _all["flags"]
 memories = _all["memories"]
+revisions = _all["revisions"]
 documents = _all["documents"]
 facets = _all["facets"]
 rivals = _all["rivals"]

@@ -12,6 +12,7 @@ def upgrade() -> None:
         "documents",
         sa.Column("key", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("terms", sa.String(), nullable=False),
+        sa.Column("opening", sa.String(), nullable=False),
         sa.Column("memory", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
@@ -60,6 +61,7 @@ def upgrade() -> None:
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("identity", sa.String(), nullable=False),
         sa.Column("model", sa.String(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_index("ix_memories_created_at", "memories", ["created_at"])
@@ -69,7 +71,7 @@ def upgrade() -> None:
     op.create_index("ix_memories_identity", "memories", ["identity"])
     op.create_index("ix_memories_model", "memories", ["model"])
     op.create_index("ix_memories_project_created", "memories", ["project", "created_at"])
-    op.create_index("ix_memories_session_order", "memories", ["session", "created_at", "key"])
+    op.create_index("ix_memories_revision", "memories", ["revision"])
     op.create_index("ix_memories_type", "memories", ["type"])
     op.create_table(
         "passages",
@@ -80,6 +82,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_passages_key", "passages", ["key"])
+    op.create_table(
+        "revisions",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("latest", sa.BigInteger(), nullable=False),
+        sa.Column("removal", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
     op.create_table(
         "rivals",
         sa.Column("key", sa.Integer(), nullable=False),
@@ -94,9 +103,8 @@ def upgrade() -> None:
 def _keyword_index() -> None:
     add = "INSERT INTO keywords(rowid, terms) VALUES (new.key, new.terms);"
     remove = "INSERT INTO keywords(keywords, rowid, terms) VALUES ('delete', old.key, old.terms);"
-    options = "content=documents, content_rowid=key, tokenize=ascii"
+    options = "content=documents, content_rowid=key, tokenize=ascii, detail=none, columnsize=0"
     op.execute(f"CREATE VIRTUAL TABLE keywords USING fts5(terms, {options})")
-    op.execute("CREATE VIRTUAL TABLE vocabulary USING fts5vocab(keywords, row)")
     op.execute(f"CREATE TRIGGER document_added AFTER INSERT ON documents BEGIN {add} END")
     op.execute(f"CREATE TRIGGER document_removed AFTER DELETE ON documents BEGIN {remove} END")
     op.execute(
