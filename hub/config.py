@@ -43,6 +43,9 @@ class SearchSettings(Section):
     model: str = Field(
         default="Xenova/all-MiniLM-L6-v2", description="The embedding model: a name, a folder or `none`."
     )
+    reranker: str = Field(
+        default="none", description="A cross-encoder that reorders the best hits: a name, a folder or `none`."
+    )
 
 
 class ScrubSettings(Section):

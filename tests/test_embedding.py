@@ -15,6 +15,7 @@ import pytest
 from hub import embedding
 from hub.embedding import files, pieces
 from hub.errors import Unavailable
+from tests.machine import until
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +89,52 @@ def test_a_folder_is_a_model(model, tmp_path):
     )
 
 
+@pytest.fixture
+def variant(tmp_path):
+    """Loads the default weights from a folder with other settings."""
+
+    def load(name, settings):
+        cached = files.locate(embedding.DEFAULT_MODEL)
+        folder = tmp_path / name
+        (folder / "1_Pooling").mkdir(parents=True)
+        shutil.copy(cached.tokenizer, folder / "tokenizer.json")
+        shutil.copy(cached.weights, folder / "model.onnx")
+        for path, values in settings.items():
+            (folder / path).write_text(json.dumps(values), encoding="utf-8-sig")
+        return embedding.load(str(folder))
+
+    return load
+
+
+def test_a_model_gets_its_prompts_and_its_pooling(model, variant):
+    prompts = {"prompts": {"query": "Find this: ", "document": "A note: "}}
+    prompted = variant("prompted", {"config_sentence_transformers.json": prompts})
+    first = variant("first", {"1_Pooling/config.json": {"pooling_mode_cls_token": True}})
+    plain = model.embed_query("pgbouncer port")
+    for other in (prompted, first):
+        query = other.embed_query("pgbouncer port")
+        assert query.words == plain.words
+        assert 0.3 < query.vector @ plain.vector < 0.99
+    assert len({one.label.partition("@")[2] for one in (model, prompted, first)}) == 3
+
+
+def test_damaged_settings_are_named(variant):
+    with pytest.raises(Unavailable, match=r"settings of the model .* are damaged"):
+        variant("damaged", {"modules.json": [1]})
+
+
+def test_onnx_weights_that_are_only_part_of_a_model_are_not_used(variant):
+    with pytest.raises(Unavailable, match="holds no usable model"):
+        variant("dense", {"modules.json": [{"type": "sentence_transformers.models.Dense"}]})
+
+
+def test_search_goes_on_and_says_so_when_the_reranker_is_unavailable(hub, tmp_path):
+    hub.owner.write("The staging database listens on port 6432")
+    (hub.folder / "config.toml").write_text(f"[search]\nmodel = 'none'\nreranker = '{tmp_path}'")
+    until(lambda: "holds no usable model" in str(hub.owner("search", query="staging port")["notes"]))
+    assert hub.owner.found("staging port") == ["The staging database listens on port 6432"]
+
+
 def test_importing_loads_no_runtime():
     code = "import sys, hub.ranking; print({'onnxruntime', 'tokenizers', 'huggingface_hub'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
@@ -95,13 +142,22 @@ def test_importing_loads_no_runtime():
 
 @pytest.fixture
 def mirror():
-    """A model hub on loopback, with one model. It lists the requests that it gets."""
-    content = {"model_quantized.onnx": b"weights" * 1_000, "tokenizer.json": b"{}"}
+    """A model hub on loopback, with two models. It lists the requests that it gets."""
+    content = {
+        "our/model": {"onnx/model_quantized.onnx": b"weights" * 1_000, "tokenizer.json": b"{}"},
+        "our/torch": {"model.safetensors": b"weights", "tokenizer.json": b"{}"},
+    }
+    pages = {}
+    for name, own in content.items():
+        listing = [{"type": "file", "path": path, "size": len(own[path]), "oid": "a" * 40} for path in own]
+        pages[f"/api/models/{name}/tree/main"] = json.dumps(listing).encode()
+        for revision in ("main", "a" * 40):
+            pages |= {f"/{name}/resolve/{revision}/{path}": body for path, body in own.items()}
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.requests.append(self.path)
-            body = content.get(Path(self.path).name, b"") if self.path.startswith("/our/model/") else b""
+            body = pages.get(self.path.partition("?")[0], b"")
             self.send_response(200 if body else 404)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
             self.send_header("X-Repo-Commit", "a" * 40)
@@ -111,7 +167,7 @@ def mirror():
 
         def do_GET(self):
             body = self.do_HEAD()
-            self.wfile.write(body[::-1] if server.garbles else body)
+            self.wfile.write(body[::-1] if server.garbles and "/resolve/" in self.path else body)
 
         def log_message(self, *args):
             pass
@@ -127,6 +183,7 @@ LOCATE = """
 import json, sys
 from hub.embedding import files
 from hub.errors import Unavailable
+sys.modules["sentence_transformers"] = None
 report = {"had": files.is_downloaded(sys.argv[1]), "progress": []}
 try:
     report["weights"] = str(files.locate(sys.argv[1], lambda *step: report["progress"].append(step)).weights)
@@ -161,6 +218,11 @@ def test_a_model_is_downloaded_once_and_again_if_damaged(mirror, tmp_path):
 def test_a_garbled_download_is_refused(mirror, tmp_path):
     mirror.garbles = True
     assert "does not match its checksum" in locate(mirror, tmp_path)["error"]
+
+
+def test_a_pytorch_model_names_the_extra_before_any_download(mirror, tmp_path):
+    assert "memory-hub[sentence-transformers]" in locate(mirror, tmp_path, "our/torch")["error"]
+    assert not any("safetensors" in path for path in mirror.requests)
 
 
 def test_an_unknown_model_is_named_in_the_error(mirror, tmp_path):

@@ -1,13 +1,48 @@
-"""Text to vectors. Importing this package costs only NumPy; the runtime is imported by `load`."""
+"""Text to vectors. Importing this package costs only NumPy; a runtime is imported when a model is loaded."""
 
+import hashlib
+from pathlib import Path
+
+from hub.embedding import files, recipe, samples
 from hub.embedding.files import DEFAULT_MODEL, Progress, is_downloaded
+from hub.embedding.model import Model
+from hub.embedding.onnx import Onnx
+from hub.embedding.transformers import CrossEncoder, Transformer
 from hub.embedding.vectors import Embedder, Passage, QueryVectors
 
-__all__ = ["DEFAULT_MODEL", "Embedder", "Passage", "Progress", "QueryVectors", "is_downloaded", "load"]
+__all__ = [
+    "DEFAULT_MODEL",
+    "CrossEncoder",
+    "Embedder",
+    "Passage",
+    "Progress",
+    "QueryVectors",
+    "is_downloaded",
+    "load",
+    "load_reranker",
+]
+
+# The ranker's scales were set on these weights, under whatever name they come.
+_DEFAULT = "afdb6f1a0e45", recipe.Recipe("", "", "mean")
 
 
 def load(model: str, progress: Progress | None = None) -> Embedder:
     """Open a model by name or folder. Only one that is missing or damaged is downloaded."""
-    from hub.embedding import files, onnx
+    found = files.locate(model, progress)
+    how = recipe.read(model, found.folder)
+    with files.loading(model, found.folder):
+        runtime = Onnx(found, how.pooling) if found.is_onnx else Transformer(found)
+        digest = files.sha256(found.weights)[:12]
+        if model == DEFAULT_MODEL or (digest, how) == _DEFAULT:
+            return Model(runtime, how, f"{Path(model).name}@{digest}")
+        # The label covers all that shapes a vector.
+        digest = hashlib.sha256(repr((digest, how, samples.NOTES)).encode()).hexdigest()[:12]
+        other = Model(runtime, how, f"{Path(model).name}@{digest}")
+        other.centre(samples.QUESTIONS, samples.NOTES)
+        return other
 
-    return onnx.OnnxEmbedder(model, files.locate(model, progress))
+
+def load_reranker(model: str) -> CrossEncoder:
+    found = files.locate(model, onnx=False)
+    with files.loading(model, found.folder):
+        return CrossEncoder(found)

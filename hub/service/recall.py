@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hub import ranking
 from hub.model import Json, Memory
-from hub.service import fields
+from hub.service import fields, reranking
 from hub.service.call import Call
 from hub.service.filters import Filters
 from hub.service.gate import READ, operation
@@ -68,7 +68,7 @@ def _find(call: Call, query: str, selection: Selection, limit: int) -> tuple[lis
                 found.setdefault(one.key, one)
             if len(found) >= limit or len(found) < depth:
                 break
-    best = list(found.values())[:limit]
+    best = reranking.rerank(call, query, selection, list(found.values()))[:limit]
     memories = call.store.memories.by_key(selection, [one.key for one in best])
     hits = [Hit(memories[one.key], one) for one in best if one.key in memories]
     return hits, "hybrid" if vectors else "keyword"
