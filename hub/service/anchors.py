@@ -8,9 +8,9 @@ import stat
 import time
 from collections.abc import Iterable, Sequence
 
-from hub.model import Content, Json, Memory
+from hub.model import Content, Json, Memory, digest
 from hub.projects import Project
-from hub.service import workspace
+from hub.service import sections, workspace
 from hub.service.call import Call
 from hub.service.workspace import Workspace
 
@@ -18,7 +18,8 @@ from hub.service.workspace import Workspace
 MAX_HASHED_BYTES = 8 * 1024 * 1024
 HASH_LENGTH = 12
 ABSENT, FOLDER = "absent", "folder"
-_FINGERPRINT = re.compile(rf"[0-9a-f]{{{HASH_LENGTH}}}|\d+ bytes|{ABSENT}|{FOLDER}")
+# Stored in brackets, or the scrubber would take the hash of a file called `api_key` for a key.
+_STORED = re.compile(rf"<([0-9a-f]{{{HASH_LENGTH}}}|\d+ bytes|{ABSENT}|{FOLDER})>")
 _MOST_RENAMES = 20
 _MOST_NEW_FILES = 200
 _NEW_FILES_SECONDS = 30
@@ -30,7 +31,13 @@ def fingerprints(call: Call, project: Project | None, files: Iterable[str]) -> d
     space = workspace.of(call, project) if files else None
     if space is None:
         return {}
-    return {file: now[0] for file in files if (now := _present(space, file))}
+    return {file: f"<{now[0]}>" for file in files if (now := _present(space, file))}
+
+
+def recorded(body: Content, file: str) -> str:
+    """The file's fingerprint when the memory was written, if one was taken."""
+    found = _STORED.fullmatch(body.anchors.get(file, ""))
+    return found[1] if found else ""
 
 
 def mark(call: Call, memories: Sequence[Memory], views: Sequence[Json]) -> None:
@@ -40,9 +47,10 @@ def mark(call: Call, memories: Sequence[Memory], views: Sequence[Json]) -> None:
         body = memory.body
         if not body.files:
             continue
-        if body.project not in spaces:
-            spaces[body.project] = workspace.of(call, call.place.known.get(body.project))
-        if space := spaces[body.project]:
+        key = sections.source_of(body) if sections.is_section(body) else body.project
+        if key not in spaces:
+            spaces[key] = workspace.of(call, call.place.known.get(key))
+        if space := spaces[key]:
             changes = [change for file in body.files if (change := _change(call, space, body, file))]
             if changes:
                 view.update(call.mask({"changed_files": changes}))
@@ -52,8 +60,13 @@ def _change(call: Call, space: Workspace, body: Content, file: str) -> Json | No
     now = _present(space, file)
     if not now:
         return None
-    then = body.anchors.get(file, "")
-    if not _FINGERPRINT.fullmatch(then):
+    then = recorded(body, file)
+    if sections.is_section(body):
+        # An edit elsewhere in the file leaves this section true.
+        if digest(body.content) in (sections.digests(call.hub.scrubber, space, file) or ()):
+            return None
+        then = ""
+    elif not then:
         then = _committed(space, body.commit, file)
     if then == ABSENT or then in now:
         return None
@@ -121,6 +134,15 @@ def moved_to(space: Workspace, file: str, fingerprint: str = "") -> str | None:
         if ABSENT not in now:
             return file
     return None
+
+
+def moved_from(space: Workspace, file: str) -> str | None:
+    """The name that a file has in the last commit, if it has been moved since."""
+    if _committed(space, space.head, file) != ABSENT:
+        return None
+    options = ("--no-renames", "--diff-filter=D", "--name-only", "-z")
+    missing = space.git("diff-index", *options, space.head, "--").split("\0")[:_MOST_RENAMES]
+    return next((one for one in missing if one and moved_to(space, one) == file), None)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -16,7 +16,8 @@ from hub.service.place import Place
 
 _SECRET_NAME = re.compile(
     r"""(^|/)(
-        \.env([.-][^/]*)? | \.envrc | \.dev\.vars | [._]netrc | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials)
+        \.env([.-][^/]*)? | \.envrc | \.dev\.vars | [._]netrc
+        | \.(npmrc|pypirc|pgpass|htpasswd|git-credentials)
         | id_(rsa|dsa|ecdsa|ed25519)[^/]* | \.?(credentials?|secrets?|passwords?)(\.(txt|json|ya?ml|toml))?
         | [^/]*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|asc|tfvars|tfstate)
         | \.(ssh|aws|gnupg|kube)/.*

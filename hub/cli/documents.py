@@ -1,0 +1,88 @@
+"""Commands for documents, and for the memories behind a file."""
+
+from typing import Any
+
+from hub import render
+from hub.cli import options, terminal
+from hub.cli.commands import Args, command, option
+from hub.cli.terminal import given
+from hub.render import Json
+from hub.render_documents import RENDERERS
+
+_DOMAIN = option("--domain", "an area such as work or health (default: general)", metavar="D")
+_LIMIT = option("--limit", "at most this many", metavar="N")
+
+
+def _run(args: Args, operation: str, /, **arguments: Any) -> Json:
+    result = terminal.owner().call(operation, **arguments, **options.scope(args))
+    terminal.show(args, result, RENDERERS[operation](result))
+    return result
+
+
+@command(
+    "index",
+    option("paths", "files or folders", nargs="+", metavar="PATH"),
+    option("--project", "keep them in this project (default: the one they are in)", metavar="P"),
+    options.WRITE_SCOPE[1],
+    _DOMAIN,
+    options.DRY_RUN,
+    examples=["hub index README.md docs", "hub index ~/notes --global"],
+)
+def index(args: Args) -> None:
+    """Make text and Markdown files searchable. Run it again to catch up with them."""
+    settings = {**given(args, "domain", "dry_run"), **options.scope(args)}
+    results = []
+    for path in args.paths:
+        results.append(result := terminal.owner().call("documents.index", path=path, **settings))
+        if not args.json:
+            print(RENDERERS["documents.index"](result), *render.notes(result), sep="\n")
+    if args.json:
+        terminal.show(args, {"results": results}, "")
+    terminal.watch_download()
+
+
+@command(
+    "register",
+    option("location", "its address, or whatever else finds it again", metavar="LOCATION"),
+    option("--title", "its title", required=True, metavar="TEXT"),
+    option("--summary", "what it says, or - to read that from stdin", required=True, metavar="TEXT"),
+    option("--system", "where it is kept, such as drive or notion", dest="source_system", metavar="NAME"),
+    option("--modified", "when it was last edited", dest="modified_at", metavar="WHEN"),
+    option("--tag", "a tag (repeatable)", action="append", dest="tags", metavar="X"),
+    _DOMAIN,
+    *options.WRITE_SCOPE,
+    examples=['hub register notion://roadmap --title Roadmap --summary "Billing ships in May"'],
+)
+def register(args: Args) -> int:
+    """Remember a document that is kept elsewhere, by its location and a summary."""
+    document = given(args, "location", "title", "summary", "source_system", "modified_at", "tags")
+    if args.summary == "-":
+        document["summary"] = terminal.read_stdin()
+    result = _run(args, "documents.register", documents=[document], **given(args, "domain"))
+    return int(result["results"][0]["status"] == "failed")
+
+
+@command(
+    "documents",
+    option("--stale-after", "when a registered document is old (default: 7d)", metavar="SPAN"),
+    option("--system", "only those registered from this system", dest="source_system", metavar="NAME"),
+    _LIMIT,
+    *options.READ_SCOPE,
+    examples=["hub documents", "hub documents --all-projects --stale-after 30d"],
+)
+def documents(args: Args) -> None:
+    """List indexed and registered documents, the stale ones first."""
+    _run(args, "documents.status", **given(args, "stale_after", "source_system", "limit"))
+
+
+@command(
+    "why",
+    option("file", "a file, by its present name or an earlier one", metavar="FILE"),
+    _LIMIT,
+    options.PROJECT,
+    examples=["hub why src/billing.py"],
+)
+def why(args: Args) -> None:
+    """List the memories about a file and the commits that touched it, across renames."""
+    args.globally = False
+    _run(args, "why", **given(args, "file", "limit"))
