@@ -7,9 +7,19 @@ import sys
 # Each module, with the heading that `hub --help` gives it and the commands that it defines.
 MODULES = {
     "memories": ("Memories", "remember recall context list show correct forget restore"),
+    "curation": (
+        "Keeping them true",
+        "confirm flag rate pin unpin archive supersede keep-both merge split todo consolidate eval",
+    ),
+    "knowledge": (
+        "Links, entities, domains and progress",
+        "link unlink graph entities briefing domains progress",
+    ),
+    "documents": ("Documents and code", "index register documents why"),
     "access": ("Agents and their rights", "agents permissions"),
     "oversight": ("Watching and undoing", "review log revert scrub erase"),
-    "transfer": ("Import and export", "import export"),
+    "importing": ("Bringing in what you have", "import"),
+    "transfer": ("Export and sync", "export"),
     "lan": ("Other machines", "token connect disconnect service"),
     "process": ("The hub process", "status start stop serve mcp"),
 }
