@@ -60,6 +60,7 @@ def test_a_lone_note_is_found_by_its_paraphrase():
 def test_paraphrases_are_found_among_forty_notes_and_other_topics_are_not():
     notes = Notes(*NOTES)
     assert sum(note in notes.search(query)[:5] for note, query in NOTES.items()) >= 33
+    assert sum([note] == notes.search(query)[:1] for note, query in NOTES.items()) >= 25
     assert sum(bool(notes.search(query)) for query in OFF_TOPIC) <= 1
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,8 +29,13 @@ def label(query: str, candidates: Sequence[Candidate]) -> Floats:
     """The query names what the memory opens with, as in "Maria: ..." or "billing: ..."."""
     wanted = set(terms.query_terms(query))
     labels = [found[1] if (found := _LABEL.match(one.text)) else "" for one in candidates]
-    named = {text: not wanted.isdisjoint(terms.content_terms(text)[:1]) for text in set(labels)}
+    named = {text: not wanted.isdisjoint(_first_term(text)) for text in set(labels)}
     return np.array([named[text] for text in labels], np.float32)
+
+
+@lru_cache(1024)
+def _first_term(label: str) -> tuple[str, ...]:
+    return tuple(terms.content_terms(label)[:1])
 
 
 def period(query: str, candidates: Sequence[Candidate], now: float) -> Floats:

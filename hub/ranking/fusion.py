@@ -15,7 +15,8 @@ WEIGHTS = {
     "words": 1.0,  # each query word's best match, in context
     "keywords": 0.25,
     "meaning": 0.25,
-    "paraphrase": 10.0,  # meaning again, as far as the best match falls short of being sure
+    "paraphrase": 20.0,  # meaning again, as far as the best match falls short of being sure
+    "coincidence": -0.6,  # a shared word says less when the rest of the query is foreign to the store
     "exact": 0.5,
     "neighbours": 1.0,
     "session": 0.25,
@@ -62,7 +63,8 @@ def rank(
     else:  # keywords cannot tell a weak match from a chance one, so any shared term counts
         evidence = np.where(matches.keywords > 0, np.float32(relevance.SURE), np.float32(-1))
     signals |= {
-        "paraphrase": matches.meaning * max(relevance.SURE - float(evidence.max()), 0),
+        "paraphrase": matches.gist * max(relevance.SURE - float(evidence.max()), 0),
+        "coincidence": matches.coincidence * (1 - exact) * np.float32(vectors is not None),
         "exact": exact,
         "neighbours": borrowed,
         "session": sessions.gap_to_best(own, tied),

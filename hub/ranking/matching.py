@@ -13,6 +13,7 @@ from hub.ranking.candidates import Candidate, Corpus
 
 _SATURATION, _LENGTH_PENALTY = 0.9, 0.4  # BM25's k1 and b
 _PASSAGES = 2  # of a long memory, only the closest are matched token by token
+_USUAL_TOKENS, _DILUTION = 10, 0.2
 _BLOCK = 256  # tokens multiplied at once: small enough for the CPU's cache
 # What the model typically gives for the same word, and for unrelated ones.
 _SAME_WORD, _OTHER_WORD = 0.75, 0.15
@@ -24,9 +25,11 @@ class Matches:
 
     keywords: Floats  # BM25, where 1 is every query term once in a memory of average length
     complete: Floats  # 1 where the memory holds every query term
+    coincidence: Floats  # the share of the query that it holds, times the share that no memory holds
     words: Floats  # a column for each query token: the likeness of its best match
     weights: Floats  # each column's share of the query
     meaning: Floats  # cosine of the closest passage
+    gist: Floats  # that cosine, corrected for length: a longer passage dilutes each thing that it says
     topics: Floats | None  # that passage's vector, or zeros while it is pending
 
 
@@ -41,12 +44,15 @@ def match(
     held = np.minimum(hits, 1)
     complete = np.array(hits.all(axis=1) & bool(wanted), np.float32)
     meaning = 0.6 * (held @ shares)
+    counts = corpus.frequencies(wanted)
+    coincidence = held @ shares * shares[[not counts.get(term) for term in wanted]].sum()
     if vectors is None:
-        return Matches(keywords, complete, _likeness(held), shares, meaning, None)
+        return Matches(keywords, complete, coincidence, _likeness(held), shares, meaning, meaning, None)
 
     weights = _token_weights(vectors.words, corpus)
     words = np.repeat(_likeness(held @ shares)[:, None], len(weights), axis=1)
     topics = np.zeros((len(candidates), len(vectors.vector)), np.float32)
+    lengths = np.full(len(candidates), _USUAL_TOKENS, np.float32)
     packed = {}
     for row, candidate in enumerate(candidates):
         passages = candidate.passages
@@ -54,11 +60,13 @@ def match(
             passages = sorted(passages, key=lambda passage: -float(passage.vector @ vectors.vector))
         if passages:
             topics[row] = passages[0].vector
+            lengths[row] = len(passages[0].tokens) / _width(len(vectors.vector))
             packed[row] = b"".join(passage.tokens for passage in passages[:_PASSAGES])
     meaning[list(packed)] = (topics @ vectors.vector)[list(packed)]
     if packed := {row: data for row, data in packed.items() if data}:
         words[list(packed)] = _best_matches(vectors.tokens, list(packed.values()))
-    return Matches(keywords, complete, words, weights, meaning, topics)
+    gist = meaning * (lengths.clip(3, 3 * _USUAL_TOKENS) / _USUAL_TOKENS) ** np.float32(_DILUTION)
+    return Matches(keywords, complete, coincidence, words, weights, meaning, gist, topics)
 
 
 def rarity(wanted: Sequence[str], corpus: Corpus) -> Floats:
@@ -93,10 +101,15 @@ def _token_weights(words: Sequence[str], corpus: Corpus) -> Floats:
     return _shares(np.divide(rarity(firsts, corpus), [pieces[word] for word in words], dtype=np.float32))
 
 
+def _width(dimensions: int) -> int:
+    """Bytes in one token's signs."""
+    return -(-dimensions // 64) * 8
+
+
 def _best_matches(tokens: Floats, packed: list[bytes]) -> Floats:
     """Late interaction of exact query tokens with the signs of each memory's tokens; 1 is identity."""
     dimensions = tokens.shape[1]
-    width = -(-dimensions // 64) * 8
+    width = _width(dimensions)
     signs = np.frombuffer(b"".join(packed), np.uint8).reshape(-1, width)
     columns = np.ascontiguousarray(tokens.T / np.abs(tokens).sum(axis=1))
     products = np.empty((len(signs), len(tokens)), np.float32)

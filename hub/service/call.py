@@ -104,8 +104,7 @@ class Call:
         return [self.mask(views.memory(memory, self.place.known, self.now, readable)) for memory in memories]
 
     def mask(self, view: Json) -> Json:
-        masked: Json = self.hub.scrubber.scrub_json(view)[0]
-        return masked
+        return self.hub.mask(view)
 
     # Writing
 
@@ -165,12 +164,19 @@ class Call:
         if self._needs_review:
             return self._propose(entries)
         records = self._project_records()
+        contents = [entry for entry in entries if entry.slot == "content"]
+        reworded = {entry.subject for entry in contents}
+        # The model works while the disk does.
+        early = (
+            self.hub.indexer.begin(Content.model_validate(contents[0].body).text)
+            if len(contents) == 1
+            else None
+        )
         self.store.entries.merge([*records, *entries])
         self.place.remember_folders(self._projects.values())
         self.place.known = self.hub.projects() if records else self.place.known
-        reworded = {entry.subject for entry in entries if entry.slot == "content"}
         if len(reworded) == 1:
-            self.hub.indexer.embed_now(reworded)
+            self.hub.indexer.embed_now(reworded, early)
         if len(reworded) > 1 or self.hub.indexer.embedder is None:
             self.hub.indexer.wake()
         return status

@@ -18,11 +18,14 @@ from hub.store.access import ANY, Sighting
 from hub.vocabulary import EVERYONE
 
 _SIGHTING_INTERVAL = 30
+_REMEMBERED_FIELDS = 50_000
 
 
 class Configured(NamedTuple):
     settings: config.Settings
     scrubber: Scrubber
+    # Hashes of the fields that this scrubber has found nothing in.
+    clean: set[int]
 
 
 class Hub:
@@ -49,6 +52,20 @@ class Hub:
     @property
     def scrubber(self) -> Scrubber:
         return self._configured.scrubber
+
+    def mask(self, view: Json) -> Json:
+        """The view under today's rules. A field that recurs from reply to reply is scanned once."""
+        _, scrubber, clean = self._configured
+        marks = {hash(repr(field)): field for field in view.items()}
+        unseen = dict(field for mark, field in marks.items() if mark not in clean)
+        # The scrubber reads a `value` together with the field that names it.
+        if view.keys() & {"value", "Value"} or scrubber.scrub_json(unseen)[1]:
+            masked: Json = scrubber.scrub_json(view)[0]
+            return masked
+        if len(clean) > _REMEMBERED_FIELDS:
+            clean.clear()
+        clean.update(marks)
+        return dict(view)
 
     def reload(self) -> None:
         """Edited settings apply from the next call. Broken ones stop calls, rather than weaken a rule."""
@@ -127,7 +144,9 @@ class Hub:
         scrub = settings.scrub
         rules = os.path.join(self.folder, "scrub")
         return Configured(
-            settings, Scrubber.load(rules, preset=scrub.preset, actions=scrub.actions, allow=scrub.allow)
+            settings,
+            Scrubber.load(rules, preset=scrub.preset, actions=scrub.actions, allow=scrub.allow),
+            set(),
         )
 
     def _apply_settings(self) -> None:

@@ -6,9 +6,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
 
 from hub import embedding
-from hub.embedding import Embedder
+from hub.embedding import Embedder, Passage, QueryVectors
 from hub.errors import HubError
 from hub.model import Json
 from hub.store.index import Index, Pending
@@ -22,11 +23,19 @@ _LOAD_PATIENCE, _BACKLOG_PATIENCE, _SMALL_BACKLOG = 5.0, 3.0, 200
 _FIRST_RETRY, _SLOWEST_RETRY = 1.0, 600.0
 
 
+class Early(NamedTuple):
+    embedder: Embedder
+    text: str
+    vectors: Future[list[list[Passage]]]
+
+
 class Indexer:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._changed = threading.Condition()
         self._storing = threading.Lock()
+        # Its threads end when the indexer is collected.
+        self._helpers = ThreadPoolExecutor(4, "embed")
         self._wanted = NO_MODEL
         self._embedder: Embedder | None = None
         self._state = "off"
@@ -75,11 +84,23 @@ class Indexer:
                 )
         return embedder
 
-    def embed_now(self, ids: Collection[str]) -> None:
+    def begin_query(self, embedder: Embedder, query: str) -> Future[QueryVectors]:
+        return self._helpers.submit(embedder.embed_query, query)
+
+    def begin(self, text: str) -> Early | None:
+        """Starts on a text that is about to be saved, for `embed_now` to finish."""
+        embedder = self._embedder
+        return Early(embedder, text, self._helpers.submit(embedder.embed, [text])) if embedder else None
+
+    def embed_now(self, ids: Collection[str], early: Early | None = None) -> None:
         """Embeds fresh writes ahead of any backlog. They are already safe, so a failure only delays them."""
         try:
             if embedder := self._embedder:
-                self._embed(embedder, self._pending(embedder, ids))
+                pending = self._pending(embedder, ids)
+                if early and early.embedder is embedder and [one.text for one in pending] == [early.text]:
+                    self._store(embedder, pending, early.vectors.result())
+                else:
+                    self._embed(embedder, pending)
         except Exception as error:  # noqa: BLE001
             self._failed(error)
             self.wake()
@@ -176,11 +197,13 @@ class Indexer:
 
     def _embed(self, embedder: Embedder, pending: list[Pending]) -> None:
         if pending:
-            vectors = embedder.embed([one.text for one in pending])
-            with self._storing:
-                # A batch that outlived its model must not overwrite the vectors of the next.
-                if not self._closed and embedder is self._embedder:
-                    self._index.put_vectors(embedder.label, pending, vectors)
+            self._store(embedder, pending, embedder.embed([one.text for one in pending]))
+
+    def _store(self, embedder: Embedder, pending: list[Pending], vectors: list[list[Passage]]) -> None:
+        with self._storing:
+            # A batch that outlived its model must not overwrite the vectors of the next.
+            if not self._closed and embedder is self._embedder:
+                self._index.put_vectors(embedder.label, pending, vectors)
 
     def _failed(self, error: Exception) -> None:
         log.warning("Embedding failed", exc_info=error)

@@ -2,11 +2,11 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import Any, Protocol
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Select, column, literal_column, select, table
 
 from hub.model import Json
 from hub.store import migrations, sqlite
@@ -25,6 +25,9 @@ class Database(Protocol):
     @property
     def local(self) -> Transactions: ...
 
+    def matching(self, terms: Sequence[str]) -> Select[Any, Any]:
+        """The `key` and `cost` (lower is better) of each document that holds any of the terms."""
+
     def postings(self, connection: Connection, terms: Collection[str]) -> dict[str, str | None]:
         """For each term, the keys of the documents that hold it, joined by commas."""
 
@@ -41,6 +44,7 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
+_keywords = table("keywords", column("rowid"), column("rank"))
 # Each term is quoted, so that none is read as an operator.
 _POSTINGS = """
     SELECT value, (
@@ -62,6 +66,11 @@ class SqliteDatabase:
         except BaseException:
             self.shared.close()
             raise
+
+    def matching(self, terms: Sequence[str]) -> Select[Any, Any]:
+        query = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
+        found = select(_keywords.c.rowid.label("key"), _keywords.c.rank.label("cost"))
+        return found.where(literal_column("keywords").op("MATCH")(query))
 
     def postings(self, connection: Connection, terms: Collection[str]) -> dict[str, str | None]:
         return dict(connection.exec_driver_sql(_POSTINGS, (json.dumps(list(terms)),)).all())

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from hub import history, times
 from hub.model import Entry, Json, Memory, digest
 from hub.store import revisions
+from hub.store.lists import among
 from hub.store.tables import documents, facets, links, memories, passages, rivals
 from hub.terms import index_terms
 
@@ -15,7 +16,7 @@ from hub.terms import index_terms
 VERSION = "1"
 
 _KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.model).where(
-    memories.c.id.in_(bindparam("ids", expanding=True))
+    among(memories.c.id, "ids")
 )
 _ADD = insert(memories).returning(memories.c.id, memories.c.key)
 _ADD_DETAILS = {table: insert(table) for table in (documents, facets, rivals, links)}

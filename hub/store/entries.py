@@ -13,20 +13,17 @@ from hub.model import Entry, Json, Screened, new_id, to_json
 from hub.store import derived
 from hub.store.database import Database
 from hub.store.flags import Flags
+from hub.store.lists import among
 from hub.store.tables import entries, flags
 
 # Subjects in one transaction: few enough that other writers wait only a moment.
 BATCH = 250
 
 _COLUMNS = (entries.c.id, entries.c.subject, entries.c.envelope, entries.c.body, entries.c.held)
-_OF_SUBJECTS = (
-    select(*_COLUMNS)
-    .where(entries.c.subject.in_(bindparam("subjects", expanding=True)))
-    .order_by(entries.c.seq)
-)
+_OF_SUBJECTS = select(*_COLUMNS).where(among(entries.c.subject, "subjects")).order_by(entries.c.seq)
 _ADD = insert(entries)
 _LATEST = select(func.max(entries.c.seq)).where(entries.c.slot == bindparam("slot"))
-_TAKEN = select(entries.c.id).where(entries.c.id.in_(bindparam("ids", expanding=True)))
+_TAKEN = select(entries.c.id).where(among(entries.c.id, "ids"))
 
 
 @dataclass

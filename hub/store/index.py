@@ -6,32 +6,32 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, String, bindparam, delete, func, insert, not_, or_, select, update
 
 from hub.embedding import Passage
 from hub.model import Memory
 from hub.store import derived, revisions
 from hub.store.database import Database
+from hub.store.lists import among
 from hub.store.mirror import Mirror
 from hub.store.scan import Scan
 from hub.store.selection import Selection
 from hub.store.tables import documents, memories, passages
 
 _row = memories.c
-_MODEL = bindparam("label")
-_KEYS = bindparam("keys", expanding=True)
+_MODEL = bindparam("label", type_=String)
 # Two ranges, since an index cannot serve `!=`.
 _LACKING = or_(_row.model < _MODEL, _row.model > _MODEL)
 _TEXTS = select(_row.key, _row.digest, documents.c.memory).join(documents, _row.key == documents.c.key)
-_PENDING = _TEXTS.where(_LACKING, _row.key.not_in(_KEYS)).limit(bindparam("most"))
-_PENDING_AMONG = _TEXTS.where(_row.id.in_(bindparam("ids", expanding=True)), _row.model != _MODEL)
+_PENDING = _TEXTS.where(_LACKING, not_(among(_row.key, "keys"))).limit(bindparam("most"))
+_PENDING_AMONG = _TEXTS.where(among(_row.id, "ids"), _row.model != _MODEL)
 _BACKLOG = select(func.count()).select_from(
     select(_row.key).where(_LACKING).limit(bindparam("most")).subquery()
 )
-_DIGESTS = select(_row.key, _row.digest).where(_row.key.in_(_KEYS))
-_DROP_VECTORS = delete(passages).where(passages.c.key.in_(_KEYS))
+_DIGESTS = select(_row.key, _row.digest).where(among(_row.key, "keys"))
+_DROP_VECTORS = delete(passages).where(among(passages.c.key, "keys"))
 _ADD_VECTORS = insert(passages)
-_LABEL = update(memories).where(_row.key.in_(_KEYS)).values(model=_MODEL, revision=bindparam("number"))
+_LABEL = update(memories).where(among(_row.key, "keys")).values(model=_MODEL, revision=bindparam("number"))
 _OWN_VECTOR = (
     select(_row.key, passages.c.vector)
     .join(passages, _row.key == passages.c.key)
@@ -67,7 +67,7 @@ class Index:
             if own is None:
                 return []
             near = scan.nearest(np.frombuffer(own.vector, np.float32), k + 1)
-        return [(key, cosine) for key, cosine in near.items() if key != own.key][:k]
+        return [(key, cosine) for key, cosine in near if key != own.key][:k]
 
     def warm(self, model: str) -> None:
         """Catches the mirror up, so that the next search need not."""

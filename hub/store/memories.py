@@ -4,10 +4,11 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, Literal
 
-from sqlalchemy import Select, bindparam, func, or_, select
+from sqlalchemy import Select, func, or_, select
 
 from hub.model import Memory
 from hub.store.database import Database
+from hub.store.lists import among
 from hub.store.selection import Selection, confidence
 from hub.store.tables import documents, memories
 
@@ -16,8 +17,8 @@ Order = Literal["recency", "oldest", "confidence"]
 _DOCUMENTS = select(memories.c.key, documents.c.memory).join(documents, memories.c.key == documents.c.key)
 _ALIKE = select(memories.c.key).where(
     or_(
-        memories.c.digest.in_(bindparam("digests", expanding=True)),
-        memories.c.identity.in_(bindparam("identities", expanding=True)),
+        among(memories.c.digest, "digests"),
+        among(memories.c.identity, "identities"),
     )
 )
 

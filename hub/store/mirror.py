@@ -24,8 +24,7 @@ Mask = NDArray[np.bool_]
 
 _REMEMBERED_SELECTIONS = 32
 _CHUNK = 2000
-# Passages that go on from the comparison of signs to that of bytes, at the least.
-_FINALISTS = 1500
+_FINALISTS = 200
 _FACTS = {
     "length": np.float32,
     "created_at": np.float64,
@@ -55,19 +54,33 @@ class Sketches:
     levels: NDArray[np.int8]
     scales: Floats
 
-    def nearest(self, vector: Floats, allowed: Mask, count: int) -> list[int]:
-        """The allowed memories that are probably the closest. A narrow scope skips the rough first step."""
+    def nearest(self, vector: Floats, allowed: Mask, count: int) -> dict[int, float]:
+        """At least the `count` closest allowed memories, best first, with cosines good to about 0.002."""
         rows = np.flatnonzero(allowed[self.owners])
         if not len(rows):
-            return []
-        finalists = max(_FINALISTS, 4 * count)
+            return {}
+        # Signs are compared first, and pick the finalists. A narrow scope skips that rough step.
+        finalists = _FINALISTS + 5 * count + len(rows) // 50
         if len(rows) > finalists:
-            unlike = np.zeros(len(self.owners), np.uint16)
+            unlike = np.zeros(len(self.owners), np.int32)
             for column, word in zip(self.signs, signs(vector[None])[0], strict=True):
                 unlike += np.bitwise_count(column ^ word)
-            rows = rows[np.argpartition(unlike[rows], finalists)[:finalists]]
+            distances = unlike[rows]
+            while True:
+                near = (
+                    rows[np.argpartition(distances, finalists)[:finalists]] if finalists < len(rows) else rows
+                )
+                # One long memory may own them all.
+                if near is rows or len(set(self.owners[near].tolist())) >= count:
+                    break
+                finalists *= 4
+            rows = near
         cosines = self.levels[rows].astype(np.float32) @ vector * self.scales[rows]
-        return list(dict.fromkeys(self.owners[rows[np.argsort(-cosines)]].tolist()))[:count]
+        order = np.argsort(-cosines)
+        nearest: dict[int, float] = {}
+        for key, cosine in zip(self.owners[rows[order]].tolist(), cosines[order].tolist(), strict=True):
+            nearest.setdefault(key, cosine)
+        return nearest
 
 
 @dataclass(frozen=True)

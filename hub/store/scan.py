@@ -3,35 +3,36 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from hub.embedding import Passage
 from hub.embedding.vectors import Floats
 from hub.ranking import Candidate, Period, prior
 from hub.store.database import Database
-from hub.store.mirror import Keys, Mask, View, parse_keys
+from hub.store.lists import among
+from hub.store.mirror import Keys, View, parse_keys
 from hub.store.selection import confidence
 from hub.store.tables import documents, memories, passages
 from hub.times import DAY
 
 # Sketches are rough, so this many more than are wanted get an exact cosine.
-_SPARE = 10
+_SPARE = 3
 _IN_PERIOD = 15
 # The best few bring their neighbours in the session along, this many on each side.
 _SEEDS, _REACH = 10, 2
 _LENGTH_PENALTY = 0.1
 
 _row = memories.c
-_KEYS = bindparam("keys", expanding=True)
 _FACTS = (
     select(_row.key, documents.c.terms, documents.c.opening, _row.model, _row.session, _row.created_at)
     .add_columns(confidence(_row), _row.usefulness)
     .join(documents, _row.key == documents.c.key)
-    .where(_row.key.in_(_KEYS))
+    .where(among(_row.key, "keys"))
 )
-_PASSAGES = select(passages.c.key, passages.c.vector, passages.c.tokens).where(passages.c.key.in_(_KEYS))
+_PASSAGES = select(passages.c.key, passages.c.vector, passages.c.tokens).where(among(passages.c.key, "keys"))
 
 
 class Scan:
@@ -43,6 +44,7 @@ class Scan:
         self._view = view
         self._model = model
         self._postings: dict[str, Keys] = {}
+        self._loaded: dict[int, Candidate] = {}
 
     @cached_property
     def size(self) -> int:
@@ -69,26 +71,31 @@ class Scan:
         cosines: dict[int, float] = {}
         chosen: set[int] = set()
         for allowed, count in scopes:
-            matching = _best(keywords * allowed, count)
-            chosen.update(matching)
+            chosen.update(_best(keywords * allowed, count))
             if vector is not None:
-                near = self.nearest(vector, count, allowed, also=matching)
-                chosen.update(list(near)[:count])
+                near = view.sketches.nearest(vector, allowed, count)
+                chosen.update(islice(near, count))
                 cosines |= near
         if not chosen:
             return []
-        share = 0.5 / max(float(keywords.max()), 1e-9)
-        seeds = sorted(chosen, key=lambda key: (-share * keywords[key] - cosines.get(key, 0), key))[:_SEEDS]
-        return self._load(self._with_neighbours(chosen, seeds), vector is not None)
+        share, far = 0.5 / max(float(keywords.max()), 1e-9), min(cosines.values(), default=0)
+        seeds = sorted(chosen, key=lambda key: (-share * keywords.item(key) - cosines.get(key, far), -key))
+        sides = self._with_neighbours(chosen, seeds[:_SEEDS])
+        self._load(sides)
+        candidates = [self._loaded[key] for key in sorted(sides)]
+        for candidate in candidates:
+            candidate.previous, candidate.next = sides[candidate.key]
+        return candidates
 
-    def nearest(
-        self, vector: Floats, count: int, allowed: Mask | None = None, also: Sequence[int] = ()
-    ) -> dict[int, float]:
-        """Exact cosines, best first, for the nearest `count` or a few more, and for the keys in `also`."""
-        allowed = self._view.allowed if allowed is None else allowed
-        keys = {*self._view.sketches.nearest(vector, allowed, count + _SPARE), *also}
+    def prepare(self, terms: Sequence[str], depth: int) -> None:
+        """Does the part of `candidates` that needs no vector, while the query is being embedded."""
+        self._load(_best(self._keyword_scores(terms), depth))
+
+    def nearest(self, vector: Floats, count: int) -> list[tuple[int, float]]:
+        """Keys with exact cosines, best first."""
+        keys = list(self._view.sketches.nearest(vector, self._view.allowed, count))[: count + _SPARE]
         cosines = self._database.cosines(self._connection, vector.tobytes(), keys, self._model)
-        return dict(sorted(cosines.items(), key=lambda pair: (-pair[1], -pair[0])))
+        return sorted(cosines.items(), key=lambda pair: (-pair[1], -pair[0]))[:count]
 
     def _holders(self, terms: Sequence[str]) -> list[Keys]:
         if unread := [term for term in terms if term not in self._postings]:
@@ -136,26 +143,19 @@ class Scan:
             sides[key] = previous or None, following or None
         return sides
 
-    def _load(self, sides: Mapping[int, tuple[int | None, int | None]], embedded: bool) -> list[Candidate]:
-        keys = {"keys": sorted(sides)}
+    def _load(self, keys: Collection[int]) -> None:
+        if not (unread := [key for key in keys if key not in self._loaded]):
+            return
         vectors = defaultdict(list)
-        if embedded:
-            for key, vector, tokens in self._connection.execute(_PASSAGES, keys).all():
+        if self._model:
+            for key, vector, tokens in self._connection.execute(_PASSAGES, {"keys": unread}).all():
                 vectors[key].append(Passage(np.frombuffer(vector, np.float32), tokens))
-        rows = self._connection.execute(_FACTS, keys).all()
-        return [
-            Candidate(
-                key,
-                terms,
-                vectors[key] if model == self._model else [],
-                session or None,
-                *sides[key],
-                created_at=at,
-                prior=prior(trust, usefulness),
-                text=opening,
+        rows = self._connection.execute(_FACTS, {"keys": unread}).all()
+        for key, terms, opening, model, session, at, trust, usefulness in rows:
+            own = vectors[key] if model == self._model else []
+            self._loaded[key] = Candidate(
+                key, terms, own, session or None, created_at=at, prior=prior(trust, usefulness), text=opening
             )
-            for key, terms, opening, model, session, at, trust, usefulness in rows
-        ]
 
 
 def _best(scores: Floats, count: int) -> list[int]:

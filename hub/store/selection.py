@@ -21,6 +21,7 @@ from sqlalchemy import (
 
 from hub.model import DECAY_PERIOD, LEAST_CONFIDENCE
 from hub.policy import Rights
+from hub.store.lists import among
 from hub.store.tables import facets, memories, rivals
 
 # `current` is what recall shows. `kept` adds the expired, superseded and archived; `any`, the forgotten too.
@@ -59,7 +60,7 @@ class Selection:
     def among_keys(self) -> ColumnElement[bool]:
         """`where`, for a few keys in the parameter `keys`. The CASE keeps the planner off wider indexes."""
         allowed = case((self.where(), 1), else_=0) == 1
-        return and_(memories.c.key.in_(bindparam("keys", expanding=True)), allowed)
+        return and_(among(memories.c.key, "keys"), allowed)
 
     def _readable(self, rows: Any) -> list[ColumnElement[bool]]:
         if self.rights.is_owner:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import psutil
-from sqlalchemy import Connection, Engine, QueuePool, create_engine
+from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from hub.errors import Unavailable
@@ -20,6 +20,7 @@ except ImportError:
 
 VERSION: str = driver.sqlite_version
 _BUSY_SECONDS = 10
+_IDLE_READERS = 6
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "davfs", "webdav", "vboxsf")
 _DAMAGED = "It was left as it is. Move it aside, then `hub import` a copy from `backups` or an export."
 _CURES = {
@@ -50,8 +51,11 @@ class SqliteFile:
         self.journal = "delete" if on_network_mount(os.path.dirname(path)) else "wal"
         self.has_extension = False
         self._lock = threading.RLock()
-        self._readers = self._engine(writer=False, size=8)
-        self._writers = self._engine(writer=True, size=1)
+        self._readers = self._engine(writer=False)
+        self._writers = self._engine(writer=True)
+        # Kept open here: a check-out from SQLAlchemy's pool costs more than most of our queries.
+        self._idle: list[Connection] = []
+        self._closed = False
         # SQLite gives its journals the mode of the database.
         os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
         with self._explained():
@@ -60,9 +64,23 @@ class SqliteFile:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
-        with self._explained(), self._readers.connect() as connection:
-            _raw(connection).execute("BEGIN")
-            yield connection
+        with self._explained():
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._readers.connect()
+            raw = _raw(connection)
+            try:
+                raw.execute("BEGIN")
+                yield connection
+                raw.execute("ROLLBACK")
+            except BaseException:
+                connection.close()
+                raise
+            if self._closed or len(self._idle) >= _IDLE_READERS:
+                connection.close()
+            else:
+                self._idle.append(connection)
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
@@ -96,19 +114,18 @@ class SqliteFile:
     def close(self) -> None:
         # The writer goes last, because the last connection to close checkpoints.
         with self._lock:
-            self._readers.dispose()
+            self._closed = True
+            idle, self._idle = self._idle, []
+            for connection in idle:
+                connection.close()
             self._writer.close()
-            self._writers.dispose()
 
-    def _engine(self, *, writer: bool, size: int) -> Engine:
+    def _engine(self, *, writer: bool) -> Engine:
         return create_engine(
             "sqlite://",
             module=driver,
             creator=lambda: self._connect(writer),
-            poolclass=QueuePool,
-            pool_size=size,
-            max_overflow=-1,
-            pool_use_lifo=True,
+            poolclass=NullPool,
             hide_parameters=True,
         )
 
@@ -120,6 +137,7 @@ class SqliteFile:
             # Deleted text must linger neither in free pages nor in temporary files.
             connection.execute("PRAGMA secure_delete=ON")
             connection.execute("PRAGMA temp_store=MEMORY")
+            connection.execute("PRAGMA cache_size=-8192")
             if writer:
                 connection.execute(f"PRAGMA journal_mode={self.journal}")
                 connection.execute("PRAGMA journal_size_limit=16777216")

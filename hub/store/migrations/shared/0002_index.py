@@ -103,7 +103,7 @@ def upgrade() -> None:
 def _keyword_index() -> None:
     add = "INSERT INTO keywords(rowid, terms) VALUES (new.key, new.terms);"
     remove = "INSERT INTO keywords(keywords, rowid, terms) VALUES ('delete', old.key, old.terms);"
-    options = "content=documents, content_rowid=key, tokenize=ascii, detail=none, columnsize=0"
+    options = "content=documents, content_rowid=key, tokenize=ascii"
     op.execute(f"CREATE VIRTUAL TABLE keywords USING fts5(terms, {options})")
     op.execute(f"CREATE TRIGGER document_added AFTER INSERT ON documents BEGIN {add} END")
     op.execute(f"CREATE TRIGGER document_removed AFTER DELETE ON documents BEGIN {remove} END")
