@@ -78,6 +78,7 @@ def test_a_fingerprint_is_not_taken_for_a_secret(shop, agent, name):
 
 
 def test_a_memory_from_another_machine_is_compared_with_its_commit(hub, shop, agent):
+    hub.grant("far", "read-write")
     far = hub.agent("far", auth="token", checkout=inspect(str(shop)))
     far.write("Payment retries are capped", files=["pay.py", "cart.py"])
     assert changes(agent) == []

@@ -155,6 +155,7 @@ def test_what_is_ignored_or_unfit_is_left_out(hub, scratch, in_git):
         "secrets.txt": "hunter",
         "image.md": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
         "big.txt": "word " * sections.MAX_FILE_BYTES,
+        "long.md": "- a\n" * (sections.MAX_LINES + 1),
     }
     rules = {
         ".gitignore": "\ufeffbuild/\r\n*.draft.md\r\n!keep.draft.md\r\n!build/a.md\r\n!\r\n",

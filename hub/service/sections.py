@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 TYPE = "document"
 MAX_FILE_BYTES = 1024 * 1024
+MAX_LINES = 30_000
 MAX_SECTIONS = 2000
 MAX_VISITED = 200_000
 SECRET = "is named like a file of keys or passwords"
@@ -138,6 +139,8 @@ def text_of(space: Workspace, file: str) -> str:
 
 def cut(scrubber: Scrubber, file: str, text: str) -> list[str]:
     """Each text starts with a line that says where it is from."""
+    if text.count("\n") > MAX_LINES:
+        raise InvalidInput(f"has more than {MAX_LINES:,} lines")
     # Scrubbed whole, since a key that is cut in two would pass the rules.
     text = scrubber.scrub(text).text
     chunks = markdown.from_markdown(text) if _MARKDOWN.search(file) else markdown.from_text(text)
