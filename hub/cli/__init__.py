@@ -6,6 +6,7 @@ import sys
 
 # Each module, with the heading that `hub --help` gives it and the commands that it defines.
 MODULES = {
+    "setup": ("Setting up", "install uninstall"),
     "memories": ("Memories", "remember recall context list show correct forget restore"),
     "curation": (
         "Keeping them true",

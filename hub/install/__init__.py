@@ -1,0 +1,1 @@
+"""Registers the hub in AI tools' own configuration files, as `clients/` describes them."""
