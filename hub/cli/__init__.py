@@ -6,7 +6,7 @@ import sys
 
 # Each module, with the heading that `hub --help` gives it and the commands that it defines.
 MODULES = {
-    "setup": ("Setting up", "install uninstall"),
+    "setup": ("Setting up", "install uninstall doctor completion"),
     "memories": ("Memories", "remember recall context list show correct forget restore"),
     "curation": (
         "Keeping them true",

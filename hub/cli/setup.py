@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -75,7 +76,7 @@ def install(args: Args) -> int:
     result = _result(args, plan, chosen, "installed")
     lines = [_summary(args, plan, chosen, "already set up")]
     if not args.dry_run and (working := [one for one in chosen if one.name not in dict(plan.problems)]):
-        result["notes"] += _advice(plan, working, bool(wish.hooks), url)
+        result["notes"] += _advice(plan, working, wish.hooks, url)
         if not url and not remote.is_connected(paths.data_folder()):
             result["notes"] += _fetch_model()
         lines += render.notes(result)
@@ -122,6 +123,74 @@ def uninstall(args: Args) -> int:
     text = _summary(args, plan, named, "not set up") or "The hub is not set up in any tool."
     terminal.show(args, result, f"{text}\nYour memories stay in {paths.data_folder()}.")
     return _report(plan)
+
+
+@command(
+    "doctor",
+    flag("--fix", "repair what is safe to repair, such as the paths after the hub has moved"),
+    examples=["hub doctor", "hub doctor --fix"],
+)
+def doctor(args: Args) -> int:
+    """Check the hub and each tool's set-up, and say how to cure what is wrong.
+
+    It launches each configured command as its tool would, and makes a real call.
+    """
+    from contextlib import closing
+
+    from hub import client, git
+    from hub.doctor import examine
+    from hub.doctor.findings import Finding, Patient, failure
+    from hub.install.clients import Host
+
+    folder = terminal.working_folder()
+    checkout = git.inspect(folder)
+    with closing(client.Client({"channel": "cli", "directory": folder}, timeout=300)) as hub:
+        patient = Patient(Host.here(), hub, folder, checkout and (checkout.worktree or checkout.folder))
+        findings = list(examine(patient))
+        fixed: list[str] = []
+        failed: list[Finding] = []
+        for finding in findings if args.fix else ():
+            try:
+                if finding.fix:
+                    finding.fix()
+                    fixed.append(finding.message)
+            except HubError as error:
+                failed.append(failure(finding.check, error))
+        findings = [*(examine(patient) if fixed else findings), *failed]
+    failures = sum(one.level == "fail" for one in findings)
+    warnings = sum(one.level == "warn" for one in findings)
+    lines = [f"{'fixed':<22}{render.line(message)}" for message in fixed]
+    for one in findings:
+        lines.append(f"{one.level:<6}{one.check:<15} {render.line(one.message)}")
+        lines += [f"{'':<22}{render.line(one.cure)}"] if one.cure else []
+    lines.append(
+        f"\nFailures: {failures}. Warnings: {warnings}." if failures or warnings else "\nAll is well."
+    )
+    listed = [
+        {"check": one.check, "level": one.level, "message": one.message, "cure": one.cure}
+        | {"fixable": bool(one.fix)}
+        for one in findings
+    ]
+    terminal.show(args, {"ok": not failures, "findings": listed, "fixed": fixed}, "\n".join(lines))
+    return 1 if failures else 0
+
+
+@command(
+    "completion",
+    option("shell", "the shell", choices=("bash", "zsh", "fish", "powershell")),
+    examples=[
+        "hub completion bash > ~/.local/share/bash-completion/completions/hub",
+        "hub completion zsh > ~/.zfunc/_hub",
+        "hub completion fish > ~/.config/fish/completions/hub.fish",
+    ],
+)
+def completion(args: Args) -> None:
+    """Print a script that makes the Tab key complete commands and options."""
+    from hub.cli.completion import script
+
+    program = "memory-hub" if os.path.basename(sys.argv[0]).startswith("memory-hub") else "hub"
+    text = script(args.shell, program)
+    terminal.show(args, {"script": text}, text)
 
 
 def _project(args: Args) -> str | None:

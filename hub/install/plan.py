@@ -2,13 +2,14 @@
 
 import difflib
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hub.errors import HubError, InvalidInput
 from hub.install import disk, document, wiring
 from hub.install.clients import Client, File, Host
 from hub.install.document import Document
+from hub.install.launch import Launch
 from hub.install.wiring import Wish
 
 
@@ -46,7 +47,18 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
     def install(self, client: Client, wish: Wish) -> None:
-        self._whole(client, lambda files: self._install(client, files, wish))
+        """A client gets all of its changes or none, so that no permission is left without its server."""
+        changes, notes = len(self.changes), len(self.notes)
+        try:
+            self._install(client, client.files(self.host, self.project), wish)
+        except HubError as error:
+            del self.changes[changes:], self.notes[notes:]
+            self.problems.append((client.name, error))
+
+    def repoint(self, file: File, to: Launch) -> None:
+        edited = self._open(file.path)
+        wiring.repoint(edited, file, to)
+        self._keep(file, edited, wired=True)
 
     def uninstall(self, client: Client) -> None:
         names: list[str] = []
@@ -76,15 +88,6 @@ class Plan:
                 failed.add(change.client)
             self.changes.remove(change)
 
-    def _whole(self, client: Client, edit: Callable[[Sequence[File]], None]) -> None:
-        """A client gets all of its changes or none, so that no permission is left without its server."""
-        changes, notes = len(self.changes), len(self.notes)
-        try:
-            edit(client.files(self.host, self.project))
-        except HubError as error:
-            del self.changes[changes:], self.notes[notes:]
-            self.problems.append((client.name, error))
-
     def _install(self, client: Client, files: Sequence[File], wish: Wish) -> None:
         if not files:
             raise InvalidInput(f"{client.title} has no settings for one project.", "Leave out --scope.")
@@ -103,12 +106,11 @@ class Plan:
                 wiring.add_server(edited, file, name, wish)
                 if (agent := wiring.agent_of(edited.get([*file.servers, name]))) not in (None, client.name):
                     self.notes.append(f"{client.title} acts as `{agent}`, as {file.path} already says.")
-            if wish.hooks is False:
-                wiring.remove_hooks(edited, file, self._before(file))
-            else:
+            if wish.hooks:
                 wiring.add_hooks(edited, file, wish)
-            if wish.hooks is not None:
-                wiring.add_permission(edited, file, name)
+            else:
+                wiring.remove_hooks(edited, file, self._before(file))
+            wiring.add_permission(edited, file, name)
             wired = bool(file.servers is not None or file.allow or wiring.hooks(edited, file))
             self._keep(file, edited, wired, private=bool(wish.token and file.servers is not None))
 

@@ -1,7 +1,7 @@
 """What is ours in a client's file: a server entry, hooks, and a permission for the tools."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hub.errors import InvalidInput
@@ -18,8 +18,7 @@ TOKEN = re.compile(r"mhub_[0-9a-f]{48}")
 @dataclass(frozen=True)
 class Wish:
     launch: Launch
-    # None leaves the hooks as they are, apart from their command.
-    hooks: bool | None = True
+    hooks: bool = True
     tools: str | None = None
     url: str = ""
     token: str = ""
@@ -31,7 +30,7 @@ def servers(document: Document, file: File) -> dict[str, Json]:
     return {
         name: entry
         for name, entry in (table or {}).items()
-        if isinstance(entry, dict) and (server_arguments(entry) is not None or _is_remote(entry))
+        if isinstance(entry, dict) and (server_arguments(entry) is not None or address_of(entry))
     }
 
 
@@ -39,6 +38,16 @@ def server_arguments(entry: Json) -> list[str] | None:
     given = entry.get("args")
     found = launch.arguments([entry.get("command"), *given], "mcp") if isinstance(given, list) else None
     return found if found and launch.value_of(found, "--agent") else None
+
+
+def address_of(entry: Json) -> tuple[str, str] | None:
+    """The URL and the Authorization header of an entry that holds a hub's token."""
+    urls = [value for value in entry.values() if str(value).startswith(("http://", "https://"))]
+    for value in entry.values():
+        header = str(value.get("Authorization")) if isinstance(value, dict) else ""
+        if urls and TOKEN.fullmatch(header.removeprefix("Bearer ")):
+            return urls[0], header
+    return None
 
 
 def hooks(document: Document, file: File) -> list[Keys]:
@@ -89,7 +98,7 @@ def add_server(document: Document, file: File, name: str, wish: Wish) -> None:
         defaults = file.entry
         command, *first = wish.launch.program
         wanted = {"command": command, "args": [*first, "mcp", *words], **defaults}
-        kept = {key: value for key, value in (document.get([*keys, "env"], dict) or {}).items()}
+        kept = dict(document.get([*keys, "env"], dict) or {})
         if "HUB_HOME" not in wish.launch.environment:
             kept.pop("HUB_HOME", None)
         if kept or wish.launch.environment or old.get("env"):
@@ -111,13 +120,12 @@ def add_server(document: Document, file: File, name: str, wish: Wish) -> None:
 
 
 def add_hooks(document: Document, file: File, wish: Wish) -> None:
-    if file.hooks is None or (wish.hooks is None and not hooks(document, file)):
+    if file.hooks is None:
         return
     command = wish.launch.hook(file.client, file.powershell)
-    if wish.hooks:
-        for key, value in file.required.items():
-            if document.get([key]) is None:
-                document.put([key], value)
+    for key, value in file.required.items():
+        if document.get([key]) is None:
+            document.put([key], value)
     depth = len(file.hooks)
     places = hooks(document, file)
     for place in reversed(places):
@@ -126,7 +134,7 @@ def add_hooks(document: Document, file: File, wish: Wish) -> None:
         else:
             document.put([*place, "command"], command)
     for event, settings in file.events.items():
-        if wish.hooks and all(place[depth] != event for place in places):
+        if all(place[depth] != event for place in places):
             handler = {**file.handler, "command": command, **settings}
             document.append([*file.hooks, event], {"hooks": [handler]} if file.nested else handler)
 
@@ -136,6 +144,19 @@ def add_permission(document: Document, file: File, name: str) -> None:
         item = file.allow["item"].replace("{name}", name)
         if item not in (document.get(file.allow["keys"], list) or ()):
             document.append(file.allow["keys"], item)
+
+
+def repoint(document: Document, file: File, to: Launch) -> None:
+    """Changes the program alone. The data folder, the agent and the set of hooks stay."""
+    for name, entry in servers(document, file).items():
+        if (given := server_arguments(entry)) is not None:
+            keys = [*(file.servers or []), name]
+            document.put([*keys, "command"], to.program[0])
+            document.put([*keys, "args"], [*to.program[1:], "mcp", *given])
+    for place in hooks(document, file):
+        home = launch.value_of(launch.words_of(document.get([*place, "command"])), "--home")
+        moved = replace(to, environment={"HUB_HOME": home} if home else {})
+        document.put([*place, "command"], moved.hook(file.client, file.powershell))
 
 
 # Each removal gets the file as it was before the first install, to tell what was there already.
@@ -179,11 +200,6 @@ def _prune(document: Document, keys: Keys, before: Document) -> None:
     while keys and document.get(keys) in ({}, []) and before.get(keys) is None:
         document.remove(keys)
         keys = keys[:-1]
-
-
-def _is_remote(entry: Json) -> bool:
-    headers = [value.get("Authorization") for value in entry.values() if isinstance(value, dict)]
-    return any(TOKEN.fullmatch(str(header).removeprefix("Bearer ")) for header in headers)
 
 
 def _with_option(words: list[str], option: str, value: str) -> list[str]:

@@ -1,0 +1,26 @@
+"""Finds what is wrong with a set-up, and says how to cure it."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from hub.doctor import health, tools
+from hub.doctor.findings import Finding, Patient, failure
+from hub.errors import HubError
+
+# To add a check, write a function that yields findings, and list it here. A HubError counts as a failure.
+CHECKS: list[Callable[[Patient], Iterable[Finding]]] = [
+    health.process,
+    health.database,
+    health.search,
+    health.port,
+    health.keyring,
+    health.command,
+    tools.clients,
+]
+
+
+def examine(patient: Patient) -> Iterator[Finding]:
+    for check in CHECKS:
+        try:
+            yield from check(patient)
+        except HubError as error:
+            yield failure(check.__name__, error)
