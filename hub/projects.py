@@ -111,6 +111,7 @@ class Projects:
 
     def claimed(self, checkout: Checkout) -> Project:
         """For a checkout that a remote caller describes. It joins no keys, since rules follow keys."""
+        # The same path on this machine is another folder.
         project = self.of(replace(checkout, folder=f"remote:{checkout.folder}"))
         return next((self._by_key[key] for key in sorted(project.keys) if key in self._by_key), project)
 

@@ -23,7 +23,8 @@ HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_VERSIONS = ("2026-07-28",)
 
 _META = "io.modelcontextprotocol/"
-_FORWARDED = ("tools/call",)
+_FORWARDED = ("tools/call", "resources/read")
+_CAPABILITIES: Json = {"tools": {}, "resources": {}, "prompts": {}}
 _ROOTS_REQUEST = "hub-roots"
 _CALL_TIMEOUT = 120
 
@@ -135,14 +136,14 @@ class Relay:
                 asked = params.get("protocolVersion")
                 return {
                     "protocolVersion": asked if asked in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1],
-                    "capabilities": {"tools": {"listChanged": True}},
+                    "capabilities": {**_CAPABILITIES, "tools": {"listChanged": True}},
                     "serverInfo": catalog.SERVER,
                     "instructions": catalog.INSTRUCTIONS,
                 }
             case "server/discover":
                 return {
                     "supportedVersions": list(STATELESS_VERSIONS),
-                    "capabilities": {"tools": {}},
+                    "capabilities": _CAPABILITIES,
                     "instructions": catalog.INSTRUCTIONS,
                 }
             case "ping":
@@ -152,7 +153,13 @@ class Relay:
                     threading.Thread(target=self._watch_rights, daemon=True).start()
                 self._listed = self._tools()
                 return {"tools": self._listed}
-        raise ProtocolError(-32601, "Method not found")
+        try:
+            answer = catalog.answer(method, params)
+        except NotFound as error:
+            raise ProtocolError(-32602, str(error)) from None
+        if answer is None:
+            raise ProtocolError(-32601, "Method not found")
+        return answer
 
     def _notice(self, method: str, params: Json) -> None:
         if method in ("notifications/initialized", "notifications/roots/list_changed"):

@@ -69,13 +69,18 @@ class Inside:
         return self.owner("permissions.set", agent=agent, level=level, **where)
 
     def settle(self):
-        until(lambda: (model := self.owner("model"))["state"] == "ready" and not model["pending"], 150)
+        def settled():
+            model = self.owner("model")
+            assert model["state"] != "failed", model["problem"]
+            return model["state"] == "ready" and not model["pending"]
+
+        until(settled, 150)
 
     def export(self):
         return base64.b64decode(self.owner("export", plain=True)["bundle"])
 
     def merge(self, data, **more):
-        return self.owner("merge", bundle=base64.b64encode(data).decode(), **more)
+        return self.owner("import", bundle=base64.b64encode(data).decode(), **more)
 
     def close(self):
         self.hub.close()

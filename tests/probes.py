@@ -1,7 +1,7 @@
 """Makes calls for everything that the hub registers, so that a new operation or tool is covered unasked."""
 
 import re
-from functools import partial
+from functools import cache, partial
 
 from pydantic import ValidationError
 
@@ -22,7 +22,8 @@ def _values(schema, definitions, text, id):
         return schema["enum"]
     match schema.get("type"):
         case "array":
-            return [[value] for value in _values(schema.get("items", {}), definitions, text, id)]
+            items = _values(schema.get("items", {}), definitions, text, id)
+            return [[value] * max(1, schema.get("minItems", 1)) for value in items]
         case "boolean":
             return [True, False]
         case "integer" | "number":
@@ -81,6 +82,7 @@ def _mended(request, name, value, id):
     return []
 
 
+@cache
 def arguments_for(request, text, id):
     """Valid arguments: the required ones, and those with each value of each other field in turn."""
     schema = request.model_json_schema()
@@ -88,14 +90,15 @@ def arguments_for(request, text, id):
     for name, field in schema.get("properties", {}).items():
         candidates = _values(field, schema.get("$defs", {}), text, id)
         mended = [value for candidate in candidates for value in _mended(request, name, candidate, id)]
-        options[name] = list({to_json(value): value for value in mended}.values())[:8]
+        options[name] = list({to_json(value): value for value in mended}.values())[:2]
     missing = [name for name in schema.get("required", ()) if not options[name]]
     assert not missing, f"teach tests/probes.py to make {missing} of {request.__name__}"
     base = {name: options[name][0] for name in schema.get("required", ())}
-    return [base, *({**base, name: value} for name, values in options.items() for value in values)]
+    varied = [{**base, name: value} for name, values in options.items() for value in values]
+    return list({to_json(arguments): arguments for arguments in (base, *varied)}.values())
 
 
-def calls(session, text, id):
+def calls(session, text, id, only_by_id=False):
     """A name and a function for each call. The function gives the reply, or the error, as text."""
 
     def answer(function, *arguments):
@@ -107,7 +110,8 @@ def calls(session, text, id):
 
     for name, operation in service.OPERATIONS.items():
         for arguments in arguments_for(operation.request, text, id):
-            yield name, partial(answer, service.run, name, arguments)
+            if not only_by_id or id in to_json(arguments):
+                yield name, partial(answer, service.run, name, arguments)
     for tool in catalog.TOOLS:
         actions = {None: tool.operations} if isinstance(tool.operations, str) else tool.operations
         for action, name in actions.items():

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from hub.git import inspect
-from hub.render_documents import RENDERERS
+from hub.render.documents import RENDERERS
 from tests.machine import git, repository
 
 CODE = "".join(f"line {number}\n" for number in range(30))

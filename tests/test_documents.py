@@ -7,7 +7,7 @@ import time
 import pytest
 
 from hub import markdown
-from hub.render_documents import RENDERERS
+from hub.render.documents import RENDERERS
 from hub.service import indexing, sections
 from tests.machine import files_holding, git, repository
 from tests.secrets import aws_key, private_key

@@ -143,7 +143,7 @@ def test_sealed_text_that_trips_this_hubs_rules_is_held_from_agents(hubs):
     first.configure('[scrub.actions]\nemail = "allow"')
     first.owner.write("Write to ada@example.org")
     reply = second.owner(
-        "merge", bundle=first.owner("export", passphrase="word")["bundle"], passphrase="word"
+        "import", bundle=first.owner("export", passphrase="word")["bundle"], passphrase="word"
     )
     assert "hub scrub" in reply["notes"][0]
     assert second.agent("cursor").listed() == []

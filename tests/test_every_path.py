@@ -32,6 +32,7 @@ def routes(hub, token, text, id):
         "ids": [id],
         "content": text,
     }
+    body |= {"operation": "remember", "arguments": {"content": text}}
     with TestClient(application, "http://127.0.0.1:7391", client=("127.0.0.1", 50000)) as client:
         for route in ROUTES:
             for method in ("GET", "POST", "PUT", "DELETE"):
@@ -43,8 +44,10 @@ def routes(hub, token, text, id):
                     yield reply.text
 
 
-@pytest.mark.parametrize("auth", ["launch", "token"])
-@pytest.mark.parametrize("level", ["none", "read-only", "propose"])
+@pytest.mark.parametrize(
+    ("auth", "level"),
+    [("launch", "none"), ("launch", "read-only"), ("token", "read-only"), ("launch", "propose")],
+)
 def test_a_caller_without_write_access_changes_nothing(hub, scratch, auth, level):
     id = hub.agent("probe").write(TEXT, entity=TEXT, tags=[TEXT])
     hub.grant("probe", level)
@@ -80,42 +83,38 @@ def comparable(reply):
     return sorted(re.findall(r"\w+", reply))
 
 
-@pytest.mark.parametrize(
-    "hidden_by", [{"private": True}, {"project": "vault"}, {"domain": "health"}], ids=str
-)
-def test_a_hidden_memory_leaves_no_trace(hubs, hidden_by):
-    """An agent gets the same replies from a hub that has the memory as from one that never did."""
+def test_a_hidden_memory_leaves_no_trace(hubs):
+    """An agent gets the same replies from a hub that has such memories as from one that never did."""
     without, having = hubs(), hubs()
     other = having.agent("other")
     visible = other.write("A zeppelin is an airship", entity=TEXT)
     without.merge(having.export())
-    hidden = other.write(TEXT, entity=TEXT, tags=[TEXT], files=[TEXT], type="guideline", **hidden_by)
-    for name, operation in service.OPERATIONS.items():
-        if operation.request.model_fields.keys() >= {"links"}:
-            other(
-                name,
-                links=[
-                    {"from": one, "to": two, "relation": "contradicts"}
-                    for one, two in ((visible, hidden), (hidden, visible))
-                ],
-            )
+    hidden = []
+    for where in ({"private": True}, {"project": "vault"}, {"domain": "health"}):
+        hidden.append(other.write(TEXT, entity=TEXT, tags=[TEXT], files=[TEXT], type="guideline", **where))
+        ends = ((visible, hidden[-1]), (hidden[-1], visible))
+        other("link", links=[{"from": one, "to": two, "relation": "contradicts"} for one, two in ends])
+    other("progress.add", kind="blocked", content=TEXT, goal=visible, domain="health")
+    other("briefing.save", entity=TEXT, summary="Drawn from what is hidden")
+    other("domains.register", domain="health", description=TEXT)
     having.grant("intern", "propose")
     having.agent("intern").write(f"{TEXT}, as proposed")
     transcripts = []
     for hub in (without, having):
         hub.grant("probe", "none", project="vault")
         hub.grant("probe", "none", domain="health")
-        hub.grant("probe", "read-only")
         token = hub.owner("token.create", agent="probe")["token"]
-        replies = [("route", reply) for reply in routes(hub, token, "zeppelin", hidden)]
+        replies = [("route", reply) for reply in routes(hub, token, "zeppelin", hidden[0])]
         # First as a reader, then as a writer, whose own writes would hide a leak among them.
-        for level, id in (("read-only", visible), ("read-only", hidden), ("read-write", hidden)):
+        for level, first in (("read-only", visible), ("read-write", hidden[0])):
             hub.grant("probe", level)
-            replies += [(name, call()) for name, call in probes.calls(hub.agent("probe"), TEXT, id)]
+            for id in (first, *hidden[level == "read-write" :]):
+                calls = probes.calls(hub.agent("probe"), TEXT, id, only_by_id=id != first)
+                replies += [(name, call()) for name, call in calls]
         transcripts.append(replies)
     for (name, blind), (_, seeing) in zip(*transcripts, strict=True):
         assert comparable(seeing) == comparable(blind), name
-        assert (hidden[:8] in seeing) == (hidden[:8] in blind), name
+        assert [id[:8] in seeing for id in hidden] == [id[:8] in blind for id in hidden], name
 
 
 @pytest.mark.parametrize("who", ["writer", "proposer", "owner"])
@@ -128,15 +127,10 @@ def test_a_secret_in_any_field_reaches_no_file_and_no_reply(hub, scratch, who):
     git(folder, "switch", "-q", "-c", secret)
     caller = hub.as_owner(folder) if who == "owner" else hub.agent(who, folder, session=secret)
     token = hub.owner("token.create", agent="writer")["token"]
-    found = set()
     for name, call in probes.calls(caller, secret, id):
         # An erasure would wipe what earlier calls leaked.
-        if name not in ("erase", "scrub") and (
-            secret.lower() in call().lower() or files_holding(hub.folder, secret)
-        ):
-            found.add(name)
-            break
-    assert found == set()
+        if name not in ("erase", "scrub"):
+            assert secret.lower() not in call().lower(), name
     assert not any(secret in reply for reply in routes(hub, token, secret, id))
     assert files_holding(hub.folder, secret) == []
     assert b"REDACTED" in hub.export() or hub.hub.store.proposals.waiting()

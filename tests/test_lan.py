@@ -45,7 +45,6 @@ def test_an_invite_survives_mail_but_not_damage():
         invite.read(invite.write(offer._replace(urls=["http://192.0.2.1:7392"])))
 
 
-@pytest.mark.xfail(strict=True, reason="no scrub rule knows the mhub_ prefix")
 def test_an_invite_pasted_into_a_memory_loses_its_token(hub):
     token = hub.owner("token.create", agent="laptop")["token"]
     hub.owner.write("Join with " + invite.write(invite.Invite(token, ["https://192.0.2.1:7392"], "pin")))

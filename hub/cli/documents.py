@@ -7,7 +7,7 @@ from hub.cli import options, terminal
 from hub.cli.commands import Args, command, option
 from hub.cli.terminal import given
 from hub.render import Json
-from hub.render_documents import RENDERERS
+from hub.render.documents import RENDERERS
 
 _DOMAIN = option("--domain", "an area such as work or health (default: general)", metavar="D")
 _LIMIT = option("--limit", "at most this many", metavar="N")

@@ -3,6 +3,7 @@
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, run
+from hub.errors import InvalidInput
 from hub.vocabulary import TYPES
 
 _LABELS = (
@@ -30,6 +31,9 @@ def _text(text: str) -> str:
     *_LABELS,
     option("--source", "stated, observed or inferred (default: stated)", metavar="S"),
     option("--permanence", "canonical, active or ephemeral (default: active)", metavar="P"),
+    option(
+        "--supersedes", "a memory that was true until this one (repeatable)", action="append", metavar="ID"
+    ),
     option("--valid-from", "when it became true", metavar="WHEN"),
     option("--valid-to", "when it stops being true", metavar="WHEN"),
     examples=[
@@ -39,7 +43,7 @@ def _text(text: str) -> str:
 )
 def remember(args: Args) -> None:
     """Save a memory in this project."""
-    more = given(args, *_LABEL_NAMES, "source", "permanence", "valid_from", "valid_to")
+    more = given(args, *_LABEL_NAMES, "source", "permanence", "valid_from", "valid_to", "supersedes")
     run(args, "remember", content=_text(args.text), **more, **options.scope(args))
     terminal.watch_download()
 
@@ -112,13 +116,28 @@ def correct(args: Args) -> None:
     run(args, "correct", id=args.id, content=args.text and _text(args.text), **changes)
 
 
-@command("forget", options.IDS, option("--reason", "why, for the history"), examples=["hub forget 3f9a12c4"])
+@command(
+    "forget",
+    option("ids", "ids, or their first characters; or give filters", nargs="*", metavar="ID"),
+    option("--reason", "why, for the history"),
+    *options.FILTERS,
+    examples=["hub forget 3f9a12c4", "hub forget --domain old-job", "hub forget --domain old-job --yes"],
+)
 def forget(args: Args) -> None:
-    """Hide memories. `hub restore` brings them back."""
-    run(args, "forget", **given(args, "ids", "reason"))
+    """Hide memories. `hub restore` brings them back.
+
+    With filters instead of ids, it is a dry run unless you add --yes.
+    """
+    filters = options.filters(args)
+    if args.ids and filters:
+        raise InvalidInput("Ids and filters exclude each other.", "Give one or the other.")
+    if not filters:
+        return run(args, "forget", **given(args, "ids", "reason"))
+    run(args, "forget_matching", **filters, reason=args.reason, dry_run=not args.yes)
+    return None if args.yes or args.json else terminal.say("\nAdd --yes to forget them.")
 
 
 @command("restore", options.IDS, examples=["hub list --forgotten", "hub restore 3f9a12c4"])
 def restore(args: Args) -> None:
-    """Bring back forgotten memories."""
+    """Bring back memories that are forgotten, superseded, archived or expired."""
     run(args, "restore", ids=args.ids)

@@ -33,7 +33,11 @@ def _cut(view: Json, allowance: int) -> Json:
     text = "\n".join(view[name] for name in ("content", "detail") if name in view)
     if len(text) > allowance:
         view.pop("detail", None)
-        view |= {"content": text[:allowance], "truncated": view.get("offset", 0) + allowance}
+        # A search says where a long text matches. That part is shown, if the start would not reach it.
+        start = view.get("excerpt_at", 0) if view.get("excerpt_at", 0) > allowance // 2 else 0
+        view |= {"content": text[start : start + allowance], **({"offset": start} if start else {})}
+        if start + allowance < len(text):
+            view["truncated"] = view.get("offset", 0) + allowance
     for name in ("history", "conflicts"):
         if name in view:
             view[name] = [_clipped(item, min(allowance, _EXCERPT)) for item in view[name][-50:]]

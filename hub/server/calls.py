@@ -46,11 +46,10 @@ class Facts(BaseModel):
         """It becomes a project's key, so it must not pass for another kind of key."""
         if remote and ("/" not in remote or remote.lower().startswith(("name:", "commit:", "folder:"))):
             raise ValueError
-        return remote.lower()
+        return remote
 
     def checkout(self) -> Checkout:
-        # The same path on this machine is another folder.
-        return Checkout(**{**self.model_dump(), "folder": f"remote:{self.folder}"})
+        return Checkout(**self.model_dump())
 
 
 class Envelope(BaseModel):

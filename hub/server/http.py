@@ -117,4 +117,9 @@ def _mcp_server(hub: service.Hub) -> Server[Any]:
         instructions=catalog.INSTRUCTIONS,
         on_list_tools=handler("tools/list", types.ListToolsResult),
         on_call_tool=handler("tools/call", types.CallToolResult),
+        on_list_resources=handler("resources/list", types.ListResourcesResult),
+        on_list_resource_templates=handler("resources/templates/list", types.ListResourceTemplatesResult),
+        on_read_resource=handler("resources/read", types.ReadResourceResult),
+        on_list_prompts=handler("prompts/list", types.ListPromptsResult),
+        on_get_prompt=handler("prompts/get", types.GetPromptResult),
     )

@@ -23,7 +23,9 @@ def handle(hub: service.Hub, caller: Caller, profile: str, method: str, params: 
             return {"content": [{"type": "text", "text": text}], "isError": False}
         case "resources/read":
             return _read_resource(hub, caller, params.get("uri"))
-    raise NotFound("Method not found")
+    if (answer := catalog.answer(method, params)) is None:
+        raise NotFound("Method not found")
+    return answer
 
 
 def _read_resource(hub: service.Hub, caller: Caller, uri: object) -> Json:

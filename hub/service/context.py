@@ -7,14 +7,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hub import render
+from hub import render, statements
 from hub.model import NO_PROJECT, Json, Memory, to_json
 from hub.service import fields, recall
 from hub.service.call import Call
 from hub.service.filters import Filters
 from hub.service.gate import READ, operation
+from hub.service.presenting import present
 from hub.store.selection import Selection
-from hub.terms import index_terms
+from hub.vocabulary import MANAGED_TYPES
 
 # Clients cut or divert longer replies.
 MAX_BUDGET = 10_000
@@ -58,7 +59,11 @@ def context(call: Call, request: Briefing) -> Json:
 
     if cost([]) > budget:
         call.notes.clear()
-    chosen = _pack(call, reserved, ranked, budget - cost([]), request.format)
+    rules, others = (
+        present(call, reserved),
+        present(call, list({one.id: one for one in ranked}.values()), selection),
+    )
+    chosen = _pack(rules, others, budget - cost([]), request.format)
     while chosen and cost(chosen) > budget:
         chosen.pop()
     call.shown = dict.fromkeys(view["id"] for view in chosen)
@@ -73,6 +78,8 @@ def _relevant(call: Call, query: str, selection: Selection) -> list[Memory]:
 def _standing(call: Call, selection: Selection) -> list[Memory]:
     """What a session should start with: the pinned, then rules, then the latest decisions and the rest."""
     page = call.store.memories.page
+    if not selection.types:
+        selection = replace(selection, without_types=MANAGED_TYPES)
     found = page(replace(selection, permanence=selection.permanence or "canonical"), limit=_CONSIDERED)
     # In turns, so that a long list of rules does not crowd out every decision.
     groups = [
@@ -95,35 +102,23 @@ def _guidelines(call: Call, selection: Selection, ranked: list[Memory]) -> list[
     return relevant + call.store.memories.page(rules, "confidence", 4 * _GUIDELINE_SLOTS)
 
 
-def _pack(call: Call, reserved: list[Memory], ranked: list[Memory], room: int, form: str) -> list[Json]:
+def _pack(reserved: list[Json], ranked: list[Json], room: int, form: str) -> list[Json]:
     """Whole items only. Global guidelines go in first, into at most a third of the room."""
     chosen: list[Json] = []
-    seen: list[set[str]] = []
     spent = 0
-    for memories, ceiling, most in (
+    for views, ceiling, most in (
         (reserved, room // 3, _GUIDELINE_SLOTS),
         (ranked, room, len(reserved + ranked)),
     ):
-        for memory in memories:
-            if len(chosen) >= most or len(memory.body.text) > 8 * (ceiling - spent):
+        for view in views:
+            if len(chosen) >= most or len(view["content"]) > 4 * (ceiling - spent):
                 continue
-            terms = set(index_terms(memory.body.text))
-            if any(view["id"] == memory.id for view in chosen) or any(
-                _restates(terms, other) for other in seen
-            ):
-                continue
-            view = call.show([memory])[0]
             size = tokens(to_json(view) if form == "json" else render.memory(view)) + 2
-            if spent + size <= ceiling:
+            if spent + size <= ceiling and not any(_restates(view, other) for other in chosen):
                 chosen.append(view)
-                seen.append(terms)
                 spent += size
     return chosen
 
 
-def _restates(terms: set[str], other: set[str]) -> bool:
-    """Nearly the same words. A number or a negation that differs makes it another statement."""
-    differing = terms ^ other
-    if any(term in ("no", "not", "never") or any(map(str.isdigit, term)) for term in differing):
-        return False
-    return len(terms & other) >= 0.8 * len(terms | other) > 0
+def _restates(view: Json, other: Json) -> bool:
+    return view["id"] == other["id"] or statements.compare(other["content"], view["content"]) == "duplicate"

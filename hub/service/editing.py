@@ -2,8 +2,8 @@
 
 from hub import history, times
 from hub.errors import InvalidInput, Refused
-from hub.model import Json, Memory, Screened, State
-from hub.service import fields
+from hub.model import Json, Memory, Pin, Screened, State, Validity
+from hub.service import anchors, fields
 from hub.service.call import Call
 from hub.service.gate import WRITE, operation
 
@@ -45,31 +45,58 @@ def correct(call: Call, request: Correction) -> Json:
     changes["project"] = old.project if old.project in project.keys else project.key
     if request.ttl:
         changes["expires_at"] = times.iso(call.now + request.ttl)
-    here = call.place.here
-    in_project = here if here and here.keys & project.keys else project
+    here = call.place.within(project)
     if request.files is not None:
-        changes["files"] = tuple(call.place.relative(in_project, file) for file in request.files)
-    changes = {name: value for name, value in changes.items() if value != getattr(old, name)}
+        changes["files"] = tuple(call.place.relative(here, file) for file in request.files)
+    # Giving the default type settles a memory that had none.
+    typed = "type" in changes and "type" not in old.model_fields_set
+    changes = {
+        name: value
+        for name, value in changes.items()
+        if value != getattr(old, name) or (name == "type" and typed)
+    }
     if not changes and len(memory.revisions) == 1:
         return {"id": memory.id, "status": "unchanged"}
     if changes.keys() & {"content", "detail"}:
-        # The new words are this writer's, about the code as it is now.
-        checkout = call.place.checkout_of(in_project)
-        changes |= {"origin_agent": ""} | (
-            {"branch": checkout.branch, "commit": checkout.commit} if checkout else {}
-        )
+        changes["origin_agent"] = ""
+    if changes.keys() & {"content", "detail", "files"}:
+        # It is now about the code as it is today.
+        changes |= call.place.revision_of(here)
+        changes["anchors"] = anchors.fingerprints(call, here, changes.get("files", old.files))
     entry = call.revise(memory, "content", old.model_copy(update=changes))
     return {"id": memory.id, "status": call.commit([entry], "corrected")}
 
 
 @operation("forget", WRITE)
 def forget(call: Call, request: Chosen) -> Json:
-    return _set_state(call, request, forgotten=True)
+    chosen = [call.editable(id) for id in request.ids]
+    changing = {memory.id: memory for memory in chosen if not memory.forgotten or memory.edited_unseen}
+    entries = [state_entry(call, one, forgotten=True, reason=request.reason) for one in changing.values()]
+    return outcome(call, chosen, entries, "forgotten")
 
 
 @operation("restore", WRITE)
 def restore(call: Call, request: Chosen) -> Json:
-    return _set_state(call, request, forgotten=False)
+    """Undoes whatever hides a memory: being forgotten, superseded, archived or expired."""
+    chosen = [call.editable(id) for id in request.ids]
+    entries = []
+    for memory in {memory.id: memory for memory in chosen}.values():
+        if memory.forgotten:
+            entries.append(state_entry(call, memory, forgotten=False, reason=request.reason))
+        if memory.superseded_by:
+            entries.append(call.revise(memory, "validity", Validity()))
+        if memory.permanence == "archived":
+            entries.append(call.revise(memory, "pin", Pin(permanence="active")))
+        ends = {name: getattr(memory.body, name) for name in ("expires_at", "valid_to")}
+        if passed := [name for name, end in ends.items() if end and times.epoch(end) <= call.now]:
+            entries.append(
+                call.revise(memory, "content", memory.body.model_copy(update=dict.fromkeys(passed)))
+            )
+    return outcome(call, chosen, entries, "restored")
+
+
+def supersede_entry(call: Call, memory: Memory, successor: str, at: float) -> Screened:
+    return call.revise(memory, "validity", Validity(superseded_by=successor, valid_to=times.iso(at)))
 
 
 def state_entry(call: Call, memory: Memory, *, forgotten: bool, reason: str = "") -> Screened:
@@ -86,14 +113,3 @@ def outcome(call: Call, chosen: list[Memory], entries: list[Screened], status: s
         "ids": [memory.id for memory in chosen],
         "status": call.commit(entries, status) if entries else status,
     }
-
-
-def _set_state(call: Call, request: Chosen, *, forgotten: bool) -> Json:
-    chosen = [call.editable(id) for id in request.ids]
-    changing = {
-        memory.id: memory for memory in chosen if memory.forgotten != forgotten or memory.edited_unseen
-    }
-    entries = [
-        state_entry(call, one, forgotten=forgotten, reason=request.reason) for one in changing.values()
-    ]
-    return outcome(call, chosen, entries, "forgotten" if forgotten else "restored")

@@ -9,7 +9,7 @@ from pydantic import Field
 from hub import history
 from hub.errors import InvalidInput, NotFound
 from hub.model import Entry, Json, Screened, new_id
-from hub.service import fields
+from hub.service import entities, fields
 from hub.service.call import Call
 from hub.service.gate import operation
 from hub.store.entries import batches
@@ -51,12 +51,16 @@ def erase(call: Call, request: Erasure) -> Json:
         return bool(needle) and any(needle in text.casefold() for text in _texts(entry.body))
 
     subjects |= {entry.subject for entry in call.store.entries.all() if holds(entry)} if needle else set()
-    doomed = [
-        one.id for one in waiting if any(entry.subject in subjects or holds(entry) for entry in one.entries)
-    ]
+    named = sorted(subjects)
+    subjects |= entities.drawn_from(call, subjects)
+
+    def quotes(entry: Entry) -> bool:
+        return entry.subject in subjects or not subjects.isdisjoint((entry.body or {}).get("sources", ()))
+
+    doomed = [one.id for one in waiting if any(quotes(entry) or holds(entry) for entry in one.entries)]
     stored = call.store.entries.of(subjects)
     memories = [memory for own in stored.values() if (memory := history.derive(own))]
-    reply = {"id": min(subjects, default=None), "ids": sorted(subjects), "proposals": len(doomed)}
+    reply = {"id": min(named, default=None), "ids": named, "proposals": len(doomed)}
     if request.dry_run or not (subjects or doomed):
         return {
             **reply,

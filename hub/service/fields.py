@@ -127,6 +127,10 @@ def _one_line(value: str) -> str:
 
 
 LIST = BeforeValidator(_as_list)
+# For items that may hold commas: a list, a JSON list in a string, or one item.
+JSON_LIST = BeforeValidator(
+    lambda value: items if isinstance(items := _unpacked(value, "["), list | tuple) else [items]
+)
 DISTINCT = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 OBJECT = BeforeValidator(lambda value: _unpacked(value, "{"))
 

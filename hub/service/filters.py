@@ -1,6 +1,6 @@
 """The filters that searching, listing and bulk actions share."""
 
-from hub.service import fields
+from hub.service import domains, fields
 from hub.service.call import Call
 from hub.service.place import Scope
 from hub.store.selection import Selection, Standing
@@ -30,6 +30,9 @@ class Filters(fields.Request):
             standing or ("kept" if self.include_inactive else "current"),
             projects=scope.keys,
             types=self.type,
+            # These stay out of the way unless they are asked for by name.
+            without_types=() if self.type else ("progress",),
+            without_domains=() if self.domain or self.include_inactive else domains.archived(call),
             agent=self.agent and self.agent.lower(),
             file=self.file and call.place.relative(scope.project, self.file),
             **self.model_dump(

@@ -62,6 +62,14 @@ class Place:
         """The working copy through which this call reached the project."""
         return self._checkouts.get(project.key)
 
+    def within(self, project: Project) -> Project:
+        """The project as the caller's own folder knows it, if the caller is in it."""
+        return self.here if self.here and self.here.keys & project.keys else project
+
+    def revision_of(self, project: Project) -> dict[str, str]:
+        checkout = self.checkout_of(project)
+        return {"branch": checkout.branch, "commit": checkout.commit} if checkout else {}
+
     def relative(self, project: Project | None, file: str) -> str:
         """A file's path from the top of its project, so that it means the same in every clone."""
         checkout = self.checkout_of(project) if project else None

@@ -7,7 +7,10 @@ from hub.service import fields, views
 from hub.service.call import Call
 from hub.service.filters import Filters
 from hub.service.gate import READ, operation
+from hub.service.presenting import present
 from hub.store.memories import Order
+
+_LINKS_SHOWN = 50
 
 
 class Wanted(fields.Request):
@@ -39,8 +42,15 @@ def get(call: Call, request: Wanted) -> Json:
             missing.append(id)
     if not found:
         raise NotFound("No memory has any of these `ids`.", "Take them from a search or a list.")
-    shown = call.show(found.values())
+    shown = present(call, list(found.values()))
+    edges = call.store.graph.edges(call.visible("kept"), list(found))
     for view, memory in zip(shown, found.values(), strict=True):
+        if links := [
+            {"from": one.source, "to": one.target, "relation": one.relation}
+            for one in edges
+            if memory.id in one[:2]
+        ]:
+            view["links"] = links[:_LINKS_SHOWN]
         if request.history:
             view["history"] = _history(call, memory)
         if request.offset:
@@ -58,7 +68,7 @@ def page(call: Call, request: Page) -> Json:
     selection, scope = request.resolve(call, "forgotten" if request.forgotten else None)
     found = call.store.memories.page(selection, request.sort, request.limit, request.offset)
     total = call.store.memories.count(selection)
-    return {"memories": call.show(found), "total": total, "offset": request.offset, "scope": scope.label}
+    return {"memories": present(call, found), "total": total, "offset": request.offset, "scope": scope.label}
 
 
 def _history(call: Call, memory: Memory) -> list[Json]:

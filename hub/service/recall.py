@@ -8,6 +8,7 @@ from hub.service import fields, reranking
 from hub.service.call import Call
 from hub.service.filters import Filters
 from hub.service.gate import READ, operation
+from hub.service.presenting import present
 from hub.store.selection import Selection
 from hub.terms import query_terms
 
@@ -33,12 +34,12 @@ def search(call: Call, request: Search) -> Json:
     if request.limit > MAX_HITS:
         call.notes.append(f"`limit` was lowered to {MAX_HITS:,}, the most that a search returns.")
     hits, mode = _find(call, request.query, selection, min(request.limit, MAX_HITS))
-    shown = call.show(hit.memory for hit in hits)
-    terms = query_terms(request.query)
-    for view, (_, ranked) in zip(shown, hits, strict=True):
+    shown = present(call, [hit.memory for hit in hits], selection)[: request.limit]
+    terms, ranks = query_terms(request.query), {hit.memory.id: hit.ranked for hit in hits}
+    for view in shown:
         if offset := ranking.excerpt_at(terms, view["content"]):
             view["excerpt_at"] = offset
-        if request.explain and call.caller.is_owner:
+        if request.explain and (ranked := ranks.get(view["id"])):
             view["explain"] = {
                 "score": ranked.score,
                 "relevance": ranked.relevance,
@@ -55,13 +56,15 @@ def find(call: Call, query: str, selection: Selection, limit: int) -> list[Hit]:
 def _find(call: Call, query: str, selection: Selection, limit: int) -> tuple[list[Hit], str]:
     embedder = call.hub.indexer.ready()
     call.notes += call.hub.indexer.notes()
-    vectors = embedder.embed_query(query) if embedder else None
-    if vectors and not vectors.legible:
-        vectors = None
-        call.notes.append("Searched by keyword only: the embedding model cannot read this query's script.")
+    embedding = call.hub.indexer.begin_query(embedder, query) if embedder else None
     terms, periods = query_terms(query), ranking.periods(query, call.now)
     found: dict[int, ranking.Ranked] = {}
     with call.store.index.scan(selection, embedder.label if embedder else "") as scan:
+        scan.prepare(terms, _DEPTHS[0])
+        vectors = embedding.result() if embedding else None
+        if vectors and not vectors.legible:
+            vectors = None
+            call.notes.append("Searched by keyword only: the embedding model cannot read this script.")
         for depth in _DEPTHS:
             candidates = scan.candidates(terms, vectors.vector if vectors else None, periods, depth)
             for one in ranking.relevant(ranking.rank(query, vectors, candidates, scan, call.now)):

@@ -12,7 +12,7 @@ from hub.service.gate import operation
 from hub.vocabulary import OWNER
 
 # They describe where a revision was written, and go with its text.
-_WITH_THE_TEXT = ("branch", "commit", "origin_agent")
+_WITH_THE_TEXT = ("branch", "commit", "anchors", "origin_agent")
 
 
 class Revert(fields.Request):
@@ -105,13 +105,12 @@ def _is_theirs_alone(own: Sequence[Entry], unwanted: Collection[str]) -> bool:
     if not all(entry.id in unwanted for entry in written if not entry.parents):
         return False
     theirs = {Content.model_validate(entry.body).text for entry in written if entry.id in unwanted}
-    for entry in own:
-        rewritten = entry.slot == "content" and Content.model_validate(entry.body).text not in theirs
-        if rewritten or (
-            entry.id not in unwanted and views.action(entry) in ("confirmed", "repeated", "pinned")
-        ):
-            return False
-    return True
+    if any(Content.model_validate(head.body).text not in theirs for head in history.heads(own, "content")):
+        return False
+    opinions = [
+        head for slot in ("feedback", "pin") for head in history.heads(own, slot) if head.id not in unwanted
+    ]
+    return not any(views.action(head) in ("confirmed", "repeated", "pinned") for head in opinions)
 
 
 def _reword(

@@ -42,7 +42,7 @@ def export(call: Call, request: Export) -> Json:
     return {"bundle": base64.b64encode(data).decode(), "count": count, "entries": len(entries)}
 
 
-@operation("merge", OWNER, verbatim=("bundle", "passphrase"))
+@operation("import", OWNER, verbatim=("bundle", "passphrase"))
 def merge(call: Call, request: Merge) -> Json:
     sealed = bundle.is_sealed(request.bundle)
     if sealed and not request.passphrase:

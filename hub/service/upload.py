@@ -1,11 +1,13 @@
 """Saving many memories at once, with a status for each. Running it twice changes nothing."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field
 
 from hub.errors import InvalidInput, Refused
-from hub.model import Content, Json, digest, new_id
+from hub.model import Content, Json, Screened, digest, new_id
 from hub.projects import Project
 from hub.service import fields, views
 from hub.service.call import Call
@@ -13,57 +15,81 @@ from hub.service.gate import WRITE, operation
 from hub.service.writing import NewMemory, compose
 
 MAX_ITEMS = 5000
+N = TypeVar("N", bound=NewMemory)
 
 
 class Upload(fields.Request):
-    items: Annotated[list[Any], Field(min_length=1, max_length=MAX_ITEMS), fields.LIST]
+    items: Annotated[list[Any], Field(min_length=1, max_length=MAX_ITEMS), fields.JSON_LIST]
     project: fields.Location | None = None
     dry_run: bool = False
 
 
+@dataclass
+class Batch(Generic[N]):
+    project: Project
+    # One for each item, in order.
+    results: list[Json] = field(default_factory=list)
+    accepted: dict[int, tuple[N, Content]] = field(default_factory=dict)
+    entries: list[Screened] = field(default_factory=list)
+
+
 @operation("upload", WRITE, verbatim=("items",))
 def upload(call: Call, request: Upload) -> Json:
+    return finish(call, request, prepare(call, request, NewMemory, lambda _, body: body))
+
+
+def prepare(call: Call, request: Upload, kind: type[N], amend: Callable[[N, Content], Content]) -> Batch[N]:
     """Each item is scrubbed as it is parsed, so that one refusal does not stop the rest."""
-    default = call.place.to_write(request.project)
-    results: list[Json] = []
-    bodies: dict[int, Content] = {}
-    for position, item in enumerate(request.items):
+    batch: Batch[N] = Batch(call.place.to_write(request.project))
+    for position, given in enumerate(request.items):
         try:
-            bodies[position] = _read(call, item, default)
-            results.append({})
+            item = call.parse(kind, {"content": given} if isinstance(given, str) else given)
+            project = call.place.to_write(item.project) if item.project else batch.project
+            call.permit(project, item.domain)
+            # Not the connection's session, or the same items would be new in the next one.
+            body = compose(call, item, project)
+            body = body if body.session == item.session else body.model_copy(update={"session": item.session})
+            batch.accepted[position] = item, amend(item, body)
+            batch.results.append({})
         except (InvalidInput, Refused) as error:
-            results.append({"status": "failed", "error": call.hub.scrubber.scrub(error.message).text})
-    known = _known(call, list(bodies.values()))
-    entries = []
-    for position, body in bodies.items():
+            batch.results.append({"status": "failed", "error": call.hub.scrubber.scrub(error.message).text})
+    known = _known(call, [body for _, body in batch.accepted.values()])
+    for position, (_, body) in batch.accepted.items():
         key = _key(call, body, body.identity)
         if key in known:
-            results[position] = {"id": known[key], "status": "unchanged"}
+            batch.results[position] = {"id": known[key], "status": "unchanged"}
         else:
             known[key] = new_id()
-            entries.append(call.entry(known[key], "content", body))
-            results[position] = {"id": known[key], "status": "created"}
+            batch.entries.append(call.entry(known[key], "content", body))
+            batch.results[position] = {"id": known[key], "status": "created"}
+    return batch
+
+
+def finish(call: Call, request: Upload, batch: Batch[N]) -> Json:
+    entries = batch.entries
     status = "preview" if request.dry_run else call.commit(entries, "imported") if entries else "unchanged"
-    for result in results:
+    for result in batch.results:
         if result["status"] == "created" and status == "proposed":
             result["status"] = status
-    return {"status": status, "results": results, "scope": views.scope_name(default)}
-
-
-def _read(call: Call, item: object, default: Project) -> Content:
-    request = call.parse(NewMemory, {"content": item} if isinstance(item, str) else item)
-    project = call.place.to_write(request.project) if request.project else default
-    call.permit(project, request.domain)
-    return compose(call, request, project)
+    return {"status": status, "results": batch.results, "scope": views.scope_name(batch.project)}
 
 
 def _known(call: Call, bodies: list[Content]) -> dict[tuple[object, ...], str]:
-    """What is here already, even if it has since been corrected or forgotten: that must not come back."""
+    """What is here already. What has since been corrected, moved or forgotten must not come back."""
     digests, identities = {digest(body.text) for body in bodies}, {body.identity for body in bodies}
+    found = call.store.memories.alike(call.visible("any"), digests, identities)
     known = {}
-    for memory in call.store.memories.alike(call.visible("any"), digests, identities):
+    for memory in found:
         for identity in (memory.identity, digest(memory.body.text, "", "")):
             known[_key(call, memory.body, identity)] = memory.id
+    missing = {body.identity for body in bodies if _key(call, body, body.identity) not in known}
+    for memory in found:
+        if memory.identity in missing:
+            for entry in call.entries_of(memory):
+                if entry.slot == "content" and entry.body and not entry.parents:
+                    known.setdefault(
+                        _key(call, Content.model_validate(entry.body), memory.identity), memory.id
+                    )
     return known
 
 

@@ -1,12 +1,21 @@
 """Saving a memory."""
 
+import logging
+from typing import Annotated
+
+from pydantic import Field
+
 from hub import times
-from hub.model import Content, Feedback, Json, Memory, digest, new_id
+from hub.errors import InvalidInput
+from hub.model import Content, Feedback, Json, Memory, Screened, digest, new_id
 from hub.projects import Project
-from hub.service import fields, views
+from hub.service import anchors, fields, likeness, views
 from hub.service.call import Call
+from hub.service.editing import supersede_entry
 from hub.service.gate import WRITE, operation
 from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE
+
+log = logging.getLogger(__name__)
 
 DEFAULT_LIFETIMES = {"error_pattern": 90 * times.DAY, "research": 60 * times.DAY, "outcome": 30 * times.DAY}
 # A repeat that brings another value for one of these says something new.
@@ -35,29 +44,59 @@ class NewMemory(fields.Request):
     ref: fields.Location = ""
 
 
+class Statement(NewMemory):
+    # Memories that were true until this one.
+    supersedes: Annotated[
+        tuple[fields.Id, ...], Field(max_length=fields.MAX_IDS), fields.LIST, fields.DISTINCT
+    ] = ()
+
+
 @operation("remember", WRITE)
-def remember(call: Call, request: NewMemory) -> Json:
+def remember(call: Call, request: Statement) -> Json:
+    """Never drops text: only an exact repeat is folded into the memory that exists."""
     project = call.place.to_write(request.project)
     call.permit(project, request.domain)
     body = compose(call, request, project)
-    if same := _exact_repeat(call, body, project):
-        id, status = same.id, _reinforce(call, same, body)
-    else:
-        id = new_id()
-        status = call.commit([call.entry(id, "content", body)], "created")
-    call.notes += call.hub.indexer.notes()
-    return {
+    same = _exact_repeat(call, body, project)
+    id = same.id if same else new_id()
+    entries = _reinforcement(call, same, body) if same else [call.entry(id, "content", body)]
+    outdated = [memory for memory in map(call.editable, request.supersedes) if memory.id != id]
+    entries += [
+        supersede_entry(call, memory, id, request.valid_from or request.created_at or call.now)
+        for memory in outdated
+    ]
+    reply: Json = {
         "id": id,
-        "status": status,
+        "status": call.commit(entries, "reinforced" if same else "created"),
         "project": project.name if project.key else None,
         "scope": views.scope_name(project),
     }
+    if outdated:
+        reply["superseded"] = [memory.id for memory in outdated]
+    if reply["status"] == "created" and (related := _related(call, id, body)):
+        reply["related"] = related
+    call.notes += call.hub.indexer.notes()
+    return reply
+
+
+def _related(call: Call, id: str, body: Content) -> list[Json]:
+    try:
+        return likeness.hints(call, id, body.content, body.project)
+    except Exception:
+        # The memory is saved, and the writer must hear that it is.
+        log.exception("Looking for related memories failed")
+        call.notes.append("It is saved, but the check for related memories failed. See hub.log.")
+        return []
 
 
 def compose(call: Call, request: NewMemory, project: Project) -> Content:
     """The body for a request, with what the connection says about where it was written."""
-    checkout = call.place.checkout_of(project)
-    lifetime = request.ttl or DEFAULT_LIFETIMES.get(request.type)
+    files = tuple(dict.fromkeys(call.place.relative(project, file) for file in request.files))
+    lifetime = request.ttl or (
+        DEFAULT_LIFETIMES.get(request.type) if request.permanence != "canonical" else None
+    )
+    if request.valid_to is not None and request.valid_to < (request.valid_from or 0):
+        raise InvalidInput("`valid_to` is before `valid_from`.", "Swap them.")
     moments = {
         "created_at": request.created_at,
         "valid_from": request.valid_from,
@@ -68,11 +107,13 @@ def compose(call: Call, request: NewMemory, project: Project) -> Content:
         **request.model_dump(include=Content.model_fields.keys() - moments.keys()),
         **{name: times.iso(moment) for name, moment in moments.items() if moment is not None},
         "project": project.key,
-        "files": tuple(dict.fromkeys(call.place.relative(project, file) for file in request.files)),
+        "files": files,
+        "anchors": anchors.fingerprints(call, project, files),
+        # Left out unless it was given, so that the to-do list can ask for one.
+        "type": request.type if "type" in request.model_fields_set else None,
         "source": request.source or ("stated" if call.caller.is_owner else "observed"),
         "session": request.session or call.caller.session,
-        "branch": checkout and checkout.branch,
-        "commit": checkout and checkout.commit,
+        **call.place.revision_of(project),
     }
     return Content.model_validate(
         {name: value for name, value in values.items() if value or isinstance(value, float)}
@@ -96,7 +137,7 @@ def _exact_repeat(call: Call, body: Content, project: Project) -> Memory | None:
     return None
 
 
-def _reinforce(call: Call, memory: Memory, repeat: Content) -> str:
+def _reinforcement(call: Call, memory: Memory, repeat: Content) -> list[Screened]:
     old = memory.body
     merged = {
         "tags": tuple(dict.fromkeys(old.tags + repeat.tags)),
@@ -104,9 +145,10 @@ def _reinforce(call: Call, memory: Memory, repeat: Content) -> str:
         "type": old.type if repeat.type == DEFAULT_TYPE else repeat.type,
         "permanence": old.permanence if repeat.permanence == "active" else repeat.permanence,
         "expires_at": repeat.expires_at,
+        "anchors": {**old.anchors, **repeat.anchors},
     }
     changes = {name: value for name, value in merged.items() if value != getattr(old, name)}
     entries = [call.entry(memory.id, "feedback", Feedback(kind="repeat"))]
     if changes:
         entries.append(call.revise(memory, "content", old.model_copy(update=changes)))
-    return call.commit(entries, "reinforced")
+    return entries

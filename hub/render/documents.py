@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from hub.render import Json, count, line, memory
+from hub.render.recall import memory
+from hub.render.text import Json, count, line
 from hub.vocabulary import SHORT_ID
 
 _RELATIONS = {

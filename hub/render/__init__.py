@@ -1,0 +1,28 @@
+"""Replies as compact text, for agents and for the terminal."""
+
+from collections.abc import Callable
+
+from hub.render import documents, recall, reports, writes
+from hub.render.recall import memory
+from hub.render.text import Json, count, line, moment, quote, safe, short
+
+__all__ = ["Json", "body", "count", "line", "memory", "moment", "notes", "quote", "reply", "safe", "short"]
+
+_RENDERERS: dict[str, Callable[[Json], str]] = {
+    **recall.RENDERERS,
+    **writes.RENDERERS,
+    **reports.RENDERERS,
+    **documents.RENDERERS,
+}
+
+
+def body(operation: str, result: Json) -> str:
+    return _RENDERERS.get(operation, writes.written)(result)
+
+
+def notes(result: Json) -> list[str]:
+    return [f"Note: {line(note)}" for note in result.get("notes", ())]
+
+
+def reply(operation: str, result: Json) -> str:
+    return "\n".join([body(operation, result), *notes(result)])

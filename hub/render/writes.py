@@ -1,0 +1,76 @@
+"""What a write did."""
+
+from collections import Counter
+
+from hub.render.recall import memories
+from hub.render.text import Json, count, line, quote, short
+
+_RELATIONS = {
+    "contradiction": "It may contradict",
+    "duplicate": "It nearly repeats",
+    "related": "It is close to",
+}
+
+
+def written(result: Json) -> str:
+    verb = {"created": "Saved", "reinforced": "Already known, so reinforced"}.get(result["status"])
+    where = f" in {result['scope']}" if "scope" in result else ""
+    ids = ", ".join(result.get("ids") or [result["id"]])
+    lines = [line(f"{verb or result['status'].capitalize()} {ids}{where}.")]
+    lines += [f"It supersedes {short(*result[name])}." for name in ("superseded", "merged") if name in result]
+    related = result.get("related", ())
+    for one in related:
+        source = f"[{short(one['id'])}] by {one['agent']}, {one['created_at'][:10]}"
+        lines += [line(f"{_RELATIONS[one['relation']]} {source}:"), quote(one["content"])]
+    if any(one["relation"] != "related" for one in related):
+        lines.append("Both are kept. You can supersede the old one, merge them, or keep both.")
+    return "\n".join(lines + undo(result))
+
+
+def undo(result: Json) -> list[str]:
+    done = result.get("undo") and result["status"] != "proposed"
+    return [f"The owner can undo this with `hub revert --undo {short(result['undo'])}`."] if done else []
+
+
+def _items(result: Json) -> str:
+    results = result["results"]
+    totals = ", ".join(
+        f"{number:,} {status}" for status, number in Counter(one["status"] for one in results).items()
+    )
+    lines = [
+        line(f"{number}. {one['status']} {short(one['id']) if 'id' in one else one['error']}")
+        for number, one in enumerate(results, 1)
+    ]
+    return "\n".join(
+        [f"{'Nothing was stored. It would be: ' if result['status'] == 'preview' else ''}{totals}.", *lines]
+    )
+
+
+def _imported(result: Json) -> str:
+    results = result["results"]
+    totals = ", ".join(f"{n:,} {status}" for status, n in Counter(one["status"] for one in results).items())
+    start = "Nothing was stored. It would be: " if result["status"] == "preview" else ""
+    lines = [line(f"Read as {result['kind']}, for {result['scope']}. {start}{totals or 'No memories'}.")]
+    lines += [f"Skipped {number:,}: {why}." for why, number in result["skipped"].items()]
+    lines += [line(f"{one['place']}: {one['error']}") for one in results if "error" in one]
+    lines += [
+        f"{one['place']}, {one['type']}:\n{quote(one['content'])}" for one in results if "content" in one
+    ]
+    return "\n".join(lines)
+
+
+def _sweep(result: Json) -> str:
+    what = f"{count(result['count'])} in {result['scope']}"
+    if result["status"] != "preview":
+        return "\n".join([line(f"{result['status'].capitalize()}: {what}."), *undo(result)])
+    rest = result["count"] - len(result["memories"])
+    return memories(f"Dry run: this would forget {what}.", result, f"And {rest:,} more." if rest else "")
+
+
+RENDERERS = {
+    "import.text": _imported,
+    "upload": _items,
+    "link": _items,
+    "unlink": _items,
+    "forget_matching": _sweep,
+}
