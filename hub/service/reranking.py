@@ -18,7 +18,7 @@ from hub.terms import index_terms, query_terms
 log = logging.getLogger(__name__)
 
 DEPTH = 20
-WEIGHT = 1.0
+WEIGHT = 0.5  # more lets a small cross-encoder overrule a ranker that is better than it
 _SURE = 10.0  # log-odds beyond this say no more
 _WINDOW = 1000  # characters of a long memory that the cross-encoder reads
 _LONGEST_QUERY = 500
