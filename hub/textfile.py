@@ -1,6 +1,7 @@
 """Reads files as people really save them."""
 
 import codecs
+from typing import BinaryIO
 
 from hub.errors import InvalidInput
 from hub.vocabulary import MAX_FILE_BYTES
@@ -17,12 +18,28 @@ _MARKS = (
 def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with open(path, "rb") as file:
-            data = file.read(limit + 1)
+            return read_stream(file, path, limit)
     except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
+        raise _unreadable(path, error) from error
+
+
+def read_stream(file: BinaryIO, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    data = file.read(limit + 1)
     if len(data) > limit:
-        raise InvalidInput(f"{path} is larger than {limit >> 20} MiB.", "Split it into smaller files.")
+        raise InvalidInput(f"{name} is larger than {limit >> 20} MiB.", "Split it into smaller files.")
     return data
+
+
+def read_start(path: str, length: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(length)
+    except OSError as error:
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: str, error: OSError) -> InvalidInput:
+    return InvalidInput(f"Cannot read {path}: {error.strerror}.", "Check the path.")
 
 
 def encoding_of(data: bytes) -> str:

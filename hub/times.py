@@ -63,6 +63,21 @@ def read_time(value: object) -> float:
     return moment
 
 
+def in_one_order(column: list[str]) -> list[str]:
+    """A column's dates. If some show whether the day or the month is first, the rest follow them."""
+    dates = [_DAY_AND_MONTH.search(text) for text in column]
+    days = {group for date in dates if date for group in (1, 2) if int(date[group]) > 12}
+    if len(days) != 1:
+        return column
+    day = days.pop()
+
+    def spell(date: re.Match[str]) -> str:
+        year = re.split("[/.-]", date[0])[2]
+        return f"{'20' * (len(year) == 2)}{year}-{date[3 - day]:0>2}-{date[day]:0>2}"
+
+    return [_DAY_AND_MONTH.sub(spell, text) for text in column]
+
+
 def _read_time(text: str) -> float:
     word = text.lower()
     if word in ("now", "today", "yesterday"):

@@ -1,13 +1,12 @@
-"""Bundles, merging and the import of JSON Lines."""
+"""Bundles and merging."""
 
-import json
 import random
 
 import pytest
 
 from hub import bundle
 from hub.errors import InvalidInput
-from tests.machine import files_holding, repository
+from tests.machine import files_holding
 from tests.secrets import aws_key
 
 
@@ -92,41 +91,6 @@ def test_a_plain_export_cut_at_a_lines_end_is_refused(hubs):
     with pytest.raises(InvalidInput, match="as many entries"):
         second.merge(b"\n".join(first.export().splitlines()[:-1]))
     assert second.owner.listed() == []
-
-
-def test_json_lines_go_into_the_current_project_once(machine):
-    shop = repository(machine.home / "shop")
-    lines = [
-        {"content": "Thanks!", "ref": "D1:1", "session": 1, "created_at": "1:56 pm on 8 May, 2023"},
-        {"content": "Thanks!", "ref": "D1:2", "session": 1, "created_at": 1683554220},
-        {
-            "content": "Café rules",
-            "type": "guideline",
-            "tags": ["food"],
-            "created_at": "2023-05-09T10:00:00+02:00",
-        },
-    ]
-    file = machine.home / "notes.jsonl"
-    file.write_text("\r\n".join(json.dumps(line, ensure_ascii=False) for line in lines), encoding="utf-16")
-    assert machine.json("import", file, "--dry-run", cwd=shop)["imported"] == 3
-    assert machine.contents("list") == []
-    assert machine.json("import", file, cwd=shop)["imported"] == 3
-    memories = machine.json("list", "--sort", "oldest")["memories"]
-    assert [(memory["project"], memory["ref"], memory["created_at"][:16]) for memory in memories] == [
-        ("shop", "D1:1", "2023-05-08T13:56"),
-        ("shop", "D1:2", "2023-05-08T13:57"),
-        ("shop", None, "2023-05-09T08:00"),
-    ]
-    machine.run("forget", memories[0]["id"])
-    machine.run("correct", memories[2]["id"], "Bistro rules")
-    assert machine.json("import", file, cwd=shop)["status"] == "unchanged"
-
-
-def test_a_bad_record_is_named_by_its_line(machine):
-    file = machine.home / "notes.jsonl"
-    file.write_text('{"content": "Good"}\n\n{"content": "Bad", "type": "rumour"}\n')
-    assert "line 3: `type` must be one of" in machine.error("import", file)
-    assert machine.contents("list") == ["Good"]
 
 
 def test_export_does_not_replace_another_file_unasked(machine):

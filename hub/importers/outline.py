@@ -1,0 +1,241 @@
+"""Cuts Markdown into statements that each make sense alone."""
+
+import re
+import textwrap
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from hub import markdown
+from hub.importers.source import too_deep
+
+_MAX_LEVEL = 40
+_LEAD_LENGTH = 200
+_LISTS = ("bullet_list", "ordered_list")
+_CODE = ("fence", "code_block")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+ *:.*\n)(?:.*\n){0,200}?)---[ \t]*(?:\n|$)")
+# A title that names the file and says nothing of its subject.
+_FILE_TITLE = re.compile(
+    r"(?i)(claude|agents?|gemini|memory|cursor|windsurf|cline)\b.*\b(md|rules|guidelines|instructions|index)\b.*"
+    r"|((my|the|global|project|repository|development|general) )*(rules|guidelines|instructions|notes|memory)"
+)
+_REMARK = re.compile(r"(Example|This|These|That|It)\b.{0,300}[^:]")
+_BOILERPLATE = re.compile(r"This file provides guidance to .{0,120}repository\.")
+# A numbered list under these words is a list of rules. Under others, it is steps.
+_NOT_STEPS = re.compile(
+    r"(?i)^$|\b(rules|principles|patterns|guidelines|instructions|conventions|practices|standards|notes|style)\b"
+)
+
+
+class Statement(NamedTuple):
+    line: int
+    headings: tuple[str, ...]
+    # With its lead-ins.
+    body: str
+    is_steps: bool = False
+
+    @property
+    def text(self) -> str:
+        gap = "\n" if self.body.startswith(("```", "~~~", "1. ")) else " "
+        return f"{' > '.join(self.headings)}:{gap}{self.body}" if self.headings else self.body
+
+
+def front_matter(text: str) -> tuple[dict[str, str], str]:
+    """Read by line, since Cursor's unquoted globs are not YAML. Blank lines take its place in the text."""
+    if not (match := _FRONT_MATTER.match(text)):
+        return {}, text
+    values: dict[str, str] = {}
+    name = ""
+    for line in match[1].splitlines():
+        if pair := re.fullmatch(r"\s*([\w-]+) *:(?:\s+(.*)|([^/\s].*))?", line):
+            name = pair[1].lower()
+            values[name] = (pair[2] or pair[3] or "").strip().lstrip(">|").strip("\"'")
+        elif name and line.strip() and not line.lstrip().startswith("#"):
+            gap = ", " if line.lstrip().startswith("- ") else " "
+            values[name] = gap.join(
+                filter(None, [values[name], line.strip().removeprefix("- ").strip("\"'")])
+            )
+    return values, "\n" * match[0].count("\n") + text[match.end() :]
+
+
+def visible(text: str) -> tuple[str, int]:
+    """Blanks block comments, which clients hide from the model, and lone tags. Also counts the comments."""
+    lines, fence, hidden, comments = [], "", False, 0
+    for line in text.split("\n"):
+        bare = line.strip()
+        if fence:
+            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
+        elif hidden or bare.startswith("<!--"):
+            comments += not hidden
+            hidden, line = "-->" not in line, line.partition("-->")[2].lstrip()
+        elif opening := re.match(r"`{3,}(?!.*`)|~{3,}", bare):
+            fence = opening[0]
+        elif re.fullmatch(r"</?[\w-]+( [^<>]*)?>", bare):
+            line = ""
+        else:
+            line = re.sub(r"^(\s*)[•◦▪‣–]\s", r"\1- ", line)
+        lines.append(line)
+    return "\n".join(lines), comments
+
+
+def unwrapped(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Plain lines with their offsets. One that was only wrapped is joined to the one before."""
+    start = 0
+    for at, line in enumerate(lines):
+        following = lines[at + 1].strip() if at + 1 < len(lines) else ""
+        is_open = 50 <= len(line.strip()) <= 120 and line.rstrip()[-1] not in ".!?。"
+        if not (is_open and following[:1].islower()):
+            if text := " ".join(one.strip() for one in lines[start : at + 1]).strip():
+                yield start, text
+            start = at + 1
+
+
+def statements(text: str, name: str, *, plain: bool = False) -> list[Statement]:
+    """In `plain` text, each line of a paragraph stands alone and indentation does not mean code."""
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_LEVEL + 5}).enable("table")
+    parser.disable(["inline", "reference", *(["code"] if plain else [])])
+    tokens = parser.parse(textwrap.dedent(text))
+    if any(token.level > _MAX_LEVEL for token in tokens):
+        raise too_deep(name)
+    return list(_Walk(plain).blocks(Node(tokens).children, ()))
+
+
+class _Walk:
+    def __init__(self, plain: bool) -> None:
+        self._plain = plain
+        self._trail: list[tuple[int, str]] = []
+
+    def blocks(
+        self, nodes: Sequence[Node], leads: tuple[str, ...], *, item: bool = False
+    ) -> Iterator[Statement]:
+        """`leads` hold for all of these blocks, and `intro` for those up to the next paragraph."""
+        waiting, intro = deque(nodes), leads
+        while waiting:
+            node = waiting.popleft()
+            if node.type == "heading":
+                intro = leads
+                yield from self._heading(node, leads, waiting[0] if waiting else None)
+            elif node.type == "paragraph":
+                *before, last = self._lines(node, item)
+                for line in before:
+                    yield from self._say(node, leads, line)
+                code = _take_code(waiting)
+                following = "" if code or not waiting else waiting[0].type
+                is_lead = following in (*_LISTS, "table", "blockquote") and _is_lead(last)
+                only_announces = following == "heading" and last.endswith(":") and ". " not in last
+                if not only_announces and not (is_lead and _lead(last, item) == last):
+                    yield from self._say(node, leads, "\n".join([last, *code]), is_steps=bool(code))
+                is_parent = item and node is nodes[0]
+                intro = (*leads, _lead(last, item)) if is_lead or is_parent else leads
+                leads = intro if is_parent else leads
+            elif node.type in _CODE:
+                yield from self._say(
+                    node, intro, "\n".join([_code(node), *_take_code(waiting)]), is_steps=True
+                )
+            elif node.type in _LISTS:
+                yield from self._list(node, intro)
+            elif node.type == "table":
+                yield from self._table(node, intro)
+            elif node.type == "blockquote":
+                yield from self.blocks(node.children, intro)
+
+    def _heading(self, node: Node, leads: tuple[str, ...], following: Node | None) -> Iterator[Statement]:
+        level = int(node.tag[1:])
+        self._trail = [one for one in self._trail if one[0] < level]
+        is_bare = following is None or (following.type == "heading" and following.tag <= node.tag)
+        # With nothing below it, a heading may be the statement itself.
+        if is_bare and len(_words(node).split()) > 2:
+            yield from self._say(node, leads, _words(node))
+        self._trail.append((level, _title(_words(node))))
+
+    def _lines(self, node: Node, item: bool) -> list[str]:
+        lines = node.children[0].content.split("\n") if self._plain and not item else []
+        return [line for _, line in unwrapped(lines)] or [_words(node)]
+
+    def _list(self, node: Node, leads: tuple[str, ...]) -> Iterator[Statement]:
+        """Steps stay together, and so do bare names: neither says anything alone."""
+        context = leads[-1] if leads else self._trail[-1][1] if self._trail else ""
+        are_steps = node.type == "ordered_list" and not _NOT_STEPS.search(context)
+        texts = [_flat(one) for one in node.children]
+        if are_steps and len(whole := _flat(node)) <= markdown.CHUNK_LENGTH * 2:
+            yield from self._say(node, leads, whole, is_steps=True)
+        elif leads and len(texts) <= 30 and all(len(text.split()) == 1 for text in texts):
+            yield from self._say(node, leads, ", ".join(texts))
+        else:
+            for one in node.children:
+                yield from self.blocks(one.children, leads, item=True)
+
+    def _table(self, node: Node, leads: tuple[str, ...]) -> Iterator[Statement]:
+        head, *rows = [row for part in node.children for row in part.children]
+        for row in rows:
+            cells = zip(map(_words, head.children), map(_words, row.children), strict=False)
+            yield from self._say(row, leads, "; ".join(f"{a}: {b}" if a else b for a, b in cells if b))
+
+    def _say(
+        self, node: Node, leads: tuple[str, ...], text: str, is_steps: bool = False
+    ) -> Iterator[Statement]:
+        if not re.search(r"\w", text) or _BOILERPLATE.fullmatch(text):
+            return
+        titles = [title for level, title in self._trail if title and not _FILE_TITLE.fullmatch(title)]
+        lead = " ".join(one if one.endswith((":", ".", "!", "?")) else f"{one}:" for one in leads)
+        is_long = len(text) > markdown.WHOLE_LENGTH
+        for part in [chunk.text for chunk in markdown.from_markdown(text)] if is_long else [text]:
+            gap = "\n" if part.startswith(("```", "~~~", "1. ")) else " "
+            line = node.map[0] + 1 if node.map else 0
+            yield Statement(line, tuple(titles[-3:]), f"{lead}{gap}{part}" if lead else part, is_steps)
+
+
+def _words(node: Node) -> str:
+    """On one line and without bold marks, so that wrapping a file again changes no memory."""
+    text = " ".join(node.children[0].content.split()) if node.children else ""
+    return re.sub(
+        r"(`[^`]*`)|(?<![\w/*])\*\*(?![\s/*.])([^*]+)\*\*", lambda found: found[1] or found[2], text
+    )
+
+
+def _code(node: Node) -> str:
+    fence = node.markup or "```"
+    return f"{fence}{node.info}\n{node.content.rstrip()}\n{fence}"
+
+
+def _take_code(waiting: deque[Node]) -> list[str]:
+    """The code blocks that come next, with a short remark on them such as "Example: ..."."""
+    taken = []
+    while waiting and waiting[0].type in _CODE:
+        taken.append(_code(waiting.popleft()))
+    if taken and waiting and waiting[0].type == "paragraph" and _REMARK.fullmatch(_words(waiting[0])):
+        taken.append(_words(waiting.popleft()))
+    return taken
+
+
+def _flat(node: Node) -> str:
+    if node.type in _CODE:
+        return _code(node)
+    if node.type in _LISTS:
+        marks = (f"{n}. " if node.type == "ordered_list" else "- " for n in range(1, len(node.children) + 1))
+        items = (_flat(one).replace("\n", "\n   ") for one in node.children)
+        return "\n".join(mark + text for mark, text in zip(marks, items, strict=True))
+    if node.children and node.children[0].type == "inline":
+        return _words(node)
+    return "\n".join(map(_flat, node.children))
+
+
+def _title(text: str) -> str:
+    """Without its number, which changes when a section is added above."""
+    return re.sub(r"^\d{1,2}[.)] ", "", text).rstrip(": ")[:_LEAD_LENGTH]
+
+
+def _is_lead(text: str) -> bool:
+    return text.endswith(":") or (len(text.split()) <= 6 and text[-1:] not in ".!?")
+
+
+def _lead(text: str, is_item: bool) -> str:
+    """A long introduction is a memory of its own, and lends one sentence to what follows."""
+    if len(text) <= _LEAD_LENGTH:
+        return text
+    sentences = re.split(r"(?<=[.!?]) +(?=[A-Z])", text)
+    chosen = sentences[0] if is_item and not text.endswith(":") else sentences[-1]
+    return chosen if len(chosen) <= 2 * _LEAD_LENGTH else f"{chosen[:_LEAD_LENGTH]}…"

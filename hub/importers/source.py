@@ -1,0 +1,155 @@
+"""What a format is given, and what it gives back."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from hub import textfile
+from hub.errors import InvalidInput
+
+Json = dict[str, Any]
+
+MAX_PROSE = 4 << 20
+JSON_LINES = (".jsonl", ".ndjson")
+MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
+_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_COMMENT = re.compile(rf"({_STRING})|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
+_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
+
+
+class Source:
+    """A file, or pasted text. Pasted text has no `path`, so no format can reach the disk through it."""
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        path: str | None = None,
+        data: bytes | None = None,
+        scrub: Callable[[str], str] = str,
+    ) -> None:
+        self.name, self.path, self._data, self._scrub = name, path, data, scrub
+        self.parts = re.split(r"[/\\]", (path or name).lower())
+        self.base = self.parts[-1]
+        self.suffix = os.path.splitext(self.base)[1]
+
+    @cached_property
+    def data(self) -> bytes:
+        return self._data if self._data is not None else textfile.read_bytes(self.path or "")
+
+    @cached_property
+    def head(self) -> bytes:
+        """Enough to tell a database or an archive, which may be too large to read whole."""
+        return textfile.read_start(self.path, 300) if self.path else self.data[:300]
+
+    @cached_property
+    def text(self) -> str:
+        return textfile.decode(self.data, self.name)
+
+    @cached_property
+    def prose(self) -> str:
+        """The text for a reader that cuts it up. A key that spans lines can only be recognised whole."""
+        if len(self.text) > MAX_PROSE:
+            raise InvalidInput(
+                f"{self.name} is larger than 4 MiB.", "Split it, or use `hub index` for a document."
+            )
+        return self._scrub(self.text)
+
+    @cached_property
+    def values(self) -> list[tuple[int, Any]]:
+        """Each JSON value with its line: one for JSON, many for JSON Lines, none for other text."""
+        text = fenced[1] if (fenced := _FENCED.fullmatch(self.text)) else self.text
+        declared = self.suffix in (*JSON_LINES, ".json", ".jsonc")
+        if not declared and not re.match(r'\s*(\{\s*"|\[\s*["{])', text):
+            return []
+        try:
+            return self._decoded(text)
+        except InvalidInput:
+            text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
+            return self._decoded(_LAST_COMMA.sub(lambda match: match[1] or "", text))
+
+    @property
+    def document(self) -> Json:
+        """The JSON object that is the whole file, or an empty one."""
+        return self.values[0][1] if len(self.values) == 1 and isinstance(self.values[0][1], dict) else {}
+
+    @cached_property
+    def rows(self) -> list[tuple[str, Any]]:
+        """The items of a JSON list or of JSON Lines, each with its place."""
+        if len(self.values) == 1 and isinstance(self.values[0][1], list):
+            return numbered(self.values[0][1])
+        return [(f"line {number}", value) for number, value in self.values]
+
+    def starts_with(self, *keys: str) -> bool:
+        return bool(self.rows) and isinstance(self.rows[0][1], dict) and self.rows[0][1].keys() >= set(keys)
+
+    def _decoded(self, text: str) -> list[tuple[int, Any]]:
+        decoder = json.JSONDecoder(strict=False)
+        found: list[tuple[int, Any]] = []
+        line, counted, end = 1, 0, 0
+        while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+            line, counted = line + text.count("\n", counted, gap.end()), gap.end()
+            try:
+                value, end = decoder.raw_decode(text, counted)
+            except RecursionError:
+                raise too_deep(self.name) from None
+            except ValueError as error:
+                line = line if found or self.suffix in JSON_LINES else getattr(error, "lineno", line)
+                raise InvalidInput(
+                    f"Line {line} of {self.name} is not JSON, and the file is not a whole hub export.",
+                    'Nothing was imported from it. A memory looks like {"content": "..."}.',
+                ) from None
+            found.append((line, value))
+        return found
+
+
+class Record(NamedTuple):
+    # Such as "line 3".
+    place: str
+    # The fields of `hub.service.importing.Imported`.
+    item: Json
+
+
+@dataclass
+class Reading:
+    records: list[Record] = field(default_factory=list)
+    # How many were left out for each reason. A reason never quotes the text, which is not scrubbed yet.
+    skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    # Other files that this one names. The caller decides whether to read them.
+    includes: list[str] = field(default_factory=list)
+
+    def add(self, place: str, /, **item: Any) -> None:
+        given = {name: value for name, value in item.items() if value not in (None, "", [], {})}
+        self.records.append(Record(place, given))
+
+
+class Format(NamedTuple):
+    title: str
+    matches: Callable[[Source], bool]
+    read: Callable[[Source], Reading]
+
+
+def numbered(items: Any) -> list[tuple[str, Any]]:
+    return [(f"record {number}", item) for number, item in enumerate(items, 1)]
+
+
+def embedded(value: Any) -> Json:
+    """An object, which a database holds as JSON text."""
+    if isinstance(value, str) and value.strip():
+        try:
+            value = json.loads(value)
+        except ValueError:
+            return {"text": value}
+    return value if isinstance(value, dict) else {}
+
+
+def too_deep(name: str) -> InvalidInput:
+    return InvalidInput(f"{name} is nested too deeply.", "Nothing was imported from it. Flatten it.")
