@@ -91,6 +91,8 @@ def test_each_rule_stands_alone(encoding, ending):
             ["A // b", "C"],
         ),
         ("text", '```json\n{"memories": [{"Text": "A"}]}\n```', ["A"]),
+        ("a.csv", "```csv\nnote,confidence\nOne,n/a\nTotal,1\n```", ["One"]),
+        ("chatgpt", "\x1b[32m[2026-03-01]\xa0-\xa0Cafe\u0301\x1b[0m", ["Café"]),
         ("a.csv", 'One\n"Two, too"\n', ["One", "Two, too"]),
     ],
 )
@@ -167,6 +169,7 @@ def test_csv_as_a_spreadsheet_saves_it():
         ("CLAUDE.md", "word " * 1_000_000, "larger than 4 MiB"),
         ("a.jsonl", '{"content": "a"}\n{"content": "b', "Line 2"),
         ("package.json", '{"name": "shop"}', "no list of memories"),
+        ("a.csv", "type,date\nfact,2026-01-02\ngoal,2026-01-03", "no `content` column"),
         ("a.csv", "a,b\n1,2", "no `content` column"),
         ("a.csv", "content,type\nOne, two,fact", "Line 2 .* more cells"),
         ("a.csv", 'content,type\n"One,fact\nTwo,fact\n', "Line 2 .* quot"),

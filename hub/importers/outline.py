@@ -137,6 +137,7 @@ class _Walk:
                 )
             elif node.type in _LISTS:
                 yield from self._list(node, intro)
+                intro = intro if waiting and waiting[0].type in _CODE else leads
             elif node.type == "table":
                 yield from self._table(node, intro)
             elif node.type == "blockquote":

@@ -26,6 +26,7 @@ _SAME = (
 _NAMES |= {name: (name.replace("_", ""),) for name in _SAME.split()}
 _LISTS = ("memories", "items", "records", "notes", "entries", "data", "results", "facts")
 _END = "\uffff"
+_NO_VALUE = re.compile(r"(?i)n/?a|null|none|-|#[a-z/0]+[!?]|#n/a")
 _TITLE_ROWS = 20
 # The day on which spreadsheets' day numbers reach 1970.
 _SHEET_EPOCH = 25_569
@@ -56,6 +57,7 @@ def _take(reading: Reading, place: str, row: Any, *, exact: bool) -> None:
         rest = {name: item.pop(name) for name in list(item) if name not in known}
         if kept := {name: one for name, one in rest.items() if one not in ("", None) and name != "embedding"}:
             item["data"] = {**kept, **own} if isinstance(own := item.get("data"), dict) else kept
+            reading.notes = ["Fields that hub does not have are kept in each memory's `data`."]
         tags = item.get("tags") or []
         tags = re.split(r"[,;|\n]", tags) if isinstance(tags, str) and not tags.startswith("[") else tags
         item["tags"] = tags + kinds.leftover(item.get("type")) if isinstance(tags, list) else tags
@@ -81,7 +83,7 @@ def read_json(source: Source) -> Reading:
 
 def _table(source: Source, delimiter: str) -> list[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_FILE_BYTES)
-    reader = csv.reader(io.StringIO(f"{source.text}\n{_END}"), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(f"{source.unfenced}\n{_END}"), delimiter=delimiter, skipinitialspace=True)
     rows, last, line = [], 1, 1
     for row in reader:
         if any(cells := [cell.strip() for cell in row]):
@@ -99,6 +101,9 @@ def _header(text: str) -> tuple[str, int] | None:
     for number, line in enumerate(text[:20_000].split("\n")[:_TITLE_ROWS], 1):
         for delimiter in ",;\t|":
             names = _renamed(dict.fromkeys(next(csv.reader([line], delimiter=delimiter), [])))
+            # A row of data may hold a word such as "fact" too, but a header holds no number or date.
+            if any(re.fullmatch(r"\d+([.,/-]\d+)+", name.strip()) for name in names):
+                continue
             if "content" in names and (score := len(names.keys() & _NAMES.keys())) > best:
                 best, found = score, (delimiter, number)
     return found
@@ -107,14 +112,14 @@ def _header(text: str) -> tuple[str, int] | None:
 def _is_csv(source: Source) -> bool:
     if source.suffix in (".csv", ".tsv") or source.base == "csv":
         return True
-    first = source.text[:500].partition("\n")[0]
+    first = source.unfenced[:500].partition("\n")[0]
     names = _renamed(dict.fromkeys(re.split("[,;\t]", first)))
     return "content" in names and len(names.keys() & _NAMES.keys()) > 1 and not source.values
 
 
 def _read_csv(source: Source) -> Reading:
     reading = Reading()
-    delimiter, start = _header(source.text) or ("\t" if source.suffix == ".tsv" else ",", 0)
+    delimiter, start = _header(source.unfenced) or ("\t" if source.suffix == ".tsv" else ",", 0)
     rows = _table(source, delimiter)
     names = next((cells for line, cells in rows if line == start), ["content"])
     if not start and any(any(cells[1:]) or re.search("[;\t]", cells[0]) for _, cells in rows[:1]):
@@ -134,7 +139,11 @@ def _read_csv(source: Source) -> Reading:
         row = {
             name or f"column {at}": cell for at, (name, cell) in enumerate(zip(names, cells, strict=False), 1)
         }
-        if _renamed(row).get("content"):
+        content = _renamed(row).get("content", "")
+        row = {name: cell for name, cell in row.items() if cell == content or not _NO_VALUE.fullmatch(cell)}
+        if line == rows[-1][0] and re.fullmatch(r"(?i)(grand )?(totals?|sum):?", cells[0]):
+            reading.skipped["a row of totals"] += 1
+        elif content:
             _take(reading, f"line {line}", row, exact=False)
         else:
             reading.skipped["rows with no content"] += 1

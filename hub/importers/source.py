@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
 
 
@@ -60,12 +62,19 @@ class Source:
             raise InvalidInput(
                 f"{self.name} is larger than 4 MiB.", "Split it, or use `hub index` for a document."
             )
-        return self._scrub(self.text)
+        # Copying from a page or a terminal brings no-break spaces and colour codes along.
+        text = _COLOURS.sub("", self.text).replace("\xa0", " ").replace("\ufeff", "")
+        return self._scrub(unicodedata.normalize("NFC", text))
+
+    @cached_property
+    def unfenced(self) -> str:
+        """Without the code fence in which a chat shows data."""
+        return fenced[1] if (fenced := _FENCED.fullmatch(self.text)) else self.text
 
     @cached_property
     def values(self) -> list[tuple[int, Any]]:
         """Each JSON value with its line: one for JSON, many for JSON Lines, none for other text."""
-        text = fenced[1] if (fenced := _FENCED.fullmatch(self.text)) else self.text
+        text = self.unfenced
         declared = self.suffix in (*JSON_LINES, ".json", ".jsonc")
         if not declared and not re.match(r'\s*(\{\s*"|\[\s*["{])', text):
             return []
