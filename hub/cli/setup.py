@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from hub import paths, remote, render
@@ -144,8 +145,9 @@ def doctor(args: Args) -> int:
 
     folder = terminal.working_folder()
     checkout = git.inspect(folder)
+    project = checkout.worktree or checkout.folder if checkout else None
     with closing(client.Client({"channel": "cli", "directory": folder}, timeout=300)) as hub:
-        patient = Patient(Host.here(), hub, folder, checkout and (checkout.worktree or checkout.folder))
+        patient = Patient(Host.here(), hub, folder, project)
         findings = list(examine(patient))
         fixed: list[str] = []
         failed: list[Finding] = []
@@ -261,8 +263,12 @@ def _summary(args: Args, plan: Plan, chosen: Sequence[Client], idle: str, done: 
     return "\n\n".join(parts)
 
 
+@cache
 def _masked(diff: str) -> str:
-    return "\n".join(map(render.safe, diff.splitlines()))
+    """A line that we change may also hold another server's key."""
+    from hub.scrub import Scrubber
+
+    return "\n".join(map(render.safe, Scrubber.load().scrub(diff).text.splitlines()))
 
 
 def _result(args: Args, plan: Plan, chosen: Sequence[Client], status: str) -> Json:

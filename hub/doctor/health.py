@@ -95,7 +95,7 @@ def search(patient: Patient) -> Iterator[Finding]:
 
 def port(patient: Patient) -> Iterator[Finding]:
     for note in filter(_is_about_port, patient.status.get("notes", ())):
-        cure = "Free the port, or set another under [http] in config.toml. Then run `hub stop`."
+        cure = "Tools on this machine work without it. Once it is free or changed, run `hub stop`."
         yield Finding("port", "warn", note, cure)
     lan = patient.status.get("lan")
     for url in filter(None, [patient.status.get("url"), lan and lan["urls"][0]]):
@@ -144,4 +144,4 @@ def _is_our_shim(path: str) -> bool:
 
 
 def _is_about_port(note: str) -> bool:
-    return "port" in note.lower().replace(".", " ").split()
+    return " is off: port " in note

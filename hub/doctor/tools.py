@@ -62,7 +62,7 @@ class _SetUp:
             try:
                 yield from self._server(name, entry)
             except HubError as error:
-                words = [entry.get("command"), *entry["args"]] if wiring.server_arguments(entry) else []
+                words = [entry["command"], *entry["args"]] if wiring.server_arguments(entry) else []
                 yield self._broken(error, words)
         for command in self.hooks:
             words = launch.words_of(command)

@@ -78,8 +78,10 @@ def write(
         else:
             _replace(real, new, private)
         receipts = _receipts()
-        receipts.pop(real, None)
-        endpoint.write(folder, _RECEIPTS, receipts | ({real: record} if wired else {}))
+        receipts[real] = record
+        if not wired:
+            del receipts[real]
+        endpoint.write(folder, _RECEIPTS, receipts)
     except OSError as error:
         raise Unavailable(f"Cannot write {path}: {error.strerror}.", "Check its folder and disk.") from error
     return backup

@@ -77,7 +77,7 @@ class Plan:
                     change.backup = disk.write(
                         change.path,
                         change.old.original,
-                        change.new and change.new.original,
+                        change.new.original if change.new else None,
                         wired=change.wired,
                         private=change.private,
                         project=self.project,
@@ -93,6 +93,8 @@ class Plan:
             raise InvalidInput(f"{client.title} has no settings for one project.", "Leave out --scope.")
         name = wiring.NAMES[0]
         for file in files:
+            if not (wish.hooks or file.servers is not None or file.allow or disk.receipt(file.path)):
+                continue
             edited = self._open(file.path)
             if file.servers is not None:
                 if wish.url and not file.remote:
@@ -127,7 +129,7 @@ class Plan:
         """As this plan leaves it so far: two clients' files may be links to one."""
         for change in reversed(self.changes):
             if not self.blank and os.path.realpath(change.path) == os.path.realpath(path):
-                return Document(path, change.new and change.new.original)
+                return Document(path, change.new.original if change.new else None)
         return Document(path, None if self.blank else document.read(path))
 
     def _before(self, file: File) -> Document:

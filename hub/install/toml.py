@@ -43,7 +43,7 @@ def remove(text: str, keys: Keys) -> str:
         if header:
             was_inside, inside = inside, header[: len(keys)] == list(keys)
             found |= inside
-            kept += pending
+            kept += [line for line in pending if line.strip() or not inside]
             pending = []
             if inside and not was_inside and kept and not kept[-1].strip():
                 kept.pop()

@@ -10,7 +10,7 @@ from hub.vocabulary import OWNER
 @operation("integrity", OWNER)
 def integrity(call: Call, request: fields.Request) -> Json:
     """Reads every page. A database server looks after its own files."""
-    damage = []
+    damage: list[str] = []
     for part in (call.store.database.shared, call.store.database.local):
         with part.read() as connection:
             if connection.dialect.name == "sqlite":
