@@ -1,6 +1,7 @@
 """Other tools' words for types and relations, in ours."""
 
 import re
+import unicodedata
 
 from hub.vocabulary import RELATIONS, TYPES
 
@@ -19,7 +20,8 @@ _TYPES = {
 
 
 def _word(theirs: object) -> str:
-    return re.sub(r"[\s-]+", "_", str(theirs or "").strip().lower())
+    plain = unicodedata.normalize("NFKC", str(theirs or "")).strip(" .").lower()
+    return re.sub(r"[\s-]+", "_", plain)
 
 
 def type_of(theirs: object) -> str | None:

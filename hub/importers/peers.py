@@ -36,8 +36,13 @@ def _store(source: Source) -> Reading:
         rows = table("memories")
         if rows and "learned_at" in rows[0]:
             closed = {row["domain"] for row in table("sensitive_domains")}
-            closed |= {row["domain"] for row in table("agent_permissions") if not row["can_read"]} - {"*"}
-            return _lodis(rows, table("memory_connections"), closed)
+            reading = _lodis(rows, table("memory_connections"), closed)
+            if any(not row["can_read"] for row in table("agent_permissions")):
+                reading.notes.append(
+                    "Lodis kept some agents from reading some domains. Those rules are not imported: "
+                    "set them again with `hub permissions set`."
+                )
+            return reading
         if rows and "content_hash" in rows[0]:
             return _memory_service(rows, table("memory_graph"))
     raise InvalidInput(
@@ -106,7 +111,7 @@ def _lodis(rows: list[Json], connections: list[Json], closed: set[str]) -> Readi
             **{name: row.get(name) for name in ("valid_from", "valid_to", "superseded_by")},
         )
     if any("private" in item for _, item in reading.records):
-        reading.notes.append("Memories in domains that Lodis closed to an agent are private here.")
+        reading.notes.append("Memories in Lodis's sensitive domains are private here.")
     return _end_orphans(reading)
 
 
@@ -196,7 +201,7 @@ def _graph_rows(source: Source) -> list[tuple[str, Json]]:
 
 def _is_graph(source: Source) -> bool:
     is_reply = source.document.keys() >= {"entities", "relations"}
-    return is_reply or source.starts_with("name", "entityType") or source.starts_with("relationType")
+    return is_reply or source.starts_with("entityType") or source.starts_with("relationType")
 
 
 def _graph(source: Source) -> Reading:
@@ -214,6 +219,8 @@ def _graph(source: Source) -> Reading:
             )
             continue
         name, kind = row["name"], row.get("entityType")
+        if not name:
+            raise KeyError("name")
         texts = [f"{name}: {one}" for one in row.get("observations") or ()] or [f"{name} ({kind})"]
         for number, text in enumerate(texts):
             reading.add(

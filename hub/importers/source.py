@@ -64,6 +64,7 @@ class Source:
             )
         # Copying from a page or a terminal brings no-break spaces and colour codes along.
         text = _COLOURS.sub("", self.text).replace("\xa0", " ").replace("\ufeff", "")
+        text = "\n".join(map(str.rstrip, text.split("\n")))
         return self._scrub(unicodedata.normalize("NFC", text))
 
     @cached_property
