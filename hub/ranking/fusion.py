@@ -28,6 +28,7 @@ WEIGHTS = {
     "recency": 0.01,
 }
 _LEADERS = 10
+_SMALL_STORE = 100
 
 
 def rank(
@@ -62,9 +63,11 @@ def rank(
         evidence = relevance.evidence(matches.meaning, signals["words"] + borrowed, literal)
     else:  # keywords cannot tell a weak match from a chance one, so any shared term counts
         evidence = np.where(matches.keywords > 0, np.float32(relevance.SURE), np.float32(-1))
+    # In a small store every word looks rare, so rarity cannot discount a commonplace one.
+    smallness = min(_SMALL_STORE / max(corpus.size, 1), 1)
     signals |= {
         "paraphrase": matches.gist * max(relevance.SURE - float(evidence.max()), 0),
-        "coincidence": matches.coincidence * (1 - exact) * np.float32(vectors is not None),
+        "coincidence": matches.coincidence * (1 - exact) * np.float32(smallness if vectors else 0),
         "exact": exact,
         "neighbours": borrowed,
         "session": sessions.gap_to_best(own, tied),
