@@ -29,7 +29,7 @@ class Document:
         self.path = path
         self.original = original
         self._syntax: Any = jsonc
-        if path.endswith(".toml"):
+        if path.lower().endswith(".toml"):
             from hub.install import toml
 
             self._syntax = toml
