@@ -40,10 +40,11 @@ def search(call: Call, request: Search) -> Json:
         if offset := ranking.excerpt_at(terms, view["content"]):
             view["excerpt_at"] = offset
         if request.explain and (ranked := ranks.get(view["id"])):
+            signals = {name: round(value, 4) for name, value in ranked.signals.items()}
             view["explain"] = {
-                "score": ranked.score,
-                "relevance": ranked.relevance,
-                "signals": ranked.signals,
+                "score": round(sum(signals.values()), 4),
+                "relevance": round(ranked.relevance, 4),
+                "signals": signals,
             }
     return {"memories": shown, "scope": scope.label, "mode": mode}
 
