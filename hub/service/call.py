@@ -21,6 +21,8 @@ from hub.store.selection import Selection, Standing
 
 MAX_NESTING = 32
 MAX_PROPOSALS = 1000
+# A larger write leaves its vectors to the background.
+_EMBEDDED_AT_ONCE = 50
 # Gemini CLI adds the first to every call, and the MCP layer reads the second.
 _NOT_OURS = {"wait_for_previous", "format"}
 
@@ -175,9 +177,9 @@ class Call:
         self.store.entries.merge([*records, *entries])
         self.place.remember_folders(self._projects.values())
         self.place.known = self.hub.projects() if records else self.place.known
-        if len(reworded) == 1:
+        if 0 < len(reworded) <= _EMBEDDED_AT_ONCE:
             self.hub.indexer.embed_now(reworded, early)
-        if len(reworded) > 1 or self.hub.indexer.embedder is None:
+        if len(reworded) > _EMBEDDED_AT_ONCE or self.hub.indexer.embedder is None:
             self.hub.indexer.wake()
         return status
 

@@ -18,8 +18,8 @@ log = logging.getLogger(__name__)
 
 NO_MODEL = "none"
 _BATCH = 64
-# A search waits for a model that began to load this recently, and for a backlog this small.
-_LOAD_PATIENCE, _BACKLOG_PATIENCE, _SMALL_BACKLOG = 5.0, 3.0, 200
+# Seconds from the start of loading for which a search waits for the model, and then for its first batch.
+_LOAD_PATIENCE, _BACKLOG_PATIENCE = 5.0, 3.0
 _FIRST_RETRY, _SLOWEST_RETRY = 1.0, 600.0
 
 
@@ -72,17 +72,23 @@ class Indexer:
         return self._embedder
 
     def ready(self) -> Embedder | None:
-        """The model for a search, after a short wait if it or the last few vectors are nearly there."""
+        """The model for a search. Only just after a start does it wait, for the model or a few vectors."""
+        deadline = self._began + _LOAD_PATIENCE
         with self._changed:
-            patience = self._began + _LOAD_PATIENCE - time.monotonic()
-            self._changed.wait_for(lambda: self._state not in ("loading", "downloading"), patience)
+            self._changed.wait_for(
+                lambda: self._state not in ("loading", "downloading"), deadline - time.monotonic()
+            )
             embedder = self._embedder
-        if embedder and (self._due or self._busy) and 0 < self._backlog(_SMALL_BACKLOG + 1) <= _SMALL_BACKLOG:
+        patience = deadline + _BACKLOG_PATIENCE - time.monotonic()
+        if embedder and patience > 0 and self._behind() and 0 < self._backlog(_BATCH + 1) <= _BATCH:
             with self._changed:
                 self._changed.wait_for(
-                    lambda: self._problem or not (self._due or self._busy), _BACKLOG_PATIENCE
+                    lambda: self._problem or not self._behind(), min(patience, _BACKLOG_PATIENCE)
                 )
         return embedder
+
+    def _behind(self) -> bool:
+        return self._due or self._busy
 
     def begin_query(self, embedder: Embedder, query: str) -> Future[QueryVectors]:
         return self._helpers.submit(embedder.embed_query, query)
@@ -114,7 +120,7 @@ class Indexer:
                 "downloading": "the embedding model is still downloading",
             }.get(self._state, f"the embedding model is unavailable ({self._problem})")
             return [f"Keyword search only for now: {why}. Nothing is lost, and vectors catch up later."]
-        if (self._due or self._busy or self._problem) and self._backlog(1):
+        if (self._behind() or self._problem) and self._backlog(1):
             cause = f" ({self._problem})" if self._problem else ""
             return [f"Some memories are found by keyword only, until their vectors catch up{cause}."]
         return []
