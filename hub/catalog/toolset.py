@@ -223,7 +223,7 @@ TOOLS = (
     ),
     Tool(
         "memory_import",
-        "Import pasted text: a rules file, ChatGPT memories, notes, JSON, CSV or another memory tool's export. "
+        "Import pasted text: a rules file, ChatGPT memories, notes, JSON, CSV or another tool's export. "
         "It detects the format. Sending it again changes nothing.",
         {
             "text": _text(),
@@ -257,7 +257,7 @@ TOOLS = (
     _actions(
         "memory_graph",
         "Explore how memories connect. neighbours(id, depth?). suggest_links: pairs for you to link. "
-        "entities(type?): the people and things. briefing(entity): its summary, or the evidence to write one.",
+        "entities(type?): people and things. briefing(entity): its summary, or the evidence to write one.",
         {
             "neighbours": "graph",
             "suggest_links": "suggest_links",

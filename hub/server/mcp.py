@@ -47,9 +47,10 @@ def _call_tool(hub: service.Hub, caller: Caller, name: object, arguments: object
     form = arguments["format"] = str(arguments.get("format") or "text").lower()
     if form not in ("text", "json"):
         raise InvalidInput("`format` must be one of: text, json.")
-    if "ids" in tool.properties and "ids" not in arguments and "id" in arguments:
-        arguments["ids"] = arguments.pop("id")
     operation = _operation(tool, arguments)
+    taken = service.OPERATIONS[operation].request.model_fields
+    if "id" in arguments and "id" not in taken and "ids" in taken:
+        arguments.setdefault("ids", arguments.pop("id"))
     result = service.run(hub, caller, operation, arguments)
 
     def write(result: Json) -> str:
