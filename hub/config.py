@@ -58,6 +58,16 @@ class ScrubSettings(Section):
     allow: tuple[str, ...] = Field(default=(), description="Text that is never removed.")
 
 
+class CaptureSettings(Section):
+    enabled: bool = Field(default=True, description="Whether hooks keep any events.")
+    exclude: tuple[str, ...] = Field(
+        default=(), description="Projects, by name or folder, in which hooks keep no events."
+    )
+    days: int = Field(default=14, ge=1, le=3650, description="How long an event is kept.")
+    max_events: int = Field(default=20_000, ge=1, description="Past this many, the oldest events go.")
+    inject: bool = Field(default=True, description="Whether hooks add memories to an agent's context.")
+
+
 class Settings(Section):
     device: str = Field(
         default_factory=lambda: socket.gethostname().split(".")[0],
@@ -68,6 +78,7 @@ class Settings(Section):
     http: HttpSettings = HttpSettings()
     search: SearchSettings = SearchSettings()
     scrub: ScrubSettings = ScrubSettings()
+    capture: CaptureSettings = CaptureSettings()
 
 
 def load(folder: str) -> Settings:

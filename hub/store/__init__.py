@@ -5,6 +5,7 @@ from hub.store.access import Access
 from hub.store.activity import Activity
 from hub.store.database import Database, SqliteDatabase
 from hub.store.entries import Entries
+from hub.store.events import Events
 from hub.store.flags import Flags
 from hub.store.graph import Graph
 from hub.store.index import Index
@@ -21,6 +22,7 @@ class Store:
         self.graph = Graph(self.database)
         self.access = Access(self.database)
         self.activity = Activity(self.database)
+        self.events = Events(self.database)
         self.proposals = Proposals(self.database)
         self.flags = Flags(self.database.shared, tables.flags)
         self.local_flags = Flags(self.database.local, tables.local_flags)

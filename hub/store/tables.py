@@ -201,6 +201,45 @@ class ProposalRow(Local, table=True):
     entries: str
 
 
+class EventRow(Local, table=True):
+    """What a hook captured, scrubbed and capped. The long columns come last, so that a scan skips them."""
+
+    __tablename__ = "events"
+    __table_args__ = (
+        Index("ix_events_session_at", "session", "at"),
+        Index("ix_events_project_at", "project", "at"),
+    )
+
+    seq: int | None = Field(default=None, primary_key=True)
+    id: str = Field(unique=True, index=True)
+    # The same for an event that is delivered twice.
+    mark: str = Field(index=True)
+    at: float
+    agent: str
+    auth: str
+    session: str
+    project: str
+    kind: str
+    failed: bool | None
+    files: str
+    branch: str
+    commit: str
+    text: str
+    command: str
+    output: str
+
+
+class InjectionRow(Local, table=True):
+    """What a session's model has been given already."""
+
+    __tablename__ = "injections"
+
+    agent: str = Field(primary_key=True)
+    session: str = Field(primary_key=True)
+    item: str = Field(primary_key=True)
+    at: float
+
+
 class LocalFlagRow(Local, table=True):
     __tablename__ = "local_flags"
 
@@ -225,4 +264,6 @@ tokens = _all["tokens"]
 folders = _all["folders"]
 activity = _all["activity"]
 proposals = _all["proposals"]
+events = _all["events"]
+injections = _all["injections"]
 local_flags = _all["local_flags"]
