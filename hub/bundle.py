@@ -1,6 +1,7 @@
 """The bundle: entries as JSON Lines, plain or compressed and sealed. docs/formats.md is its specification."""
 
 import gzip
+import hashlib
 import json
 import os
 import struct
@@ -22,9 +23,11 @@ VERSION = 1
 MAX_PLAIN_BYTES = 1024 * 1024 * 1024
 MAX_LINE_BYTES = 8 * 1024 * 1024
 
-_PASSPHRASE = 1
+_PASSPHRASE, _SYNC_KEY = 1, 2
 # Magic, version, key mode, salt, then Argon2id's memory (KiB), passes and lanes.
 _HEADER = struct.Struct(">8sBB16sIBB")
+# Magic, version, key mode and key id.
+_KEYED_HEADER = struct.Struct(">8sBB8s")
 _COSTS = (64 * 1024, 3, 4)
 _MOST_COSTS = (256 * 1024, 10, 16)
 _COPY_AGAIN = "Nothing was changed. Copy or export the file again."
@@ -40,36 +43,65 @@ def encode(entries: Iterable[Entry]) -> bytes:
 def seal(plain: bytes, passphrase: str) -> bytes:
     salt = os.urandom(16)
     header = _HEADER.pack(BUNDLE_MAGIC, VERSION, _PASSPHRASE, salt, *_COSTS)
-    encryptor = Cobblestone128Encryptor(_stretch(passphrase, salt, *_COSTS), header)
-    return header + encryptor.update(gzip.compress(plain, 6, mtime=0)) + encryptor.finalize()
+    return _encrypt(plain, _stretch(passphrase, salt, *_COSTS), header)
+
+
+def seal_with_key(plain: bytes, key: bytes) -> bytes:
+    header = _KEYED_HEADER.pack(BUNDLE_MAGIC, VERSION, _SYNC_KEY, bytes.fromhex(key_id(key)))
+    return _encrypt(plain, key, header)
+
+
+def key_id(key: bytes) -> str:
+    """Tells keys apart. They are random, so it gives nothing away."""
+    return hashlib.sha256(b"memory-hub key id" + key).hexdigest()[:16]
 
 
 def is_sealed(data: bytes) -> bool:
     return data.startswith(BUNDLE_MAGIC)
 
 
-def unseal(data: bytes, passphrase: str) -> bytes:
-    if len(data) < _HEADER.size:
-        raise InvalidInput("The export is cut short.", _COPY_AGAIN)
-    header = data[: _HEADER.size]
-    _, version, mode, salt, *costs = _HEADER.unpack(header)
-    if version > VERSION or mode != _PASSPHRASE:
+def sealed_by(data: bytes) -> str | None:
+    """The id of the sync key that sealed it, or None if a passphrase did."""
+    if not BUNDLE_MAGIC.startswith(data[: len(BUNDLE_MAGIC)]):
+        raise InvalidInput("The bundle's header is damaged.", _COPY_AGAIN)
+    if len(data) < _KEYED_HEADER.size:
+        raise _cut_short()
+    _, version, mode, id = _KEYED_HEADER.unpack_from(data)
+    if version != VERSION or mode not in (_PASSPHRASE, _SYNC_KEY):
         raise _newer()
+    return id.hex() if mode == _SYNC_KEY else None
+
+
+def unseal(data: bytes, passphrase: str) -> bytes:
+    if sealed_by(data):
+        raise InvalidInput("The bundle is sealed with a sync key.", "Open it on a machine that has joined.")
+    if len(data) < _HEADER.size:
+        raise _cut_short()
+    _, _, _, salt, *costs = _HEADER.unpack_from(data)
     if (
         not all(0 < cost <= most for cost, most in zip(costs, _MOST_COSTS, strict=True))
         or costs[0] < 8 * costs[2]
     ):
-        raise InvalidInput("The export's header is damaged.", _COPY_AGAIN)
-    decryptor = Cobblestone128Decryptor(_stretch(passphrase, salt, *costs), header)
+        raise InvalidInput("The bundle's header is damaged.", _COPY_AGAIN)
     try:
-        # `update` releases the early chunks of a truncated file, so nothing is used before `finalize`.
-        packed = decryptor.update(data[_HEADER.size :]) + decryptor.finalize()
+        return _decrypt(data, _stretch(passphrase, salt, *costs), _HEADER.size)
     except InvalidTag:
         raise InvalidInput(
             "The passphrase is wrong, or the file is damaged.",
             "Nothing was changed. Check the passphrase; if it is right, copy the file again.",
         ) from None
-    return _inflate(packed)
+
+
+def unseal_with_key(data: bytes, key: bytes) -> bytes:
+    if sealed_by(data) != key_id(key):
+        raise InvalidInput(
+            "The bundle is not sealed with this machine's sync key.",
+            "Nothing was changed. If the key was replaced, run `hub sync join` with the new code.",
+        )
+    try:
+        return _decrypt(data, key, _KEYED_HEADER.size)
+    except InvalidTag:
+        raise InvalidInput("The bundle is cut short or damaged.", _COPY_AGAIN) from None
 
 
 def decode(plain: bytes) -> list[Entry]:
@@ -114,19 +146,38 @@ def _stretch(passphrase: str, salt: bytes, memory: int, passes: int, lanes: int)
     return Argon2id(salt=salt, length=16, iterations=passes, lanes=lanes, memory_cost=memory).derive(secret)
 
 
+def _encrypt(plain: bytes, key: bytes, header: bytes) -> bytes:
+    encryptor = Cobblestone128Encryptor(key, header)
+    return header + encryptor.update(gzip.compress(plain, 6, mtime=0)) + encryptor.finalize()
+
+
+def _decrypt(data: bytes, key: bytes, header_size: int) -> bytes:
+    decryptor = Cobblestone128Decryptor(key, data[:header_size])
+    # `update` releases the early chunks of a truncated file, so nothing is used before `finalize`.
+    return _inflate(decryptor.update(data[header_size:]) + decryptor.finalize())
+
+
 def _inflate(packed: bytes) -> bytes:
+    too_large = InvalidInput("The bundle unpacks to more than 1 GiB.", "Export one project at a time.")
+    # gzip ends with the unpacked size, which refuses most such files at no cost.
+    if int.from_bytes(packed[-4:], "little") > MAX_PLAIN_BYTES:
+        raise too_large
     inflater = zlib.decompressobj(wbits=31)
     try:
         plain = inflater.decompress(packed, MAX_PLAIN_BYTES)
     except zlib.error:
-        raise InvalidInput("The export's contents are damaged.", _COPY_AGAIN) from None
+        raise InvalidInput("The bundle's contents are damaged.", _COPY_AGAIN) from None
     if not inflater.eof:
-        raise InvalidInput("The export unpacks to more than 1 GiB.", "Export one project at a time.")
+        raise too_large if len(plain) == MAX_PLAIN_BYTES else _cut_short()
     return plain
+
+
+def _cut_short() -> InvalidInput:
+    return InvalidInput("The bundle is cut short.", _COPY_AGAIN)
 
 
 def _newer() -> InvalidInput:
     return InvalidInput(
-        "The export was made by a newer hub, or its header is damaged.",
+        "The bundle was made by a newer hub, or its header is damaged.",
         "Nothing was changed. Upgrade hub on this machine and try again.",
     )

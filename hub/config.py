@@ -68,6 +68,11 @@ class CaptureSettings(Section):
     inject: bool = Field(default=True, description="Whether hooks add memories to an agent's context.")
 
 
+class SyncSettings(Section):
+    automatic: bool = Field(default=True, description="Sync by itself. Otherwise only `hub sync now` does.")
+    keep_out: tuple[str, ...] = Field(default=(), description="Projects that this machine never publishes.")
+
+
 class Settings(Section):
     device: str = Field(
         default_factory=lambda: socket.gethostname().split(".")[0],
@@ -78,6 +83,7 @@ class Settings(Section):
     http: HttpSettings = HttpSettings()
     search: SearchSettings = SearchSettings()
     scrub: ScrubSettings = ScrubSettings()
+    sync: SyncSettings = SyncSettings()
     capture: CaptureSettings = CaptureSettings()
 
 

@@ -103,6 +103,10 @@ class Entries:
                 connection.scalars(query.group_by(entries.c.subject).order_by(func.min(entries.c.seq)))
             )
 
+    def erased(self) -> set[str]:
+        with self._shared.read() as connection:
+            return set(connection.scalars(select(entries.c.subject).where(entries.c.slot == "erase")))
+
     def latest(self, slot: str) -> int:
         """Changes whenever the slot gains an entry, so that what is read from it can be cached."""
         with self._shared.read() as connection:
