@@ -79,14 +79,19 @@ def inspect(directory: str) -> Checkout | None:
 
 
 def _is_shared(folder: str) -> bool:
-    home = os.path.realpath(os.path.expanduser("~"))
+    home, temporary = _real(os.path.expanduser("~")), _real(tempfile.gettempdir())
     windows = os.environ.get("SYSTEMROOT")
     return (
         os.path.dirname(folder) == folder
         or (home + os.sep).startswith(folder + os.sep)
-        or folder == os.path.realpath(tempfile.gettempdir())
+        or folder == temporary
         or bool(windows and folder.lower().startswith(windows.lower()))
     )
+
+
+@functools.lru_cache(maxsize=8)
+def _real(path: str) -> str:
+    return os.path.realpath(path)
 
 
 def _stamp(path: str) -> tuple[int, ...]:

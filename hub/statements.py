@@ -20,6 +20,8 @@ _DIRECTION = frozenset({"over", "than", "before", "after", "instead", "not", "fr
 _QUANTITY = re.compile(
     r"v?\d[\d.:/-]*[a-z%]{0,3}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 )
+_LABEL = re.compile(r"[a-z]+-\d{2,}|[a-z]+\d+[a-z]+\d\w*")
+_KINDS = {"quantity": _QUANTITY, "label": _LABEL, "negation": _NEGATION, "change": _CHANGE}
 _LONGEST_STATEMENT = 600
 _SENTENCE_END = re.compile(r"[.!?](?:\s+(?=[A-Z])|\s*$)|\n\s*(?:[-*]|\d+\.)\s")
 _TIME_WORDS = re.compile(
@@ -48,27 +50,34 @@ class _Statement(NamedTuple):
     changed: bool
 
 
+@lru_cache(maxsize=20_000)
+def _kind(word: str) -> tuple[str, tuple[str, ...]]:
+    """The part that a word plays, and its stems if it is part of the topic."""
+    for kind, pattern in _KINDS.items():
+        if pattern.fullmatch(word):
+            return kind, ()
+    if is_stop_word(word) or word in _FILLER:
+        return "filler", ()
+    terms = content_terms(word)
+    return "topic", (max(terms, key=len, default=word),) if word.isascii() else tuple(terms)
+
+
 @lru_cache(maxsize=512)
 def _read(text: str) -> _Statement:
     words = tuple(_WORD.findall(text[: 4 * _LONGEST_STATEMENT].casefold()))
     topic: list[str] = []
     quantities: set[str] = set()
     labels: set[str] = set()
-    for position, word in enumerate(words):
-        if _QUANTITY.fullmatch(word):
-            is_label = (
-                len(topic) <= 1 and not (position and is_stop_word(words[position - 1]))
-            ) or f"#{word}" in text
-            (labels if is_label else quantities).add(word)
-        elif re.fullmatch(r"[a-z]+-\d{2,}|[a-z]+\d+[a-z]+\d\w*", word):
+    kinds = [_kind(word) for word in words]
+    for position, (word, (kind, stems)) in enumerate(zip(words, kinds, strict=True)):
+        topic += stems
+        if kind == "quantity":
+            opens = len(topic) <= 1 and not (position and is_stop_word(words[position - 1]))
+            (labels if opens or f"#{word}" in text else quantities).add(word)
+        elif kind == "label":
             labels.add(word)
-        elif not (
-            is_stop_word(word) or word in _FILLER or _NEGATION.fullmatch(word) or _CHANGE.fullmatch(word)
-        ):
-            terms = content_terms(word)
-            topic += terms if not word.isascii() else [max(terms, key=len, default=word)]
-    negated = sum(bool(_NEGATION.fullmatch(word)) for word in words) % 2 == 1
-    changed = any(map(_CHANGE.fullmatch, words))
+    negated = sum(kind == "negation" for kind, _ in kinds) % 2 == 1
+    changed = any(kind == "change" for kind, _ in kinds)
     return _Statement(words, tuple(topic), frozenset(quantities), frozenset(labels), negated, changed)
 
 

@@ -114,7 +114,7 @@ def test_split_and_merge_lose_no_text_and_can_be_undone(hub):
     split = hub.agent("cursor")("split", id=id, parts=["We use pnpm", "Use Node 22, at least"])
     parts = hub.owner("get", ids=split["ids"])["memories"]
     assert [(one["agent"], one["tags"]) for one in parts] == [
-        ("claude-code", ["tooling"]),
+        ("cursor", ["tooling"]),
         ("cursor", ["tooling"]),
     ]
     assert whole not in hub.owner.listed()

@@ -27,7 +27,9 @@ class Onnx:
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        # A lone query or write gets every core. Waiting threads sleep, so an idle hub costs nothing.
+        options.intra_op_num_threads = _WORKERS
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(
             str(files.weights), options, providers=["CPUExecutionProvider"]

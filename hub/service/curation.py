@@ -106,9 +106,8 @@ def split(call: Call, request: Split) -> Json:
     }
     entries = []
     for id, part in zip(ids, request.parts, strict=True):
-        # Words that were cut out unchanged are still their writer's.
-        author = memory.agent if part in memory.body.text and memory.agent != call.caller.agent else ""
-        body = memory.body.model_copy(update={**inherited, "content": part, "origin_agent": author})
+        # The parts are the splitter's: a cut can turn another's words around.
+        body = memory.body.model_copy(update={**inherited, "content": part, "origin_agent": ""})
         entries.append(call.entry(id, "content", body))
     entries += [
         call.entry(later, "link", Link(to=earlier, relation="related")) for earlier, later in pairwise(ids)

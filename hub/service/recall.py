@@ -15,6 +15,8 @@ from hub.terms import query_terms
 MAX_HITS = 1000
 # A search looks deeper only when it has filled one depth with relevant hits and is asked for more.
 _DEPTHS = (40, 120, 360, MAX_HITS)
+# A hit this short needs no excerpt.
+_SHOWN_WHOLE = 1000
 
 
 class Search(Filters):
@@ -37,7 +39,7 @@ def search(call: Call, request: Search) -> Json:
     shown = present(call, [hit.memory for hit in hits], selection)[: request.limit]
     terms, ranks = query_terms(request.query), {hit.memory.id: hit.ranked for hit in hits}
     for view in shown:
-        if offset := ranking.excerpt_at(terms, view["content"]):
+        if len(view["content"]) > _SHOWN_WHOLE and (offset := ranking.excerpt_at(terms, view["content"])):
             view["excerpt_at"] = offset
         if request.explain and (ranked := ranks.get(view["id"])):
             signals = {name: round(value, 4) for name, value in ranked.signals.items()}
