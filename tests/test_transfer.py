@@ -1,13 +1,17 @@
 """Bundles and merging."""
 
+import base64
 import random
+import re
 
 import pytest
 
 from hub import bundle
-from hub.errors import InvalidInput
+from hub.errors import InvalidInput, Refused
+from hub.sync import code
 from tests.machine import files_holding
 from tests.secrets import aws_key
+from tests.test_sync import fill
 
 
 def edited(data, change):
@@ -98,3 +102,112 @@ def test_export_does_not_replace_another_file_unasked(machine):
     file.write_text("Mine")
     assert "--yes" in machine.error("export", file, "--plain")
     assert file.read_text() == "Mine"
+
+
+def sealed(hub, **how):
+    return base64.b64decode(hub.owner("export", **how)["bundle"])
+
+
+def test_importing_three_times_changes_nothing_after_the_first(hubs):
+    first, second = hubs(), hubs()
+    fill(first)
+    data = first.export()
+    assert [second.merge(data)["status"] for _ in range(3)] == ["imported", "unchanged", "unchanged"]
+
+
+def test_a_projects_export_shows_nothing_of_the_others(hubs):
+    first, second = hubs(), hubs()
+    _, ours, _ = fill(first, "shop")
+    other = first.owner.write("The combination", project="vault", domain="secrets", entity="Stripe")
+    first.owner("domains.register", domain="secrets", description="Hush")
+    first.owner("link", links=[{"from": ours, "to": other, "relation": "related"}])
+    first.owner("briefing.save", entity="Stripe", summary="Drawn from both", project="all")
+    data = sealed(first, plain=True, project="shop")
+    assert not re.search(f"vault|combination|secrets|from both|日本語|{other}", data.decode())
+    second.merge(data)
+    assert [project.name for project in second.hub.projects().all()] == ["shop"]
+    assert second.owner.listed() == ["Invoices go out each January"]
+    assert b"Our payment provider" in data
+    assert b"The day job" in data
+    first.owner("erase", ids=[ours])
+    assert second.merge(sealed(first, plain=True, project="shop"), erase=True)["erased"] == 1
+    assert "has no memories" in first.owner.error("export", plain=True, project="shpo")
+
+
+def test_a_preview_says_what_would_change_and_who_could_read_it(hubs):
+    first, second = hubs(), hubs()
+    changed, erased = first.owner.write("To be changed"), first.owner.write("Soon erased")
+    second.merge(first.export())
+    first.owner("correct", id=changed, content="Changed")
+    first.owner("erase", ids=[erased])
+    first.owner.write("Open to all")
+    first.owner.write("The combination", project="vault")
+    first.agent("codex").write("For codex alone", private=True)
+    second.grant("cursor", "none", project="vault")
+    second.grant("codex", "read-only")
+    second.grant("intern", "none")
+    before = second.export()
+    for preview in (second.merge(first.export(), dry_run=True, erase=True), second.merge(first.export())):
+        assert [preview[name] for name in ("status", "imported", "updated", "erased")] == ["preview", 3, 1, 1]
+        readers = {one["agent"]: one["memories"] for one in preview["readers"]}
+        assert readers == {"codex": 4, "cursor": 2, "any new local agent": 3}
+    assert second.export() == before
+
+
+def test_an_export_under_the_sync_key_opens_only_where_that_key_is(hubs, scratch):
+    first, second, stranger = hubs(), hubs(), hubs()
+    assert "no sync key" in first.owner.error("export", sync_key=True)
+    first.owner("sync.init", folder=str(scratch / "shared"))
+    second.owner("sync.join", folder=str(scratch / "shared"), **first.owner("sync.invite"))
+    first.owner.write("A note")
+    data = sealed(first, sync_key=True)
+    assert second.merge(data)["imported"] == 1
+    with pytest.raises(InvalidInput, match="this machine has none"):
+        stranger.merge(data)
+    stranger.owner("sync.init")
+    with pytest.raises(InvalidInput, match="not sealed with this machine's"):
+        stranger.merge(data)
+
+
+def test_a_bad_bundle_is_refused_with_its_cause_and_changes_nothing(hubs, monkeypatch):
+    first, second = hubs(), hubs()
+    second.owner("sync.init")
+    key = code.read(second.owner("sync.invite")["code"])
+    first.owner("upload", items=[f"Note {number}" for number in range(300)])
+    plain = first.export()
+    good = bundle.seal_with_key(plain, key)
+    monkeypatch.setattr(bundle, "MAX_PLAIN_BYTES", len(plain) + 100)
+    bad = {
+        good[:-1]: "cut short",
+        good[:12]: "cut short",
+        good[:500] + bytes([good[500] ^ 1]) + good[501:]: "damaged",
+        good + b"\0": "damaged",
+        good[:8] + b"\2" + good[9:]: "newer hub",
+        bundle.seal_with_key(plain.replace(b'"version": 1', b'"version": 2'), key): "newer hub",
+        bundle.seal_with_key(plain + b"\n" * 200, key): "unpacks to more",
+        bundle.seal_with_key(plain + b'{"id": 1}\n', key): "Line 302",
+    }
+    for data, cause in bad.items():
+        with pytest.raises(InvalidInput, match=cause):
+            second.merge(data)
+    assert bundle.decode(second.export()) == []
+
+
+def test_a_plain_export_with_refused_text_changes_nothing(hubs):
+    first, second = hubs(), hubs()
+    first.owner("upload", items=[f"Note {number}" for number in range(300)])
+    second.configure('[scrub.actions]\nemail = "refuse"')
+    with pytest.raises(Refused):
+        second.merge(first.export().replace(b"Note 299", b"Write to ann@gmail.com"))
+    assert second.owner.listed() == []
+
+
+def test_the_commands_export_one_project_and_use_the_sync_key(machine):
+    machine.run("remember", "We bill monthly", "--project", "shop")
+    machine.run("remember", "Lunch is at noon", "--global")
+    machine.run("export", "shop.md", "--markdown", "--project", "shop")
+    assert files_holding(machine.home, "Lunch").count("shop.md") == 0
+    assert "We bill monthly" in (machine.home / "shop.md").read_text()
+    machine.run("sync", "init")
+    assert machine.json("export", "shop.hub", "--sync-key", "--project", "shop")["count"] == 1
+    assert machine.json("import", "shop.hub")["status"] == "unchanged"

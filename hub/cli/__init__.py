@@ -17,16 +17,26 @@ MODULES = {
         "link unlink graph entities briefing domains progress",
     ),
     "documents": ("Documents and code", "index register documents why"),
+    "hooks": ("Memory without being asked", "checkpoint capture hook"),
     "access": ("Agents and their rights", "agents permissions"),
     "oversight": ("Watching and undoing", "review log revert scrub erase"),
+    "distilling": ("Distilling sessions", "distil"),
     "importing": ("Bringing in what you have", "import"),
-    "transfer": ("Export and sync", "export"),
+    "transfer": ("Export", "export"),
+    "sync": ("Sync", "sync"),
+    "conflicts": ("Conflicts and projects", "conflicts project"),
+    "backups": ("Backups", "backup"),
     "lan": ("Other machines", "token connect disconnect service"),
     "process": ("The hub process", "status start stop serve mcp"),
 }
 
 
 def main() -> int:
+    # A hook runs on every step of an agent, and argparse's exit code 2 would block that step.
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        from hub import hooks
+
+        hooks.main(sys.argv[2:])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

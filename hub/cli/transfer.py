@@ -11,36 +11,46 @@ from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import owner
 from hub.errors import InvalidInput
 from hub.render import Json, readable
-from hub.vocabulary import ALL_PROJECTS, BUNDLE_FORMAT, BUNDLE_MAGIC
+from hub.vocabulary import ALL_PROJECTS, BUNDLE_FORMAT, BUNDLE_MAGIC, GLOBAL
 
 _PAGE = 2000
+# The magic, the version and the key mode.
+_NEEDS_PASSPHRASE = BUNDLE_MAGIC + b"\1\1"
 
 
 @command(
     "export",
     option("file", "where to write it", metavar="FILE"),
+    option("--project", "only this project: its name or folder, or global", metavar="P"),
+    flag("--sync-key", "encrypt with the sync key, so that your other machines need no passphrase"),
     flag("--plain", "readable JSON Lines, not encrypted"),
     flag("--markdown", "a document to read, by project and type: no history, not encrypted"),
-    examples=["hub export memory.hub", "hub export memory.jsonl --plain", "hub export memory.md --markdown"],
+    examples=[
+        "hub export memory.hub",
+        "hub export shop.hub --project shop",
+        "hub export memory.jsonl --plain",
+        "hub export memory.md --markdown",
+    ],
 )
 def export(args: Args) -> None:
     """Write all memories and their history to an encrypted file.
 
     The passphrase comes from HUB_PASSPHRASE or a prompt.
     """
-    if args.plain and args.markdown:
-        raise InvalidInput("--plain and --markdown exclude each other.", "Give one of them.")
+    if args.plain + args.markdown + args.sync_key > 1:
+        raise InvalidInput("--plain, --markdown and --sync-key exclude each other.", "Give one of them.")
     # A document holds no history, so it must not silently take the place of a bundle.
     same_kind = _is_document if args.markdown else is_export
     if os.path.lexists(args.file) and not same_kind(_start_of(args.file)):
         terminal.confirm(args, f"Replace {args.file}, which is not an export of this kind?")
     if args.markdown:
-        memories = _all_memories()
+        memories = _all_memories(args.project)
         result: Json = {"count": len(memories)}
         data = readable.document(memories).encode()
     else:
-        passphrase = None if args.plain else _new_passphrase()
-        result = owner().call("export", passphrase=passphrase, plain=args.plain)
+        passphrase = None if args.plain or args.sync_key else _new_passphrase()
+        chosen = terminal.given(args, "plain", "sync_key", "project")
+        result = owner().call("export", passphrase=passphrase, **chosen)
         data = base64.b64decode(result.pop("bundle"))
     try:
         paths.write_atomically(os.path.realpath(args.file), data)
@@ -51,16 +61,23 @@ def export(args: Args) -> None:
     terminal.show(args, result, f"Exported {render.count(result['count'])} to {args.file} ({how}).")
 
 
-def _all_memories() -> list[Json]:
+def _all_memories(project: str | None) -> list[Json]:
     found: dict[str, Json] = {}
-    everything = {"project": ALL_PROJECTS, "include_inactive": True, "sort": "oldest", "limit": _PAGE}
+    everything = {
+        "project": project or ALL_PROJECTS,
+        "include_inactive": True,
+        "sort": "oldest",
+        "limit": _PAGE,
+    }
     # A list leaves out progress events unless it is asked for them.
     for types in ([], ["progress"]):
         offset = 0
         while page := owner().call("list", **everything, type=types, offset=offset)["memories"]:
             found |= {memory["id"]: memory for memory in page}
             offset += len(page)
-    return list(found.values())
+    # A project's list also holds global memory.
+    with_global = not project or project.lower() in (ALL_PROJECTS, GLOBAL)
+    return [memory for memory in found.values() if with_global or memory["project"]]
 
 
 def _is_document(start: bytes) -> bool:
@@ -68,13 +85,20 @@ def _is_document(start: bytes) -> bool:
 
 
 def merge(args: Args, data: bytes) -> Json:
-    passphrase = _passphrase("Passphrase: ") if data.startswith(BUNDLE_MAGIC) else None
-    request = {"bundle": base64.b64encode(data).decode(), "passphrase": passphrase, "dry_run": args.dry_run}
-    result = owner().call("import", **request, erase=args.yes)
-    if result["status"] == "preview" and not args.dry_run:
-        terminal.confirm(args, f"This export erases {render.count(result['erased'])} here, for good. Go on?")
-        result = owner().call("import", **request, erase=True)
-    return result
+    """A terminal gets a preview first. Elsewhere, only an erasure needs --yes."""
+    passphrase = _passphrase("Passphrase: ") if data.startswith(_NEEDS_PASSPHRASE) else None
+    request = {"bundle": base64.b64encode(data).decode(), "passphrase": passphrase}
+    look_first = args.dry_run or (terminal.interactive() and not args.yes)
+    result = owner().call("import", **request, dry_run=look_first, erase=args.yes)
+    if args.dry_run or result["status"] != "preview":
+        return result
+    if not result["entries"]:
+        return {**result, "status": "unchanged"}
+    effect = f"This export adds {render.count(result['imported'])} and changes {result['updated']:,}."
+    terminal.say("\n".join([effect, *render.notes(result)]))
+    erases = f"It erases {render.count(result['erased'])} here, for good. " * bool(result["erased"])
+    terminal.confirm(args, f"{erases}Import it?")
+    return owner().call("import", **request, erase=True)
 
 
 def is_export(data: bytes) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from hub.doctor import health, tools
+from hub.doctor import distilling, health, hooks, sync, tools
 from hub.doctor.findings import Finding, Patient, failure
 from hub.errors import HubError
 
@@ -13,8 +13,11 @@ CHECKS: list[Callable[[Patient], Iterable[Finding]]] = [
     health.search,
     health.port,
     health.keyring,
+    sync.sync,
     health.command,
+    hooks.capture,
     tools.clients,
+    distilling.distillation,
 ]
 
 

@@ -2,7 +2,7 @@
 
 from hub import __version__
 from hub.model import Json
-from hub.service import fields
+from hub.service import backups, fields, rounds
 from hub.service.call import Call
 from hub.service.gate import operation
 from hub.vocabulary import OWNER
@@ -13,8 +13,10 @@ def status(call: Call, request: fields.Request) -> Json:
     database = call.store.database.describe()
     server = call.hub.describe_server()
     call.notes += [*database.pop("notes"), *server.pop("notes", []), *call.hub.indexer.notes()]
+    call.notes += backups.notes(call.hub)
     if call.store.flags.get("purge"):
         call.notes.append("An erasure is pending: the hub retries until the old text has left its files.")
+    call.notes += rounds.notes(call.hub)
     here = call.place.here
     return {
         "running": True,

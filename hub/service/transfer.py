@@ -1,24 +1,24 @@
 """Export and import of whole histories, as bundles."""
 
 import base64
-from collections import defaultdict
-from collections.abc import Iterable
 
 from pydantic import Base64Bytes
 
 from hub import bundle, history
-from hub.errors import InvalidInput
-from hub.model import Entry, Json, Screened
-from hub.service import erasure, fields
+from hub.errors import InvalidInput, NotFound
+from hub.model import Entry, Json
+from hub.projects import Project
+from hub.service import audience, erasure, fields, replication
 from hub.service.call import Call
 from hub.service.gate import operation
-from hub.store.entries import batches
-from hub.vocabulary import OWNER
+from hub.vocabulary import ALL_PROJECTS, DEFAULT_DOMAIN, MAX_FILE_BYTES, OWNER
 
 
 class Export(fields.Request):
     passphrase: str | None = None
+    sync_key: bool = False
     plain: bool = False
+    project: fields.Location | None = None
 
 
 class Merge(fields.Request):
@@ -31,78 +31,83 @@ class Merge(fields.Request):
 
 @operation("export", OWNER, verbatim=("passphrase",))
 def export(call: Call, request: Export) -> Json:
-    if not request.plain and not request.passphrase:
+    if not (request.plain or request.sync_key or request.passphrase):
         raise InvalidInput("`passphrase` is required.", "Give one, or ask for a plain export.")
+    key = replication.required_key(call) if request.sync_key and not request.plain else None
     entries = call.store.entries.all()
+    if request.project and request.project.lower() != ALL_PROJECTS:
+        entries = _of_project(call, call.place.to_write(request.project), entries)
     data = bundle.encode(entries)
-    if request.passphrase and not request.plain:
-        data = bundle.seal(data, request.passphrase)
+    unpacked = len(data)
+    if not request.plain:
+        data = bundle.seal_with_key(data, key) if key else bundle.seal(data, request.passphrase or "")
+    if len(data) > MAX_FILE_BYTES or unpacked > bundle.MAX_PLAIN_BYTES:
+        call.notes.append("This file is larger than `hub import` takes. Export one --project at a time.")
     call.events.append(("exported", f"{len(entries)} entries, {'plain' if request.plain else 'encrypted'}"))
-    count = len(_subjects(entry for entry in entries if entry.slot == "content" and entry.body))
+    count = len({entry.subject for entry in entries if entry.slot == "content" and entry.body})
     return {"bundle": base64.b64encode(data).decode(), "count": count, "entries": len(entries)}
 
 
 @operation("import", OWNER, verbatim=("bundle", "passphrase"))
 def merge(call: Call, request: Merge) -> Json:
-    sealed = bundle.is_sealed(request.bundle)
-    if sealed and not request.passphrase:
+    news = call.store.entries.preview(_opened(call, request))
+    if news.clashes:
+        call.notes.append(replication.clash_note(len(news.clashes)))
+    incoming = replication.by_subject(news.added)
+    counts = replication.effect(call, incoming)
+    reply = {**counts, "readers": audience.of_import(call, incoming)}
+    if request.dry_run or (counts["erased"] and not request.erase):
+        return {"status": "preview", **reply}
+    if not news.added:
+        return {"status": "unchanged", **reply}
+    replication.absorb(call, news.added, purge=not counts["erased"])
+    call.events.append(("imported", f"{len(news.added)} entries"))
+    if counts["erased"]:
+        erasure.purge(call)
+    return {"status": "imported", **reply}
+
+
+def _opened(call: Call, request: Merge) -> list[Entry]:
+    data = request.bundle
+    if not bundle.is_sealed(data):
+        # Anyone may have edited a plain file, so it is scrubbed like any other text.
+        return [Entry.model_validate(call.scrub(entry.dump())) for entry in bundle.decode(data)]
+    if bundle.sealed_by(data):
+        key = replication.sync_key(call)
+        if key is None:
+            raise InvalidInput(
+                "The export is sealed with a sync key, and this machine has none.",
+                "Run `hub sync join` first, or export again with a passphrase.",
+            )
+        return bundle.decode(bundle.unseal_with_key(data, key))
+    if not request.passphrase:
         raise InvalidInput(
             "The export is encrypted.", "Give its passphrase at the prompt or in HUB_PASSPHRASE."
         )
-    entries = bundle.decode(
-        bundle.unseal(request.bundle, request.passphrase or "") if sealed else request.bundle
-    )
-    news = call.store.entries.preview(entries)
-    if news.clashes:
-        call.notes.append(f"{len(news.clashes)} entries differ from ours of the same id. Ours were kept.")
-    incoming = _subjects(news.added)
-    ours = call.store.entries.of(incoming)
-    erasing = [
-        id for id, own in incoming.items() if history.is_erased(own) and history.derive(ours.get(id, []))
-    ]
-    arriving = [id for id, own in incoming.items() if id not in ours and history.heads(own, "content")]
-    changing = [id for id in incoming.keys() - erasing if history.heads(ours.get(id, []), "content")]
-    counts = {
-        "imported": len(arriving),
-        "updated": len(changing),
-        "erased": len(erasing),
-        "entries": len(news.added),
-    }
-    if request.dry_run or (erasing and not request.erase):
-        return {"status": "preview", **counts}
-    _absorb(call, incoming, trusted=sealed)
-    if erasing:
-        erasure.purge(call)
-    return {"status": "imported" if news.added else "unchanged", **counts}
+    return bundle.decode(bundle.unseal(data, request.passphrase))
 
 
-def _absorb(call: Call, incoming: dict[str, list[Entry]], *, trusted: bool) -> None:
-    """Whole subjects at a time, so that an interrupted import leaves no half memory and can be run again."""
-    held: set[str] = set()
-    for some in batches(list(incoming)):
-        entries = [_screen(call, entry, held, trusted=trusted) for id in some for entry in incoming[id]]
-        call.store.entries.merge(entries, held)
-    call.hub.indexer.wake()
-    if incoming:
-        call.wrote = True
-        call.events.append(("imported", f"{sum(map(len, incoming.values()))} entries"))
-    if held:
-        call.notes.append(
-            f"{len(held)} entries hold text that this hub would scrub. Agents cannot see it: run `hub scrub`."
-        )
+def _of_project(call: Call, project: Project, entries: list[Entry]) -> list[Entry]:
+    """The project's record and memories, with the domains and briefings that belong to them alone."""
+    subjects = replication.by_subject(entries)
+    homes = {subject: replication.project_keys(own) for subject, own in subjects.items()}
+    touching = {subject for subject, keys in homes.items() if keys & project.keys}
+    inside = {subject for subject in touching if homes[subject] <= project.keys}
+    if moved := len(touching - inside):
+        call.notes.append(f"Left out, since their history is also in another project: {moved:,}.")
+    contents = [entry for entry in entries if entry.subject in inside and entry.slot == "content"]
+    if not contents:
+        raise NotFound(f"{project.name} has no memories.", "Check the project's name with `hub list`.")
+    domains = {(entry.body or {}).get("domain", DEFAULT_DOMAIN) for entry in contents}
+    for subject, own in subjects.items():
+        sources = replication.sources_of(own)
+        named = {(head.body or {}).get("name") for head in history.heads(own, "domain")}
+        if (sources and sources <= inside) or (named and named <= domains):
+            inside.add(subject)
 
+    def belongs(entry: Entry) -> bool:
+        target = (entry.body or {}).get("to") if entry.slot == "link" else None
+        return entry.subject in inside and (target is None or target in inside)
 
-def _screen(call: Call, entry: Entry, held: set[str], *, trusted: bool) -> Screened:
-    """A sealed bundle is another hub's, and replicas must agree, so its text is held but never rewritten."""
-    if not trusted:
-        return Screened(Entry.model_validate(call.scrub(entry.dump())))
-    if call.hub.scrubber.scrub_json(entry.body)[1]:
-        held.add(entry.id)
-    return Screened(entry)
-
-
-def _subjects(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
-    subjects = defaultdict(list)
-    for entry in entries:
-        subjects[entry.subject].append(entry)
-    return subjects
+    # An erased memory no longer says whose it was, so every erasure goes along: an id and a time, no text.
+    return [entry for entry in entries if entry.slot == "erase" or belongs(entry)]

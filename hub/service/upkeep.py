@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 
+from hub.service import backups, capture, distilling, rounds
 from hub.service.core import Hub
 
 log = logging.getLogger(__name__)
@@ -12,6 +13,11 @@ log = logging.getLogger(__name__)
 JOBS: list[tuple[Callable[[Hub], object], float]] = [
     (lambda hub: hub.store.activity.trim(), 3600),
     (lambda hub: hub.store.purge(), 30),
+    (capture.ingest, 5),
+    (capture.expire, 600),
+    (backups.keep_up, 600),
+    (rounds.begin, 2),
+    (distilling.resume, 60),
 ]
 
 

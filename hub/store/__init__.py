@@ -9,6 +9,7 @@ from hub.store.events import Events
 from hub.store.flags import Flags
 from hub.store.graph import Graph
 from hub.store.index import Index
+from hub.store.ledger import Ledger
 from hub.store.memories import Memories
 from hub.store.proposals import Proposals
 
@@ -20,6 +21,7 @@ class Store:
         self.memories = Memories(self.database)
         self.index = Index(self.database)
         self.graph = Graph(self.database)
+        self.ledger = Ledger(self.database)
         self.access = Access(self.database)
         self.activity = Activity(self.database)
         self.events = Events(self.database)

@@ -138,6 +138,29 @@ class PassageRow(Shared, table=True):
     tokens: bytes
 
 
+class SyncFileRow(Shared, table=True):
+    """A file of the sync folder that this database has merged or written."""
+
+    __tablename__ = "sync_files"
+
+    id: int | None = Field(default=None, primary_key=True)
+    name: str
+    size: int = Field(sa_type=BigInteger)
+    modified: int = Field(sa_type=BigInteger)
+    key_id: str
+    entries: int
+    retired: bool
+
+
+class HoldingRow(Shared, table=True):
+    __tablename__ = "holdings"
+
+    # The entry's `seq`.
+    entry: int = Field(primary_key=True)
+    file: int = Field(primary_key=True, index=True)
+    has_text: bool
+
+
 class GrantRow(Local, table=True):
     __tablename__ = "grants"
 
@@ -258,6 +281,8 @@ facets = _all["facets"]
 rivals = _all["rivals"]
 links = _all["links"]
 passages = _all["passages"]
+sync_files = _all["sync_files"]
+holdings = _all["holdings"]
 grants = _all["grants"]
 agents = _all["agents"]
 tokens = _all["tokens"]

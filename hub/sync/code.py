@@ -34,7 +34,7 @@ def read(text: str) -> bytes:
             return key
     raise InvalidInput(
         "That is not a pairing code, or it has a typing mistake.",
-        "Nothing was changed. Give the six groups of five that `hub sync invite` prints on the other machine.",
+        "Nothing was changed. Give the six groups of five that `hub sync invite` prints on the other side.",
     )
 
 
