@@ -1,8 +1,12 @@
 """What hooks capture of a session, and how one failure is told from another."""
 
+import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+from hub.git import Checkout
 
 Kind = Literal["prompt", "shell", "tool", "reply", "commit"]
 
@@ -27,6 +31,43 @@ class Event:
     commit: str = ""
 
 
+# The characters that are kept from the start and from the end of each text.
+_KEPT = {"text": (6000, 2000), "command": (1500, 500), "output": (1500, 2500)}
+
+
+def capped(values: dict[str, Any]) -> dict[str, Any]:
+    """Only for text that is scrubbed already: a cut could leave half a secret that no rule knows."""
+    cut = {
+        name: f"{text[: head - 3]}\n…\n{text[-tail:]}"
+        for name, (head, tail) in _KEPT.items()
+        if len(text := values.get(name, "")) > head + tail
+    }
+    return {**values, **cut}
+
+
+def is_path(entry: str) -> bool:
+    return entry.startswith("~") or os.path.isabs(entry)
+
+
+def is_excluded(
+    exclude: Iterable[str], directory: str, checkout: Checkout | None, names: Iterable[str] = ()
+) -> bool:
+    """Whether `[capture] exclude` names the project, or a folder that holds it."""
+
+    def whole(path: str) -> str:
+        return os.path.normcase(os.path.join(os.path.realpath(os.path.expanduser(path)), ""))
+
+    folders = [directory, checkout.folder] if checkout else [directory]
+    names = [*names, checkout.name, checkout.remote] if checkout else names
+    known = {name.casefold() for name in names if name}
+    return any(
+        any(folder and whole(folder).startswith(whole(entry)) for folder in folders)
+        if is_path(entry)
+        else entry.casefold() in known
+        for entry in exclude
+    )
+
+
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 # What shells and clients add around any failure, and so says nothing about this one.
 _FRAME = re.compile(
@@ -49,6 +90,7 @@ _COMPLAINT = re.compile(
     r"(?i)error|exception|fatal|fail|denied|refused|not found|no such|cannot|can't|could not|unable to|"
     r"missing|invalid|undefined|unknown|timed out|not set|already in use|required"
 )
+_VIEWER = re.compile(r"(cat|head|tail|sed|nl|grep|rg|git (?:log|show|diff|grep|blame)) [^;&\n]*$")
 _VOLATILE = [
     (re.compile(r"\b(\w+://)(?:[^/\s@]*@)?([^/\s:'\"]*)[^\s'\"]*"), r"\2"),
     # The last part of a path is what was missing or wrong. The folders differ between machines.
@@ -84,6 +126,9 @@ def error_signature(output: str) -> str:
     return line.strip() if len(re.findall(r"[^\W\d_]{2,}", line)) >= 2 else ""
 
 
-def looks_failed(output: str) -> bool:
+def looks_failed(output: str, command: str = "") -> bool:
     """For clients that give no exit code."""
+    if viewer := _VIEWER.match(command):
+        # What these print is a file's text, however much it reads like an error.
+        return output.startswith((f"{viewer[1].split()[0]}: ", "fatal: "))
     return any(_VERDICT.search(line) for line in _lines(output))

@@ -275,7 +275,7 @@ class RemoteHub:
             if folder := _as_folder(arguments.get("project"), directory):
                 directory, project = folder, ""
                 del arguments["project"]
-            params = {**params, "arguments": _with_relative_files(arguments, directory)}
+            params = {**params, "arguments": with_relative_files(arguments, directory)}
         self._remote.caller |= {"directory": directory, "project": project}
         result = self._remote.call("mcp", method=method, params=params, profile=self._profile)
         self._next_look = time.monotonic() + _LEVEL_LIFE
@@ -305,7 +305,7 @@ def _as_folder(project: object, directory: str) -> str:
     return folder if os.path.isabs(folder) and os.path.isdir(folder) and _checkout(folder) else ""
 
 
-def _with_relative_files(arguments: Json, directory: str) -> Json:
+def with_relative_files(arguments: Json, directory: str) -> Json:
     """Paths from the top of the checkout mean the same on the hub's machine."""
     named = arguments.keys() & {"file", "files"}
     checkout = _checkout(directory) if named else None

@@ -61,11 +61,16 @@ PERMANENCE = ("canonical", "active", "ephemeral", "archived")
 GLOBAL = "global"
 ALL_PROJECTS = "all"
 
+# Wraps what hooks inject, so that it is not captured again.
+INJECTION_TAG = "hub-memory"
+
 BUNDLE_MAGIC = b"HUBSEAL\0"
 BUNDLE_FORMAT = "memory-hub"
 
 MAX_TEXT = 100_000
 MAX_QUERY = 20_000
+# Of one text in a hook's event, as it is sent. Less is kept.
+MAX_CAPTURED = 40_000
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_FILE_BYTES = 256 * 1024 * 1024
 SHORT_ID = 8

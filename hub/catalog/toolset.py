@@ -90,7 +90,7 @@ TOOLS = (
         "reason, a preference, a fix that worked. One self-contained fact per call. Secrets are removed.",
         {
             "content": _text("Clear to someone without this conversation"),
-            "type": _choice(TYPES),
+            "type": _choice((*TYPES, "checkpoint"), "checkpoint: a handoff, when you stop mid-task"),
             "tags": _texts(),
             "project": _text(
                 'A name or folder, or "global" for what holds everywhere. Default: this project.'
@@ -104,7 +104,7 @@ TOOLS = (
             "ttl": _text("Expiry, such as 30d"),
             "supersedes": _texts("Ids of memories that were true until now"),
             "valid_from": _text("When it became true"),
-            "data": _field("object"),
+            "data": _field("object", "For a checkpoint: goal, and the lists done, next, blockers, files"),
         },
         ("content",),
         "remember",
@@ -202,6 +202,22 @@ TOOLS = (
         required=("ids",),
         writes=True,
         profile="core",
+    ),
+    Tool(
+        "memory_checkpoint",
+        "Leave a handoff when you stop mid-task. This project's next session starts with it, in any tool.",
+        {
+            "goal": _text("What the work is for"),
+            "done": _texts(),
+            "next": _texts("Steps that someone without this conversation can take"),
+            "blockers": _texts(),
+            "files": _texts(),
+            "project": _text(),
+        },
+        ("goal",),
+        "checkpoint.save",
+        writes=True,
+        profile="full",
     ),
     Tool(
         "memory_upload",

@@ -133,10 +133,14 @@ def erase(args: Args) -> None:
     result = owner().call("erase", **request, dry_run=True)
     counts = [render.count(len(result["ids"]))]
     counts += [render.count(result["proposals"], "proposal")] if result["proposals"] else []
+    counts += [render.count(result["events"], "captured event")] if result["events"] else []
     what = " and ".join(counts)
     preview = "\n\n".join(map(render.memory, result["memories"][:_SHOWN])) or f"It matches {what}."
     if terminal.previewed(
-        args, result, preview, (result["ids"] or result["proposals"]) and f"Erase {what}, for good?"
+        args,
+        result,
+        preview,
+        (result["ids"] or result["proposals"] or result["events"]) and f"Erase {what}, for good?",
     ):
         terminal.show(args, owner().call("erase", **request), f"Erased {what}.")
 

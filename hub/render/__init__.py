@@ -2,14 +2,29 @@
 
 from collections.abc import Callable
 
-from hub.render import documents, recall, reports, writes
+from hub.render import checkpoints, documents, recall, reports, writes
+from hub.render.checkpoints import checkpoint
 from hub.render.recall import memory
 from hub.render.text import Json, count, line, moment, quote, safe, short
 
-__all__ = ["Json", "body", "count", "line", "memory", "moment", "notes", "quote", "reply", "safe", "short"]
+__all__ = [
+    "Json",
+    "body",
+    "checkpoint",
+    "count",
+    "line",
+    "memory",
+    "moment",
+    "notes",
+    "quote",
+    "reply",
+    "safe",
+    "short",
+]
 
 _RENDERERS: dict[str, Callable[[Json], str]] = {
     **recall.RENDERERS,
+    **checkpoints.RENDERERS,
     **writes.RENDERERS,
     **reports.RENDERERS,
     **documents.RENDERERS,

@@ -1,7 +1,17 @@
 """Memories as they are read: always quoted, under a line that says who wrote them."""
 
+from hub.render.checkpoints import checkpoint
 from hub.render.text import Json, count, line, moment, quote, short
 from hub.vocabulary import DEFAULT_DOMAIN
+
+_EVIDENCE = {
+    "prompt": "the user's prompt to",
+    "reply": "a reply by",
+    "commit": "a commit by",
+    "shell": "a command and its tool output, run by",
+    "tool": "a tool used by",
+    "save": "saved by",
+}
 
 
 def heading(view: Json) -> str:
@@ -29,7 +39,13 @@ def memory(view: Json) -> str:
     if "detail" in view:
         lines.append(quote(view["detail"]))
     if "data" in view:
-        lines += [quote(f"{name}: {value}") for name, value in view["data"].items()]
+        # A distilled failure says in its text what its data holds for matching.
+        said = (
+            ("command", "error", "fix", "signature")
+            if "signature" in view["data"] and "origin" in view
+            else ()
+        )
+        lines += [quote(f"{name}: {value}") for name, value in view["data"].items() if name not in said]
     lines += map(line, _warnings(view))
     if "truncated" in view:
         lines.append(f"(Cut short. memory_get with offset {view['truncated']} goes on from here.)")
@@ -38,6 +54,7 @@ def memory(view: Json) -> str:
             line(f"In conflict with this version by {rival['agent']}, {rival['at'][:10]}:"),
             quote(rival["content"]),
         ]
+    lines += _evidence(view)
     if explain := view.get("explain"):
         signals = ", ".join(f"{name} {value:+.2f}" for name, value in explain["signals"].items())
         lines.append(f"Score {explain['score']:.2f} = {signals}. Relevance {explain['relevance']:.2f}.")
@@ -50,8 +67,20 @@ def memory(view: Json) -> str:
     return "\n".join(lines)
 
 
+def _evidence(view: Json) -> list[str]:
+    if "evidence" not in view:
+        return []
+    shown, total = len(view["evidence"]), view["evidence_total"]
+    lines = ["Evidence:" if shown == total else f"Evidence ({shown} of {total:,}):"]
+    for piece in view["evidence"]:
+        what = _EVIDENCE.get(piece["kind"], piece["kind"])
+        lines.append(line(f"{moment(piece['at'])} {what} {piece['agent']}"))
+        lines += [quote(piece["excerpt"])] if piece.get("excerpt") else []
+    return lines
+
+
 def _warnings(view: Json) -> list[str]:
-    warnings = []
+    warnings = list(view.get("doubts", ()))
     if "contradicted_by" in view:
         warnings.append(f"Unresolved: the newer {short(*view['contradicted_by'])} seems to contradict this.")
     if "contradicts" in view:
@@ -90,10 +119,12 @@ def listing(result: Json) -> str:
 
 def _context(result: Json) -> str:
     access = f" (your access: {result['level']})" if "level" in result else ""
-    if not result["memories"] and not result["omitted"]:
+    handoffs = [checkpoint(view) for view in result.get("checkpoints", ())]
+    if not (result["memories"] or result["omitted"] or handoffs):
         return line(f"No memories yet in {result['scope']}{access}.")
     more = f"{result['omitted']:,} more exist: use memory_search." if result["omitted"] else ""
-    return memories(f"From {result['scope']}{access}:", result, more)
+    parts = [line(f"From {result['scope']}{access}:"), *handoffs, *map(memory, result["memories"]), more]
+    return "\n\n".join(filter(None, parts))
 
 
 RENDERERS = {

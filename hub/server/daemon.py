@@ -31,6 +31,7 @@ class Options:
 def run(folder: str, options: Options, started: Callable[[], None] = lambda: None) -> None:
     """Returns once the hub has stopped. The lock is taken before anything heavy is imported."""
     os.umask(0o077)
+    os.environ["HUB_NO_HOOKS"] = "1"  # no tool that the hub starts may feed back into it
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read on import; for small matrices, more threads only spin
     paths.make_private_folder(folder)
     paths.make_private_folder(endpoint.file(folder, ""))

@@ -9,10 +9,12 @@ from pydantic import Field
 
 from hub import render, statements
 from hub.model import NO_PROJECT, Json, Memory, to_json
-from hub.service import fields, recall
+from hub.projects import GLOBAL_SCOPE
+from hub.service import checkpoints, fields, recall
 from hub.service.call import Call
 from hub.service.filters import Filters
 from hub.service.gate import READ, operation
+from hub.service.place import Scope
 from hub.service.presenting import present
 from hub.store.selection import Selection
 from hub.vocabulary import MANAGED_TYPES
@@ -44,7 +46,10 @@ def tokens(text: str) -> int:
 
 @operation("context", READ, verbatim=("query",))
 def context(call: Call, request: Briefing) -> Json:
-    selection, scope = request.resolve(call)
+    return brief(call, request, *request.resolve(call))
+
+
+def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> Json:
     ranked = _relevant(call, request.query, selection) if request.query else _standing(call, selection)
     ranked.sort(key=lambda memory: memory.body.project == NO_PROJECT)
     reserved = _guidelines(call, selection, ranked)
@@ -59,6 +64,10 @@ def context(call: Call, request: Briefing) -> Json:
 
     if cost([]) > budget:
         call.notes.clear()
+    if request.model_fields_set <= {"project", "token_budget", "format"}:
+        handoffs = checkpoints.latest(call, scope.project or GLOBAL_SCOPE)
+        if fitting := _fitted(handoffs, (budget - cost([])) // 2, request.format):
+            reply["checkpoints"] = fitting
     rules, others = (
         present(call, reserved),
         present(call, list({one.id: one for one in ranked}.values()), selection),
@@ -66,9 +75,25 @@ def context(call: Call, request: Briefing) -> Json:
     chosen = _pack(rules, others, budget - cost([]), request.format)
     while chosen and cost(chosen) > budget:
         chosen.pop()
-    call.shown = dict.fromkeys(view["id"] for view in chosen)
+    saved = [one for one in reply.get("checkpoints", ()) if not one["drafted"]]
+    call.shown = dict.fromkeys(view["id"] for view in (*saved, *chosen))
     chosen.sort(key=lambda view: view["project"] is None)
     return {**reply, "memories": chosen, "omitted": max(0, reply["omitted"] - len(chosen))}
+
+
+def _fitted(handoffs: list[Json], room: int, form: str) -> list[Json]:
+    """Items are left out, whole, until each fits. A saved checkpoint has the first claim on the room."""
+    fitting = []
+    for handoff in handoffs:
+        view: Json | None = handoff
+        while view:
+            size = tokens(to_json(view) if form == "json" else render.checkpoint(view)) + 8
+            if size <= room:
+                fitting.append(view)
+                room -= size
+                break
+            view = checkpoints.shortened(view)
+    return fitting
 
 
 def _relevant(call: Call, query: str, selection: Selection) -> list[Memory]:
@@ -79,7 +104,7 @@ def _standing(call: Call, selection: Selection) -> list[Memory]:
     """What a session should start with: the pinned, then rules, then the latest decisions and the rest."""
     page = call.store.memories.page
     if not selection.types:
-        selection = replace(selection, without_types=MANAGED_TYPES)
+        selection = replace(selection, without_types=(*selection.without_types, *MANAGED_TYPES))
     found = page(replace(selection, permanence=selection.permanence or "canonical"), limit=_CONSIDERED)
     # In turns, so that a long list of rules does not crowd out every decision.
     groups = [

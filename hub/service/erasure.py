@@ -9,7 +9,7 @@ from pydantic import Field
 from hub import history
 from hub.errors import InvalidInput, NotFound
 from hub.model import Entry, Json, Screened, new_id
-from hub.service import entities, fields
+from hub.service import backups, entities, fields, traces
 from hub.service.call import Call
 from hub.service.gate import operation
 from hub.store.entries import batches
@@ -60,13 +60,17 @@ def erase(call: Call, request: Erasure) -> Json:
     doomed = [one.id for one in waiting if any(quotes(entry) or holds(entry) for entry in one.entries)]
     stored = call.store.entries.of(subjects)
     memories = [memory for own in stored.values() if (memory := history.derive(own))]
-    reply = {"id": min(named, default=None), "ids": named, "proposals": len(doomed)}
-    if request.dry_run or not (subjects or doomed):
+    erased = [*(entry for own in stored.values() for entry in own), *filter(quotes, proposed)]
+    captured = _captured(call, erased, needle)
+    reply = {"id": min(named, default=None), "ids": named, "proposals": len(doomed), "events": captured.total}
+    if request.dry_run or not (subjects or doomed or captured.total):
         return {
             **reply,
             "status": "preview" if request.dry_run else "unchanged",
             "memories": call.show(memories),
         }
+    # First, so that the distiller cannot make the memory again.
+    captured.remove(call)
     call.store.proposals.remove(doomed)
     call.commit([call.entry(id, "erase", {}) for id, own in stored.items() if not history.is_erased(own)], "")
     return {**reply, "status": "erased" if purge(call) else "pending"}
@@ -84,13 +88,19 @@ def rescan(call: Call, request: Rescan) -> Json:
     stored = call.store.entries.of(found)
     successors = {subject: new_id() for subject in stored}
     report = [_finding(call, subject, kinds, stored.get(subject, [])) for subject, kinds in found.items()]
+    captured = traces.find(call, lambda event: call.hub.scrubber.scrub_json(event)[1])
+    if captured.total:
+        outcome = "would go" if request.dry_run else "are removed"
+        call.notes.append(f"Captured events that hold such text {outcome}: {captured.total:,}.")
     if request.dry_run:
         return {"status": "preview", "findings": report}
+    captured.remove(call)
     if not request.ids:
         # What arrived under stricter rules than today's.
         call.store.entries.release(keep=found)
     if not found:
-        return {"status": "unchanged", "findings": []}
+        status = "unchanged" if not captured.total else "scrubbed" if purge(call) else "pending"
+        return {"status": status, "findings": []}
     for some in batches(list(stored)):
         copies = [copy for subject in some for copy in _copies(call, stored[subject], successors)]
         call.commit([*copies, *(call.entry(subject, "erase", {}) for subject in some)], "")
@@ -111,7 +121,7 @@ def purge(call: Call) -> bool:
         call.notes.append(
             "A reader kept the old text in the database's journal. The hub retries until it is gone."
         )
-    call.notes += [OUT_OF_REACH, ROTATE]
+    call.notes += [*backups.out_of_reach(call.hub), OUT_OF_REACH, ROTATE]
     return done
 
 
@@ -126,6 +136,21 @@ def _subject(call: Call, id: str, proposed: Collection[Entry]) -> str:
     if len(found) > 1:
         raise InvalidInput(f"More than one memory's `id` starts with {id}.", "Give more of it.")
     return found.pop()
+
+
+def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces:
+    """The events that the entries cite as evidence, and those that hold their text or the needle."""
+    bodies = [entry.body for entry in erased if entry.body and entry.slot in ("content", "evidence")]
+    cited = {body["event"] for body in bodies if "event" in body}
+    said = (str(body.get(name, "")) for body in bodies for name in ("content", "detail"))
+    needles = {text for one in said if len(text := one.casefold().rstrip(".!")) >= 4} | ({needle} - {""})
+
+    def wanted(event: Json) -> bool:
+        own = [value for name, value in event.items() if name not in ("id", "at", "kind", "agent", "failed")]
+        text = "\0".join(_texts(own)).casefold()
+        return event.get("id") in cited or any(one in text for one in needles)
+
+    return traces.find(call, wanted)
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -31,7 +31,7 @@ class Filters(fields.Request):
             projects=scope.keys,
             types=self.type,
             # These stay out of the way unless they are asked for by name.
-            without_types=() if self.type else ("progress",),
+            without_types=() if self.type else ("progress", "checkpoint"),
             without_domains=() if self.domain or self.include_inactive else domains.archived(call),
             agent=self.agent and self.agent.lower(),
             file=self.file and call.place.relative(scope.project, self.file),

@@ -35,7 +35,7 @@ def search(call: Call, request: Search) -> Json:
     selection, scope = request.resolve(call)
     if request.limit > MAX_HITS:
         call.notes.append(f"`limit` was lowered to {MAX_HITS:,}, the most that a search returns.")
-    hits, mode = _find(call, request.query, selection, min(request.limit, MAX_HITS))
+    hits, mode = find_with_mode(call, request.query, selection, min(request.limit, MAX_HITS))
     shown = present(call, [hit.memory for hit in hits], selection)[: request.limit]
     terms, ranks = query_terms(request.query), {hit.memory.id: hit.ranked for hit in hits}
     for view in shown:
@@ -53,10 +53,10 @@ def search(call: Call, request: Search) -> Json:
 
 def find(call: Call, query: str, selection: Selection, limit: int) -> list[Hit]:
     """Best first, and only what is relevant. A lower `limit` gives the start of the same list."""
-    return _find(call, query, selection, limit)[0]
+    return find_with_mode(call, query, selection, limit)[0]
 
 
-def _find(call: Call, query: str, selection: Selection, limit: int) -> tuple[list[Hit], str]:
+def find_with_mode(call: Call, query: str, selection: Selection, limit: int) -> tuple[list[Hit], str]:
     embedder = call.hub.indexer.ready()
     call.notes += call.hub.indexer.notes()
     embedding = call.hub.indexer.begin_query(embedder, query) if embedder else None

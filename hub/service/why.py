@@ -60,7 +60,7 @@ def why(call: Call, request: Why) -> Json:
     if len(past.commits) == MAX_COMMITS:
         call.notes.append(f"Only the file's last {MAX_COMMITS} commits were looked at.")
     selection = call.visible(
-        projects=scope.keys, without_types=(sections.TYPE,), file=None if past.commits else file
+        projects=scope.keys, without_types=(sections.TYPE, "checkpoint"), file=None if past.commits else file
     )
     found = [(one, tie) for one in call.store.memories.page(selection) if (tie := past.relation(one))]
     found.sort(key=lambda pair: RELATIONS.index(pair[1].how))

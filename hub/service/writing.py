@@ -9,15 +9,20 @@ from hub import times
 from hub.errors import InvalidInput
 from hub.model import Content, Feedback, Json, Memory, Screened, digest, new_id
 from hub.projects import Project
-from hub.service import anchors, fields, likeness, views
+from hub.service import anchors, checkpoints, fields, likeness, views
 from hub.service.call import Call
 from hub.service.editing import supersede_entry
 from hub.service.gate import WRITE, operation
-from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, TYPES
 
 log = logging.getLogger(__name__)
 
-DEFAULT_LIFETIMES = {"error_pattern": 90 * times.DAY, "research": 60 * times.DAY, "outcome": 30 * times.DAY}
+DEFAULT_LIFETIMES = {
+    "checkpoint": 30 * times.DAY,
+    "error_pattern": 90 * times.DAY,
+    "research": 60 * times.DAY,
+    "outcome": 30 * times.DAY,
+}
 # A repeat that brings another value for one of these says something new.
 _NOT_MERGED = ("entity", "data", "ref", "created_at", "valid_from", "valid_to")
 
@@ -45,10 +50,22 @@ class NewMemory(fields.Request):
 
 
 class Statement(NewMemory):
+    type: Annotated[str, fields.choice((*TYPES, checkpoints.TYPE))] = DEFAULT_TYPE
     # Memories that were true until this one.
     supersedes: Annotated[
         tuple[fields.Id, ...], Field(max_length=fields.MAX_IDS), fields.LIST, fields.DISTINCT
     ] = ()
+
+
+class NewCheckpoint(checkpoints.Handoff):
+    project: fields.Location | None = None
+
+
+@operation("checkpoint.save", WRITE)
+def save_checkpoint(call: Call, request: NewCheckpoint) -> Json:
+    data = request.model_dump(mode="json", exclude={"project"})
+    given = {"content": request.goal, "type": checkpoints.TYPE, "data": data, "project": request.project}
+    return remember(call, fields.parse(Statement, given))
 
 
 @operation("remember", WRITE)
@@ -56,8 +73,12 @@ def remember(call: Call, request: Statement) -> Json:
     """Never drops text: only an exact repeat is folded into the memory that exists."""
     project = call.place.to_write(request.project)
     call.permit(project, request.domain)
+    is_checkpoint = request.type == checkpoints.TYPE
+    if is_checkpoint:
+        request = request.model_copy(update=checkpoints.checked(request.content, request.data, request.files))
     body = compose(call, request, project)
-    same = _exact_repeat(call, body, project)
+    # A checkpoint says how things stand now, so only a retry repeats one.
+    same = checkpoints.retried(call, body, project) if is_checkpoint else _exact_repeat(call, body, project)
     id = same.id if same else new_id()
     entries = _reinforcement(call, same, body) if same else [call.entry(id, "content", body)]
     outdated = [memory for memory in map(call.editable, request.supersedes) if memory.id != id]
@@ -73,7 +94,7 @@ def remember(call: Call, request: Statement) -> Json:
     }
     if outdated:
         reply["superseded"] = [memory.id for memory in outdated]
-    if reply["status"] == "created" and (related := _related(call, id, body)):
+    if reply["status"] == "created" and not is_checkpoint and (related := _related(call, id, body)):
         reply["related"] = related
     call.notes += call.hub.indexer.notes()
     return reply
@@ -122,7 +143,7 @@ def compose(call: Call, request: NewMemory, project: Project) -> Content:
 
 def _exact_repeat(call: Call, body: Content, project: Project) -> Memory | None:
     """Only one that the writer can see, with the same readers: any other would leak or hide the text."""
-    nearby = call.visible(projects=project.keys, domain=body.domain)
+    nearby = call.visible(projects=project.keys, domain=body.domain, without_types=(checkpoints.TYPE,))
     for memory in call.store.memories.alike(nearby, [digest(body.text)]):
         old = memory.body
         own = not body.private or memory.creator == call.caller.agent

@@ -37,7 +37,8 @@ class Events:
 
     def add(self, event: Event, delivery: str = "", auth: str = "launch") -> bool:
         """False for an event that is stored already. `delivery` is the client's own id for it."""
-        mark = digest(event.agent, event.session, delivery, event.kind, event.text, event.command)
+        what = event.kind, event.text, event.command, str(event.failed), *event.files
+        mark = digest(event.agent, event.session, delivery, *what)
         with self._local.write(durable=False) as connection:
             twins = connection.scalars(_TWINS, {"mark": mark}).all()
             if any(delivery or abs(at - event.at) < _ECHO for at in twins):
@@ -94,10 +95,11 @@ class Events:
                 connection.execute(insert(injections), [{**who, "item": item, "at": now} for item in fresh])
         return fresh
 
-    def release(self, agent: str, session: str) -> None:
-        """The session's model has lost what it was given."""
+    def release(self, agent: str, session: str, **equal: str) -> bool:
+        """Undoes all the session's claims, or that of one `item`. False if there were none."""
         with self._local.write(durable=False) as connection:
-            connection.execute(delete(injections).filter_by(agent=agent, session=session))
+            query = delete(injections).filter_by(agent=agent, session=session, **equal)
+            return bool(connection.execute(query).rowcount)
 
     def _load(self, query: Select[Any]) -> list[Event]:
         with self._local.read() as connection:

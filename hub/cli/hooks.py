@@ -1,0 +1,128 @@
+"""Hooks, what they capture, and checkpoints."""
+
+from hub import paths, render
+from hub.cli import options, terminal
+from hub.cli.commands import Args, command, flag, option
+from hub.cli.terminal import given, owner, run
+from hub.errors import InvalidInput
+from hub.render import Json
+
+_SWITCH = (
+    option("--project", "a project's name or folder (default: the one you are in)", metavar="P"),
+    flag("--all-projects", "the switch for every project"),
+)
+
+
+@command(
+    "hook",
+    option("client", "claude-code, codex, gemini, cursor or windsurf", metavar="CLIENT"),
+    option("--home", "the data folder, in place of HUB_HOME", metavar="DIR"),
+    examples=["hub hook claude-code < event.json"],
+)
+def hook(args: Args) -> None:
+    """Handle one event of an AI tool, given on stdin. `hub install` sets this up."""
+    from hub import hooks
+
+    hooks.main([args.client, f"--home={args.home or ''}"])
+
+
+@command(
+    "checkpoint",
+    option("goal", "what the work is for; without it, show the last checkpoint", nargs="?", metavar="GOAL"),
+    option("--done", "something that is finished (repeatable)", action="append", metavar="TEXT"),
+    option("--next", "a step that is still to do (repeatable)", action="append", metavar="TEXT"),
+    option(
+        "--blocker", "something in the way (repeatable)", action="append", dest="blockers", metavar="TEXT"
+    ),
+    option("--file", "a file that is involved (repeatable)", action="append", dest="files", metavar="PATH"),
+    *options.WRITE_SCOPE,
+    examples=["hub checkpoint", 'hub checkpoint "Move to Stripe" --done "Webhooks" --next "Refunds"'],
+)
+def checkpoint(args: Args) -> None:
+    """Show where the last session stopped, or save a handoff for the next one."""
+    parts = given(args, "done", "next", "blockers", "files")
+    if args.goal is None and parts:
+        raise InvalidInput("A checkpoint needs a goal.", 'Start with it: hub checkpoint "GOAL" --next ...')
+    operation = "checkpoint" if args.goal is None else "checkpoint.save"
+    run(args, operation, **given(args, "goal"), **parts, **options.scope(args))
+
+
+@command(
+    "capture list",
+    option("--limit", "at most this many (default: 30)", metavar="N"),
+    option("--agent", "only from this agent", metavar="NAME"),
+    *options.READ_SCOPE,
+    examples=["hub capture list", "hub capture list --agent codex --json"],
+)
+def listing(args: Args) -> None:
+    """List the latest events that hooks have captured."""
+    result = owner().call("events", **given(args, "limit", "agent"), **options.scope(args))
+    rows = [(render.moment(one["at"]), one["agent"], one["kind"], _gist(one)) for one in result["events"]]
+    terminal.show(args, result, terminal.table(["when", "agent", "kind", "what"], rows, "No events."))
+
+
+def _gist(event: Json) -> str:
+    what = event["command"] or " ".join([event["text"], *event["files"]])
+    return ("failed: " if event["failed"] else "") + what[:80]
+
+
+@command("capture clear", *options.READ_SCOPE, options.DRY_RUN, examples=["hub capture clear --all-projects"])
+def clear(args: Args) -> None:
+    """Remove captured events for good. Memories that were made from them stay."""
+    result = owner().call("events.clear", **options.scope(args), dry_run=True)
+    what = f"{render.count(result['count'], 'event')} in {result['scope']}"
+    if terminal.previewed(args, result, f"Captured: {what}.", result["count"] and "Remove them?"):
+        terminal.show(args, owner().call("events.clear", **options.scope(args)), f"Removed {what}.")
+
+
+@command("capture off", *_SWITCH, examples=["hub capture off", "hub capture off --all-projects"])
+def off(args: Args) -> None:
+    """Stop capturing in this project. Agents still get their memories."""
+    _switch(args, on=False)
+
+
+@command("capture on", *_SWITCH, examples=["hub capture on"])
+def on(args: Args) -> None:
+    """Capture in this project again."""
+    _switch(args, on=True)
+
+
+@command("capture dismiss", examples=["hub capture dismiss"])
+def dismiss(args: Args) -> None:
+    """Clear the record of lost events that `hub doctor` reports."""
+    from hub import spool
+
+    spool.clear_losses(paths.data_folder())
+    terminal.show(args, {"status": "cleared"}, "Cleared.")
+
+
+def _switch(args: Args, *, on: bool) -> None:
+    import os
+
+    from hub import config, events, git
+
+    folder = paths.data_folder()
+    paths.make_private_folder(folder)
+    if args.all_projects:
+        config.change(folder, "capture", {"enabled": on})
+        where, directory, checkout, names = "every project", "", None, []
+    else:
+        named = os.path.expanduser(args.project or terminal.working_folder())
+        checkout = git.inspect(named)
+        if checkout is None and events.is_path(named):
+            raise InvalidInput("That folder is not a project.", "Give --project, or --all-projects.")
+        where = directory = checkout.folder if checkout else named
+        names = [checkout.name if checkout else named]
+        own = {one.casefold() for one in (where, *names)}
+        others = [one for one in config.load(folder).capture.exclude if one.casefold() not in own]
+        config.change(folder, "capture", {"exclude": others if on else [*others, where]})
+    settings = config.load(folder).capture
+    lines = [f"Capture is {'on' if on else 'off'} for {where}."]
+    if not on:
+        lines.append("`hub capture clear` removes what was captured before.")
+    elif not settings.enabled or events.is_excluded(settings.exclude, directory, checkout, names):
+        lines = [f"A wider setting under [capture] in config.toml keeps capture off for {where}."]
+    elif args.all_projects and settings.exclude:
+        lines.append(f"It stays off for: {', '.join(settings.exclude)}.")
+    result = {"enabled": settings.enabled, "exclude": list(settings.exclude)}
+    terminal.show(args, result, render.line(" ".join(lines)))

@@ -1,0 +1,97 @@
+"""`hub hook`: runs on an AI tool's every step, so it loads little, ends soon, and always exits 0."""
+
+import json
+import os
+import sys
+import threading
+import time
+
+from hub import paths
+from hub.hooks import payloads
+from hub.hooks.delivery import Delivery
+
+# Set in the hub's own environment, so that no tool that the hub starts feeds back into it.
+SILENCER = "HUB_NO_HOOKS"
+_MAX_INPUT = 64 * 1024 * 1024
+_INPUT_PATIENCE = 3
+
+
+def main(words: list[str]) -> None:
+    """Does not return: a thread may still be waiting on the hub, and must not keep the agent waiting too."""
+    reply = "{}"
+    try:
+        reply = json.dumps(_run(*_arguments(words)))
+    except BaseException as error:  # noqa: BLE001
+        _lose(f"the hook failed ({type(error).__name__})")
+    try:
+        os.write(1, f"{reply}\n".encode())
+    finally:
+        os._exit(0)
+
+
+def _arguments(words: list[str]) -> tuple[str, str]:
+    """The client and the data folder. What a later release may add is passed over."""
+    client = home = ""
+    rest = iter(words)
+    for word in rest:
+        name, equals, value = word.partition("=")
+        if name == "--home":
+            home = value if equals else next(rest, "")
+        elif not word.startswith("-"):
+            client = client or word
+    return client, home
+
+
+def _run(client: str, home: str) -> dict[str, object]:
+    began = time.time()
+    if home:
+        os.environ["HUB_HOME"] = home
+    data = _read()
+    if os.environ.get(SILENCER) or data == b"":
+        return {}
+    if data is None or len(data) > _MAX_INPUT:
+        _lose("the tool's input was too large, or never ended")
+        return {}
+    try:
+        report = payloads.read(client, data, began)
+    except payloads.Unreadable as error:
+        _lose(str(error))
+        return {}
+    if report is None:
+        return {}
+    return report.reply(Delivery(paths.data_folder(), report).make())
+
+
+def _read() -> bytes | None:
+    """None if the input does not end. All of it is read, or the tool would see a broken pipe."""
+    chunks: list[bytes] = []
+
+    def pump() -> None:
+        size = 0
+        try:
+            while chunk := os.read(0, 1 << 16):
+                if size <= _MAX_INPUT:
+                    chunks.append(chunk)
+                    size += len(chunk)
+        except OSError:
+            pass  # There is no input.
+
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.setmode(0, os.O_BINARY)
+    reader = threading.Thread(target=pump, daemon=True)
+    reader.start()
+    reader.join(_INPUT_PATIENCE)
+    data = b"".join(chunks)
+    # A tool that has written its event but keeps the pipe open is still served.
+    return None if reader.is_alive() and not data.rstrip().endswith(b"}") else data
+
+
+def _lose(reason: str) -> None:
+    try:
+        from hub import spool
+
+        spool.note_loss(paths.data_folder(), reason)
+    except Exception:  # noqa: BLE001
+        pass  # Nowhere is left to report it.

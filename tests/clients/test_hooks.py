@@ -1,0 +1,61 @@
+"""Memory travels between real clients whose models never call a memory tool."""
+
+import pytest
+
+from tests.clients.model import Shell
+from tests.machine import until
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
+
+SEED = """import os, sys
+if not os.path.exists("local.ini"):
+    sys.exit("ConfigError: the shop has no local settings")
+print("Seeded")
+"""
+FIX = "cp defaults.ini local.ini"
+
+
+@pytest.fixture
+def wired(desk):
+    desk.install()
+    desk.clients["codex"].trust_hooks()
+    return desk
+
+
+@pytest.mark.parametrize(("first", "second"), [("claude-code", "codex"), ("gemini", "claude-code")])
+def test_a_fix_found_in_one_client_reaches_another_when_it_fails_alike(wired, first, second):
+    project, seed = wired.project, Shell("python3 seed.py")
+    (project / "seed.py").write_text(SEED)
+    (project / "defaults.ini").touch()
+    found = wired.clients[first].ask("Get the demo data in", seed, Shell(FIX), seed)
+    assert "ConfigError" in found.results[0]
+    assert "Seeded" in found.results[2]
+    [memory] = until(lambda: wired.json("list", "--type", "error_pattern", cwd=project)["memories"])
+    assert memory["agent"] == first
+
+    (project / "local.ini").unlink()
+    again = wired.clients[second].ask("Try it now", seed)
+    assert again.saw("Get the demo data in", 0), "the drafted checkpoint"
+    assert not again.saw(FIX, 0)
+    assert again.saw(FIX, 1)
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini"])
+def test_a_session_is_briefed_by_a_cold_hub_and_captured(wired, name):
+    wired.run("remember", "We sell only loose tea", cwd=wired.project)
+    wired.run("checkpoint", "Move to Stripe", "--next", "Handle refunds", cwd=wired.project)
+    wired.run("stop")
+    until(lambda: not wired.hubs())
+    session = wired.clients[name].ask("Look around", Shell("ls missing"), answer="Nothing there.")
+    assert session.saw("We sell only loose tea", 0)
+    assert session.saw("Next: Handle refunds", 0)
+
+    def events():
+        found = wired.json("capture", "list", cwd=wired.project)["events"]
+        return len(found) >= 3 and found[::-1]
+
+    assert [(one["agent"], one["command"] or one["text"], one["failed"]) for one in until(events)] == [
+        (name, "Look around", None),
+        (name, "ls missing", True),
+        (name, "Nothing there.", None),
+    ]
