@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from hub import paths, textfile
 from hub.errors import InvalidInput
@@ -73,6 +73,33 @@ class SyncSettings(Section):
     keep_out: tuple[str, ...] = Field(default=(), description="Projects that this machine never publishes.")
 
 
+class DistilSettings(Section):
+    llm: Literal["none", "anthropic", "ollama", "openai"] = Field(
+        default="none",
+        description="The LLM that reads captured events, besides the rules. They are sent to it.",
+    )
+    model: str = Field(default="", validate_default=True, description="Its model. Required with `llm`.")
+    url: str = Field(
+        default="", pattern=r"^$|^https?://[^\s/@]+(/\S*)?$", description="Its address, if not the usual one."
+    )
+    key_env: str = Field(default="", description="The environment variable that holds its API key.")
+    key_file: str = Field(default="", description="A file that holds its API key.")
+    daily_calls: int = Field(default=50, ge=0, description="The most calls in a day (UTC), failed ones too.")
+    timeout: float = Field(default=60, gt=0, le=600, description="The seconds to wait for an answer.")
+
+    @field_validator("model")
+    @classmethod
+    def _require_model(cls, model: str, info: ValidationInfo) -> str:
+        if not model and info.data.get("llm", "none") != "none":
+            raise ValueError("`llm` needs the name of a model")
+        return model
+
+
+class BackupSettings(Section):
+    automatic: bool = Field(default=True, description="Make a backup each day on which something changed.")
+    keep: int = Field(default=7, ge=1, le=1000, description="How many backups to keep.")
+
+
 class Settings(Section):
     device: str = Field(
         default_factory=lambda: socket.gethostname().split(".")[0],
@@ -83,6 +110,8 @@ class Settings(Section):
     http: HttpSettings = HttpSettings()
     search: SearchSettings = SearchSettings()
     scrub: ScrubSettings = ScrubSettings()
+    backup: BackupSettings = BackupSettings()
+    distil: DistilSettings = DistilSettings()
     sync: SyncSettings = SyncSettings()
     capture: CaptureSettings = CaptureSettings()
 

@@ -153,6 +153,18 @@ class Link(Stored):
     automatic: bool = False
 
 
+class Evidence(Stored):
+    """Part of a captured event that bears a memory out. It outlives the event."""
+
+    event: str = ""
+    kind: str = ""
+    excerpt: str = ""
+    session: str = ""
+    at: Time | None = None
+    # Whose event it was, if not the entry's author's.
+    agent: str = ""
+
+
 class DomainRecord(Stored):
     name: str = ""
     description: str = ""
@@ -183,6 +195,7 @@ BODIES: dict[str, type[Stored]] = {
     "feedback": Feedback,
     "validity": Validity,
     "link": Link,
+    "evidence": Evidence,
     "project": ProjectRecord,
     "domain": DomainRecord,
     "briefing": EntityBriefing,

@@ -5,6 +5,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -186,7 +187,7 @@ def _chosen(args: Args, found: list[Found]) -> list[Found]:
             chosen.append(one)
             continue
         # A long file is sampled, so that the question comes at once.
-        sample = one._replace(reading=Reading(one.reading.records[:1000], one.reading.skipped))
+        sample = one._replace(reading=replace(one.reading, records=one.reading.records[:1000]))
         report = _bring(args, sample, dry_run=True, quiet=True)
         unseen = max(0, len(one.reading.records) - 1000)
         if not report["imported"] + unseen:
@@ -215,7 +216,7 @@ def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> J
     batches = list(_batches(reading.records))
     with terminal.progress(render.line(source.name).replace("[", "(")) as update:
         for batch in batches:
-            reply = owner("import").call("import.records", items=[item for _, item in batch], **request)
+            reply = owner("import").call(reading.operation, items=[item for _, item in batch], **request)
             report["scope"] = reply["scope"]
             redacted.update(reply.get("redacted", {}))
             notes += [note for note in reply.get("notes", ()) if not note.startswith("Redacted")]

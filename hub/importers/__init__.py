@@ -7,7 +7,7 @@ import csv
 from typing import Any
 
 from hub.errors import InvalidInput
-from hub.importers import chatgpt, gitconfig, peers, records, rules
+from hub.importers import chatgpt, gitconfig, peers, records, rules, transcripts
 from hub.importers.source import Format, Reading, Source, too_deep
 
 MAX_RECORDS = 500_000
@@ -17,6 +17,7 @@ _MAX_NESTING = 32
 FORMATS = (
     peers.STORE,
     chatgpt.ARCHIVE,
+    transcripts.FORMAT,
     rules.RULES,
     rules.AUTO_MEMORY,
     records.CSV,

@@ -97,6 +97,9 @@ class Source:
             return numbered(self.values[0][1])
         return [(f"line {number}", value) for number, value in self.values]
 
+    def scrubbed(self, part: str) -> str:
+        return self._scrub(part)
+
     def starts_with(self, *keys: str) -> bool:
         return bool(self.rows) and isinstance(self.rows[0][1], dict) and self.rows[0][1].keys() >= set(keys)
 
@@ -135,6 +138,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     # Other files that this one names. The caller decides whether to read them.
     includes: list[str] = field(default_factory=list)
+    # The operation that takes the records.
+    operation: str = "import.records"
 
     def add(self, place: str, /, **item: Any) -> None:
         given = {name: value for name, value in item.items() if value not in (None, "", [], {})}

@@ -130,6 +130,10 @@ class Call:
         self._needs_review |= not verdict.allows("read-write")
         self._projects[project.key] = project
 
+    def ask_for_review(self) -> None:
+        """Makes `commit` queue the entries, whatever the caller's level."""
+        self._needs_review = True
+
     def editable(self, id: str) -> Memory:
         return self.permit_editing(self.find(id))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hub.model import Json, Memory
-from hub.service import anchors, likeness
+from hub.service import anchors, evidence, likeness
 from hub.service.call import Call
 from hub.store.selection import Selection
 
@@ -25,4 +25,6 @@ def present(call: Call, memories: Sequence[Memory], ranked_within: Selection | N
             if memory.id in by_id:
                 by_id[memory.id].setdefault(name, []).append(other.id)
     anchors.mark(call, memories, views)
+    if call.operation == "search":
+        evidence.add_to_hits(call, memories, views)
     return views

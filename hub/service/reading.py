@@ -3,7 +3,7 @@
 from hub import history
 from hub.errors import NotFound
 from hub.model import Content, Json, Memory
-from hub.service import fields, views
+from hub.service import evidence, fields, views
 from hub.service.call import Call
 from hub.service.filters import Filters
 from hub.service.gate import READ, operation
@@ -44,6 +44,7 @@ def get(call: Call, request: Wanted) -> Json:
         raise NotFound("No memory has any of these `ids`.", "Take them from a search or a list.")
     shown = present(call, list(found.values()))
     edges = call.store.graph.edges(call.visible("kept"), list(found))
+    entries = call.store.entries.of(found)
     for view, memory in zip(shown, found.values(), strict=True):
         if links := [
             {"from": one.source, "to": one.target, "relation": one.relation}
@@ -51,6 +52,7 @@ def get(call: Call, request: Wanted) -> Json:
             if memory.id in one[:2]
         ]:
             view["links"] = links[:_LINKS_SHOWN]
+        evidence.add_to(call, view, memory, entries[memory.id])
         if request.history:
             view["history"] = _history(call, memory)
         if request.offset:
@@ -74,6 +76,8 @@ def page(call: Call, request: Page) -> Json:
 def _history(call: Call, memory: Memory) -> list[Json]:
     events = []
     for entry in history.in_order(call.entries_of(memory)):
+        if entry.slot == "evidence":
+            continue
         body = entry.body or {}
         event = views.event(entry)
         if entry.slot == "content":

@@ -1,4 +1,4 @@
-"""The owner's review of what agents at the level `propose` want to change."""
+"""The owner's review of what agents at the level `propose` want to change, and of doubtful distillates."""
 
 from typing import Annotated
 
@@ -7,11 +7,11 @@ from pydantic import Field
 from hub import history, times
 from hub.errors import InvalidInput, NotFound
 from hub.model import Entry, Json, Screened
-from hub.service import fields, views
+from hub.service import evidence, fields, views
 from hub.service.call import Call
 from hub.service.gate import operation
 from hub.store.proposals import Proposal
-from hub.vocabulary import OWNER
+from hub.vocabulary import OWNER, SHORT_ID
 
 
 class Queue(fields.Request):
@@ -83,9 +83,22 @@ def _view(call: Call, proposal: Proposal) -> Json:
         change: Json = {"id": subject, "action": ", ".join(dict.fromkeys(map(views.action, own)))}
         if after:
             change["memory"] = call.show([after])[0]
+            evidence.add_to(call, change["memory"], after, [*present, *own])
+            if doubts := _doubts(call, own):
+                change["memory"] |= call.mask({"doubts": doubts})
         else:
             change["data"] = call.mask(own[-1].body or {})
         if before and after and before.body.text != after.body.text:
             change["was"] = call.show([before])[0]["content"]
         changes.append(change)
     return {"id": proposal.id, "agent": proposal.agent, "at": times.iso(proposal.at), "changes": changes}
+
+
+def _doubts(call: Call, proposed: list[Entry]) -> list[str]:
+    """Why distillation did not store it unasked."""
+    bodies = [entry.body or {} for entry in proposed if entry.slot in ("evidence", "link")]
+    opposed = [body["to"] for body in bodies if body.get("relation") == "contradicts"]
+    rivals = call.store.memories.by_id(call.visible(), opposed).values()
+    return [str(body["doubt"]) for body in bodies if body.get("doubt")] + [
+        f"It may contradict {one.id[:SHORT_ID]}: {one.body.content[:300]}" for one in rivals
+    ]

@@ -37,6 +37,7 @@ ACTIONS = (
     "superseded",
     "reinstated",
     "erased",
+    "supported",
     "changed",
 )
 
@@ -105,6 +106,8 @@ def action(entry: Entry) -> str:
             return "linked" if body.get("to") else "unlinked"
         case "validity" if body:
             return "superseded" if body.get("valid_to") else "reinstated"
+        case "evidence" if body:
+            return "supported"
         case "erase":
             return "erased"
     return "changed"
