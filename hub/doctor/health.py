@@ -56,7 +56,7 @@ def database(patient: Patient) -> Iterator[Finding]:
             "database",
             "fail",
             f"The database is damaged: {damage[0]}",
-            f"Run `hub export FILE` and `hub stop`, move {about['location']} aside, then `hub import FILE`.",
+            "Run `hub backup restore`, or `hub backup restore --local` if the damage is in local.db.",
         )
     else:
         count = patient.status["memories"]

@@ -8,8 +8,10 @@ from typing import Any, Protocol
 
 from sqlalchemy import Connection, Select, column, literal_column, select, table
 
+from hub.errors import Unavailable
 from hub.model import Json
 from hub.store import migrations, sqlite
+from hub.store.backups import LOCAL, SHARED, Backups, count
 
 
 class Transactions(Protocol):
@@ -24,6 +26,9 @@ class Database(Protocol):
 
     @property
     def local(self) -> Transactions: ...
+
+    @property
+    def backups(self) -> Backups: ...
 
     def matching(self, terms: Sequence[str]) -> Select[Any, Any]:
         """The `key` and `cost` (lower is better) of each document that holds any of the terms."""
@@ -60,9 +65,11 @@ _COSINES = """
 
 class SqliteDatabase:
     def __init__(self, folder: str) -> None:
-        self.shared = _open(folder, "memory.db", migrations.SHARED)
+        self.backups = Backups(folder)
+        _refuse_if_emptied(folder, self.backups)
+        self.shared = _open(folder, SHARED, migrations.SHARED, self.backups)
         try:
-            self.local = _open(folder, "local.db", migrations.LOCAL)
+            self.local = _open(folder, LOCAL, migrations.LOCAL, self.backups)
         except BaseException:
             self.shared.close()
             raise
@@ -84,12 +91,8 @@ class SqliteDatabase:
         # A deleted row's terms stay in the keyword index until it is rebuilt.
         with self.shared.write() as connection:
             connection.exec_driver_sql("INSERT INTO keywords(keywords) VALUES ('rebuild')")
-        # Backups hold the erased text too. A fresh one takes their place.
-        backups = os.path.join(os.path.dirname(self.shared.path), "backups")
-        if stale := set(os.listdir(backups) if os.path.isdir(backups) else ()):
-            self.shared.copy_to(os.path.join(backups, "after-erasure-memory.db"))
-            for name in stale - {"after-erasure-memory.db"}:
-                os.unlink(os.path.join(backups, name))
+        # First, since a backup under way is a reader, which would keep text in the journal.
+        self.backups.purge()
         return all([self.shared.compact(), self.local.compact()])
 
     def describe(self) -> Json:
@@ -112,16 +115,27 @@ class SqliteDatabase:
         self.local.close()
 
 
-def _open(folder: str, name: str, branch: migrations.Branch) -> sqlite.SqliteFile:
+def _refuse_if_emptied(folder: str, backups: Backups) -> None:
+    """SQLite takes an empty file for a new database, which would drop memories or deny rules unseen."""
+    shared, local = (os.path.join(folder, name) for name in (SHARED, LOCAL))
+    if not (os.path.exists(shared) and os.path.getsize(shared)):
+        if backups.all():
+            raise Unavailable(
+                f"The database {shared} is missing or empty, though it has backups.",
+                f"Run `hub backup restore`. To start afresh instead, move {backups.folder} away.",
+            )
+    elif os.path.exists(local) and not os.path.getsize(local) and count(shared):
+        raise Unavailable(f"Cannot use the database {local}: it is empty.", sqlite.cure_for_damage(local))
+
+
+def _open(folder: str, name: str, branch: migrations.Branch, backups: Backups) -> sqlite.SqliteFile:
     file = sqlite.SqliteFile(os.path.join(folder, name))
     try:
         with file.read() as connection:
             found = branch.current(connection)
         if found != branch.head:
             if found is not None:
-                backups = os.path.join(folder, "backups")
-                os.makedirs(backups, mode=0o700, exist_ok=True)
-                file.copy_to(os.path.join(backups, f"before-migration-{found}-{name}"))
+                backups.before_migration(file, found)
             with file.write() as connection:
                 branch.upgrade(connection)
     except BaseException:

@@ -18,20 +18,26 @@ try:
 except ImportError:
     import sqlite3 as driver
 
+__all__ = ["VERSION", "SqliteFile", "cure_for_damage", "driver", "on_network_mount"]
+
 VERSION: str = driver.sqlite_version
 _BUSY_SECONDS = 10
 _IDLE_READERS = 6
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "davfs", "webdav", "vboxsf")
-_DAMAGED = "It was left as it is. Move it aside, then `hub import` a copy from `backups` or an export."
+_DAMAGE = ("malformed", "not a database", "unsupported file format")
 _CURES = {
     "disk is full": "Free some space and try again. Nothing was lost.",
     "disk I/O error": "Check that the disk has space and is healthy, then try again.",
     "readonly database": "Make the data folder and its files writable.",
     "unable to open": "Make the data folder and its files readable and writable.",
     "is locked": "Close the other program that has the file open.",
-    "malformed": _DAMAGED,
-    "not a database": _DAMAGED,
 }
+
+
+def cure_for_damage(path: str) -> str:
+    if os.path.basename(path) == "local.db":
+        return "It was left as it is, and no memory is in it. Run `hub backup restore --local`."
+    return "It was left as it is. Run `hub backup restore`, which keeps it and saves what it can of it."
 
 
 def on_network_mount(path: str) -> bool:
@@ -144,6 +150,7 @@ class SqliteFile:
                 connection.execute("PRAGMA fullfsync=ON")
             else:
                 connection.execute("PRAGMA query_only=ON")
+                connection.execute("PRAGMA cache_size=-12000")
         except driver.Error:
             connection.close()
             raise
@@ -159,6 +166,8 @@ class SqliteFile:
         except (DBAPIError, driver.Error) as error:
             cause = str(getattr(error, "orig", error))
             cure = next((cure for sign, cure in _CURES.items() if sign in cause), None)
+            if any(sign in cause for sign in _DAMAGE):
+                cure = cure_for_damage(self.path)
             if cure is None:
                 raise
             raise Unavailable(f"Cannot use the database {self.path}: {cause}.", cure) from error
