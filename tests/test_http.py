@@ -10,7 +10,7 @@ import pytest
 from cryptography import x509
 
 from hub.errors import InvalidInput
-from hub.server import guard, tls
+from hub.server import guard, routes, tls
 from hub.server.daemon import Options
 from hub.server.http import ROUTES
 from hub.server.listener import HttpListener
@@ -62,7 +62,7 @@ def test_every_route_checks_host_origin_token_and_size(hub, listen):
                 reply = client.request(route.methods[0], route.path, headers=headers)
                 assert reply.status_code == status, (route.path, headers)
                 assert not [name for name in reply.headers if name.startswith(("access-control", "server"))]
-            if route.identify:
+            if route.identify is routes.bearer:
                 large = b" " * (route.max_body + 1)
                 for body in (large, iter([large])):
                     reply = client.request(route.methods[0], route.path, headers=token, content=body)

@@ -91,6 +91,16 @@ def status(args: Args) -> int:
     return _report(args, result, *(f"{name:<11} {render.line(row)}" for name, row in rows.items() if row))
 
 
+@command(
+    "sync drop",
+    option("address", "a peer, as `hub sync status` lists it", metavar="HOST:PORT"),
+    examples=["hub sync drop desk.local:7392"],
+)
+def drop(args: Args) -> None:
+    """Stop calling another hub."""
+    terminal.show(args, owner().call("sync.drop", address=args.address), "This machine no longer calls it.")
+
+
 @command("sync exclude", _PROJECT, examples=["hub sync exclude client-work"])
 def exclude(args: Args) -> None:
     """Keep a project's memories on this machine."""

@@ -11,13 +11,13 @@ from weakref import WeakKeyDictionary
 from hub import times
 from hub.errors import HubError, Unavailable
 from hub.model import Caller, Json, to_json
-from hub.service import folder_carrier, gate, replication
+from hub.service import folder_carrier, gate, peering, replication
 from hub.service.call import Call
 from hub.service.carrier import Carrier, Pairing, Round
 from hub.service.core import Hub
 from hub.vocabulary import OWNER
 
-CARRIERS: list[Carrier] = [folder_carrier.CARRIER]
+CARRIERS: list[Carrier] = [folder_carrier.CARRIER, peering.CARRIER]
 
 _OUTCOME = "sync.outcome"
 _PATIENCE = 600

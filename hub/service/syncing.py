@@ -13,7 +13,7 @@ from hub.service import audience, fields, folder_carrier, replication, rounds
 from hub.service.call import Call
 from hub.service.carrier import Pairing
 from hub.service.gate import operation
-from hub.sync import code
+from hub.sync import code, peer
 from hub.vocabulary import DEFAULT_DOMAIN, GLOBAL, OWNER
 
 
@@ -30,6 +30,10 @@ class Join(fields.Request):
 
 class Now(fields.Request):
     automatic: bool = False
+
+
+class Peer(fields.Request):
+    address: fields.Location
 
 
 class Choice(fields.Request):
@@ -149,6 +153,20 @@ def leave(call: Call, request: fields.Request) -> Json:
     return {"status": "left" if had_key else "unchanged", "unpublished": unpublished}
 
 
+@operation("sync.drop", OWNER)
+def drop(call: Call, request: Peer) -> Json:
+    with rounds.alone(call):
+        pairing = Pairing.load(call.store)
+        url = sync.is_address(request.address) and peer.url(request.address)
+        staying = tuple(address for address in pairing.peers if peer.url(address) != url)
+        if staying == pairing.peers:
+            raise NotFound("This machine has no peer at that address.", "`hub sync status` lists them.")
+        pairing.model_copy(update={"peers": staying}).save(call.store)
+        rounds.clear(call.hub)
+    call.notes.append("It still has the key, and can call this machine. `hub sync rekey` shuts it out.")
+    return {"status": "dropped", "peers": list(staying)}
+
+
 @operation("sync.exclude", OWNER)
 def exclude(call: Call, request: Choice) -> Json:
     project = call.place.to_write(request.project)
@@ -185,6 +203,7 @@ def _keep_out(call: Call, names: list[str]) -> None:
 
 def _destination(call: Call, given: str) -> Pairing:
     if sync.is_address(given):
+        peer.url(given)  # Refuses a port that cannot be.
         return Pairing(peers=(given,))
     if not os.path.isabs(given):
         raise InvalidInput("`folder` is not a full path or an address.", "Give a path, or HOST:PORT.")
