@@ -151,7 +151,7 @@ def test_the_newer_fact_is_kept_in_whichever_order_they_arrive(hub):
         (
             "Staging listens on port 5432",
             {"permanence": "canonical"},
-            user("Note that staging listens on port 5433"),
+            user("Remember that staging listens on port 5433"),
         ),
         ("The cache lives in Redis", {}, user("Remember that the cache lives in Memcached")),
         ("We use npm", {}, reply("I chose pnpm instead of npm because it is faster.")),

@@ -11,6 +11,7 @@ from hub.events import Event
 
 # Past this much prose, some of it is likely pasted with nothing to show so.
 _TYPED = 1500
+_FOR_ONE_TASK = "It may be about one task only."
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -19,20 +20,25 @@ def _cue(pattern: str) -> re.Pattern[str]:
 
 _LEAD = _cue(
     r"(?:(?:and|also|but|so|btw|by the way|oh|ok(?:ay)?|ugh|hey|please|pls|actually|again|just|thanks|great"
-    r"|one more thing|heads up|fyi|important|no(?=[,.!:]| -)|nope|wait|(?:can"
-    r"|could) you(?= (?:please )?remember))\b[\s,:.!—–-]*)+"
+    r"|one more thing|heads up|fyi|important|no(?=[,.!:]| -)|nope|wait"
+    r"|(?:can|could) you(?= (?:please )?remember))\b[\s,:.!—–-]*)+"
 )
 _REMEMBER = _cue(
     r"(?:(?:always )?remember|(?:keep|bear) in mind|don't forget|make a note|take note|memori[sz]e)"
-    r"(?: this| for (?:next time|later|the future))?(?: that |\s*[:,—–-]\s+| (?=(?:we|our|i|my|to always"
-    r"|to never)\b))(?:to (?=always|never))?|(?:note that|for future reference|for the record"
-    r"|for next time)[\s,:]+(?:that )?"
+    r"(?: this)?(?: for (?:next time|later|the future))?"
+    r"(?: that |\s*[:,—–-]\s+| (?=(?:we|our|i|my|to always|to never)\b))(?:to (?=always|never))?"
+    r"|(?:note that|for future reference|for the record|for next time)[\s,:]+(?:that )?"
+)
+# A sentence that asks for the one before it to be remembered.
+_REMEMBER_THAT = _cue(
+    r"(?:please )?(?:remember (?:that|this)|keep (?:that|this) in mind)(?: for [\w ]+)?[.!]?$"
 )
 _REMEMBER_AFTER = _cue(r"[,;—–-]\s*(?:so |please )*remember (?:that|this)[.!]?$")
-_HENCEFORTH = (
-    r"(?:from (?:now|here) on(?: out)?|going forward|in (?:the )?future|as a (?:general )?rule|in general)"
+_STANDING = _cue(
+    r"(?:from (?:now|here) on(?: out)?|going forward|as a (?:general )?rule)[\s,:]+(?:please )?"
+    # These two also open a forecast or an impression.
+    r"|in (?:(?:the )?future|general)[\s,:]+(?:please |(?!(?:the|an?|it|we|i|there|things|users)\b))"
 )
-_STANDING = _cue(rf"{_HENCEFORTH}[\s,:]+(?:please )?")
 _STANDING_AFTER = _cue(r",? (?:from (?:now|here) on|going forward)(?=[.!,]|$)")
 _HERE = _cue(
     r"\b(?:in|for|across|throughout|on) (?:this|our|the whole) (?:repo(?:sitory)?|code ?base|project|team"
@@ -44,20 +50,24 @@ _NO_RULE = (
     r"|need|want|care|understand|think|happy|nice|good|the same|\w+[^sui\W]s|\w+[^e\W]ed)\b)"
 )
 _ALWAYS = _cue(
-    r"(?:(?:make sure (?:to|you)|be sure to|you (?:should|must)|i want you to) )?(?:always"
-    rf"|never) {_NO_RULE}\S"
-    r"|(?:don't|do not) ever |(?:whenever|every time|each time|any ?time) (?:you|we) [^,]+, (?!it |the "
-    r"|i |they )|(?:when|before|after) (?:you |we |\w+ing )[^,]+, (?:please )?(?:always|never) "
+    r"(?:(?:make sure (?:to|you)|be sure to|you (?:should|must)|i want you to) )?"
+    rf"(?:always|never) {_NO_RULE}\S"
+    r"|(?:don't|do not) ever "
+    r"|(?:whenever|every time|each time|any ?time) you [^,]+, (?!(?:it|the|i|they|you|we|there)\b)"
+    r"|(?:when|whenever|before|after) (?:you |we |\w+ing )[^,]+, (?:please )?(?:always|never) "
     r"|stop (?:using|adding|writing|putting|creating|committing|pushing|mocking|asking|suggesting) "
+    r"|use \S+ (?:for (?:all|everything)|everywhere)\b"
 )
 _WE = _cue(
     rf"we (?:always|never|only ever) {_NO_RULE}\S|we (?:prefer|no longer) |our (?:convention|policy|rule) is "
     r"|we (?:don't|do not) (?:use|allow|commit|deploy|mock|push|merge|put|write|edit) "
-    r"|we (?:only )?use .*(?:\bhere\b|, not |\binstead of\b|\brather than\b|\bfor (?:all|every)\b"
-    r"|\beverywhere\b)"
+    r"|we (?:only )?use .*(?:, not |\b(?:here|instead of|rather than|for all|for every|everywhere)\b)"
+    r"|(?:don't|do not) use \S+(?: here)?[,;] we use |i (?:always|never|only) use "
 )
 _OBLIGATION = _cue(r"\b(?:must|should|shall) (?:always|never)\b|\b(?:is|are) (?:never|not) allowed\b")
-_GENERAL = _cue(r"\b(?:always|never|must|ha(?:s|ve) to|every|all|we (?:use|keep|put|write|follow|run))\b")
+_GENERAL = _cue(r"\b(?:always|never|must|ha(?:s|ve) to|we (?:use|keep|put|write|follow|run))\b")
+# With one of these, an obligation is about a kind of thing, and not about the code at hand.
+_OF_A_KIND = _cue(r"(?:all|every|any|no) |(?!the |this |its |his )(?:\S+ ){0,2}?\w+[^s\W]s\b")
 _PREFERENCE = _cue(
     r"i(?: (?:really|generally|usually|always|strongly|much))? (?:prefer|hate|dislike|can't stand) "
     r"(?!to (?:wait|leave|skip)|how |when |the (?:first|second|other|last|old|new)|option )"
@@ -100,6 +110,8 @@ def read(events: Sequence[Event]) -> Iterator[Candidate]:
         is_long = sum(len(one.text) for one in sentences) > _TYPED
         specifying = objecting = False
         for sentence, following in zip(sentences, [*sentences[1:], None], strict=False):
+            if following and _REMEMBER_THAT.match(following.bare):
+                sentence = sentence._replace(announced=True)
             lead = _LEAD.match(sentence.bare)
             objecting |= bool(lead and re.search(r"(?i)\b(?:no|nope|again)\b", lead[0]))
             own = _from(sentence, lead.end() if lead else 0)
@@ -135,9 +147,9 @@ def _find(sentence: Sentence, *, specifying: bool, objecting: bool) -> _Finding 
         return None
     if cue := _REMEMBER.match(bare):
         found = _remembered(_from(sentence, cue.end()))
-        # Within a request to build something, "note that" is about that thing.
-        is_aside = specifying and cue[0].lower().startswith("note")
-        return found._replace(doubt="It may be about one task only.") if is_aside else found
+        # "Note that" mostly points out something about the task at hand.
+        is_aside = cue[0].lower().startswith("note") and (specifying or found.type == "fact")
+        return found._replace(doubt=_FOR_ONE_TASK) if is_aside else found
     if cue := _REMEMBER_AFTER.search(bare):
         return _remembered(_from(sentence, 0, cue.start()))
     if cue := _STANDING.match(bare):
@@ -146,18 +158,15 @@ def _find(sentence: Sentence, *, specifying: bool, objecting: bool) -> _Finding 
         return _rule(text[: cue.start()] + text[cue.end() :])
     if _DECISION.match(bare):
         return _Finding(text, "decision")
-    if (
-        announced
-        or _WE.match(bare)
-        or _PREFERENCE.match(bare)
-        or (_HERE.search(bare) and _GENERAL.search(bare))
-    ):
+    if announced or _WE.match(bare) or _PREFERENCE.match(bare):
         return _rule(text)
-    if _ALWAYS.match(bare) or _OBLIGATION.search(bare):
+    if _HERE.search(bare) and _GENERAL.search(bare):
+        return _rule(text)
+    if _ALWAYS.match(bare) or (_OBLIGATION.search(bare) and _OF_A_KIND.match(bare)):
         # "Add an export. Always quote the fields." specifies a feature.
-        return _Finding(text, "guideline", "It may be about one task only." * specifying)
+        return _Finding(text, "guideline", _FOR_ONE_TASK * specifying)
     if objecting and _CORRECTION.match(bare):
-        return _Finding(text, "guideline")
+        return _Finding(text, "guideline", "" if _HERE.search(bare) else _FOR_ONE_TASK)
     return None
 
 

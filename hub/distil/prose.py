@@ -34,6 +34,11 @@ _ANNOUNCES_RULES = re.compile(
     r"(?: (?:this|these|that|the following|to follow|(?:for|in) (?:this|the|our) (?:project|repo\w*"
     r"|codebase)))?:"
 )
+# The same, with the first rule after the colon.
+_ANNOUNCES_INLINE = re.compile(
+    r"(?i)(?:a few|a couple of|some|my|our|more|ground|house)\b[\w ]{0,30}?"
+    r"\b(?:rules|conventions|preferences|how (?:I|we) (?:like to )?work)(?: to \w+)?: +"
+)
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!etc\.)\s+")
 
 
@@ -72,7 +77,8 @@ def of_agent(text: str) -> list[Sentence]:
 def _without_blocks(text: str) -> str:
     """A quote mark stands in for each, since it shows where a paste ends."""
     text = text[:_LONGEST_TEXT].replace("\r\n", "\n").replace("\ufeff", "").replace("\xa0", " ")
-    text = _ELEMENT.sub("\n>\n", _FENCE.sub("\n>\n", text)).replace("**", "")
+    text = _FENCE.sub("\n>\n", text).replace("**", "")
+    text = _ELEMENT.sub("\n>\n", text) if "</" in text or "<!--" in text else text
     return _QUOTED.sub(lambda match: "\n>\n" if "\n" in match[0] else match[0], text)
 
 
@@ -89,10 +95,16 @@ def _sentences(lines: list[str]) -> Iterator[Sentence]:
         if (heading := _ANNOUNCES_RULES.match(line)) and heading.end() == len(line):
             announced = True
             continue
+        inline = _ANNOUNCES_INLINE.match(line)
+        line = line[inline.end() if inline else 0 :]
         bare, start = blanked(line), 0
         for end in [*(match.end() for match in _END.finditer(bare)), len(line)]:
             if end - start <= _LONGEST_SENTENCE:
-                yield Sentence(line[start:end].rstrip(), bare[start:end].rstrip(), announced and not start)
+                yield Sentence(
+                    line[start:end].rstrip(),
+                    bare[start:end].rstrip(),
+                    bool(announced or inline) and not start,
+                )
             start = end
 
 

@@ -16,8 +16,9 @@ _DANGLING = re.compile(
     # A pronoun so early has nothing before it to stand for.
     r"|^(?:(?:we|i|you|always|never|don['’]?t|do|not|ever|stop|should|must|decided|to)\s+)*\w+(?: with"
     r"| on| to)? (?:it|that|them|these|those|this(?! (?:repo|project|code ?base)))\b"
-    r"|\b(?:the above|as (?:above|before|discussed)|like (?:this|that)|(?:this|that) (?:way|one|approach|file"
-    r"|function|bug|error)|the (?:former|latter)|option \w\b|the (?:first|second) (?:one|option))"
+    r"|\b(?:the above|as (?:above|before|discussed)|like (?:this|that)\b(?!:)"
+    r"|(?:this|that) (?:way|one|approach|file"
+    r"|function|bug|error|branch|line)|the (?:former|latter)|option \w\b|the (?:first|second) (?:one|option))"
 )
 _TRANSIENT = re.compile(
     r"(?i)\b\d+ (?:\w+ )?(?:tests?|specs?|checks?|errors?|warnings?) (?:\w+ )?(?:pass|fail|remain|left)"

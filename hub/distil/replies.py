@@ -36,11 +36,21 @@ _PASSING = re.compile(
     r"(?i)\b(?:for now|as you asked|you (?:asked|said|wanted|mentioned)|still running|let me|would you|if you"
     r"|would|might|probably|presumably)\b|\?$"
 )
+# The agent's own doings, and touches to the code that its diff shows as well.
+_ROUTINE = re.compile(
+    r"(?i)\b(?:tried (?:running|to run|reading|opening|searching)"
+    r"|(?:first|previous|last) (?:edit|command|run)"
+    r"|switched (?:back )?to (?:the |a )?(?:\S+ )?(?:branch|directory|folder)|unused|typo|readab\w+"
+    r"|(?:shorter|cleaner|clearer|tidier)\W*$|this reverts commit)"
+)
 _PREFIX = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
-_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by:|(?:fixes|closes|refs?|see):? #|change-id:|\W*generated with ).*$")
+_TRAILER = re.compile(
+    r"(?im)^(?:[\w-]+-by:|(?:fixes|closes|refs?|see):? #|change-id:|.{0,4}generated with ).*$"
+)
 _CHOICE = re.compile(
     r"(?i)(?:use|switch|replace|pin|migrate|prefer|adopt|drop|disable|revert|downgrade|stop|store)\b"
 )
+_MORE_CHANGES = re.compile(r"(?i)(?:this )?(?:also|(?:add|updat|remov|renam|mov|chang)(?:e?[sd]|e)?)\b")
 _CHOSEN = re.compile(r"(?i)\b(?:we|I|chose|decided|deliberately|on purpose|instead of|rather than)\b")
 
 
@@ -56,6 +66,8 @@ def read(events: Sequence[Event]) -> Iterator[Candidate]:
         for type, content, excerpt in reports(event.text) if reports else ():
             # A page or a file can put words in an agent's mouth.
             if is_order(content) or _is_copied(excerpt, outputs):
+                continue
+            if _ROUTINE.search(content):
                 continue
             about = event.files or tuple(files)
             yield Candidate(
@@ -84,7 +96,9 @@ def _in_commit(message: str) -> Iterator[tuple[str, str, str]]:
     reasons = [one for one in sentences if re.search(f"(?i){_REASON}", one.bare)]
     if _CHOICE.match(subject) or re.search("(?i)instead of|rather than", subject):
         why = (
-            reasons[:1] if reasons or is_list else [one for one in sentences[:2] if one.text.count(" ") >= 5]
+            reasons[:1]
+            if reasons or is_list
+            else [one for one in sentences[:2] if _may_be_a_reason(one.text)]
         )
         is_explained = bool(why or re.search(f"(?i){_REASON}", subject))
     else:
@@ -93,6 +107,10 @@ def _in_commit(message: str) -> Iterator[tuple[str, str, str]]:
     if subject and is_explained:
         content = " ".join(map(prose.statement, [subject, *(one.text for one in why)]))
         yield "decision", content, f"{subject}\n{first}".strip()
+
+
+def _may_be_a_reason(sentence: str) -> bool:
+    return sentence.count(" ") >= 5 and not _MORE_CHANGES.match(sentence)
 
 
 def _is_copied(text: str, outputs: Sequence[str]) -> bool:
