@@ -133,7 +133,7 @@ def _answer(call: Call, session: str, request: Report) -> str:
 def listing(call: Call, request: Listing) -> Json:
     scope = call.place.to_read(request.project)
     equal = {"agent": request.agent.lower()} if request.agent else {}
-    found = call.store.events.recent(scope.project and scope.project.keys, request.limit, **equal)
+    found = call.store.events.recent(scope.project.keys if scope.project else None, request.limit, **equal)
     shown = [
         {**asdict(one), "at": times.iso(one.at), "project": views.project_name(call.place.known, one.project)}
         for one in found

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from hub import events, render, terms
 from hub.model import Json, Memory
+from hub.ranking.fusion import WEIGHTS
 from hub.service import context, evidence, recall
 from hub.service.call import Call
 from hub.service.presenting import present
@@ -20,7 +21,8 @@ _LONGEST_ITEM = 1200
 _LONGEST_QUERY = 1000
 _KNOWN_ERRORS = 1000
 # A search shows a hit from a relevance of 0.5. bench/hooks.py measures what these let through.
-_CLEAR = 0.85
+_CLEAR_RELEVANCE, _CLEAR_COSINE = 0.7, 0.4
+# Of the prompt's words, when there is no model.
 _CLEAR_SHARE = 0.4
 _NEAR_BEST = 0.8
 _OWED = "briefing owed"
@@ -133,17 +135,23 @@ def _about_files(call: Call, selection: Selection, prompt: str) -> list[Memory]:
 
 
 def _clearly_relevant(call: Call, selection: Selection, query: str) -> list[Memory]:
+    wanted = set(terms.content_terms(query))
+    names = {name for name in terms.identifiers(query) if any(map(str.isalpha, name))}
     # "Yes", "go on" and "thanks" match some memory word for word.
-    if len(wanted := set(terms.content_terms(query))) < 2:
+    if len(wanted) < 2 and not names:
         return []
     hits, mode = recall.find_with_mode(call, query, selection, _MOST)
-    near = [hit for hit in hits if hit.ranked.score >= _NEAR_BEST * hits[0].ranked.score]
-    if mode == "hybrid":
-        return [hit.memory for hit in near if hit.ranked.relevance >= _CLEAR]
-    # By keyword alone, one shared word makes a hit.
-    held = {hit.memory.id: wanted.intersection(terms.index_terms(hit.memory.body.text)) for hit in near}
-    enough = max(2, _CLEAR_SHARE * len(wanted))
-    return [hit.memory for hit in near if len(held[hit.memory.id]) >= enough]
+
+    def is_clear(hit: recall.Hit) -> bool:
+        if hit.ranked.relevance < _CLEAR_RELEVANCE or hit.ranked.score < _NEAR_BEST * hits[0].ranked.score:
+            return False
+        held = set(terms.index_terms(hit.memory.body.text))
+        if mode == "hybrid":
+            cosine = hit.ranked.signals.get("meaning", 0) / WEIGHTS["meaning"]
+            return cosine >= _CLEAR_COSINE or bool(names & held)
+        return len(wanted & held) >= max(2, _CLEAR_SHARE * len(wanted)) or bool(names & held)
+
+    return [hit.memory for hit in hits if is_clear(hit)]
 
 
 def _items(
