@@ -77,6 +77,7 @@ def test_no_agent_can_widen_its_rights(hub):
 
 def comparable(reply):
     """Without what differs between two runs: fresh ids and times, and the order of near ties."""
+    reply = reply.replace("\\n", " ")
     reply = re.sub(
         r"\d{4}-\d\d-\d\d[T ][\d:.+]+", "TIME", re.sub(r"\b[0-9a-f]{32}\b|\b[0-9a-f]{8}\b", "ID", reply)
     )
