@@ -349,13 +349,23 @@ def test_a_project_can_be_kept_out(first, second, folder):
     first.owner.write("The combination", project="vault", entity="Safe")
     first.owner("briefing.save", entity="Safe", summary="It has a combination", project="vault")
     first.owner.write("Lunch is at noon")
-    assert first.owner("sync.status")["unpublished"] == 1
+    status = first.owner("sync.status")
+    assert (status["unpublished"], status["keep_out"]) == (1, ["vault"])
     sync(first, second)
     assert not re.search("vault|combination", published(first, folder), re.I)
     assert second.owner.listed() == ["Lunch is at noon"]
     first.owner("sync.include", project="vault")
     sync(first, second)
     assert everything(second) == everything(first)
+
+
+def test_a_project_stays_out_when_its_folder_gains_a_remote(first, folder, scratch):
+    work = repository(scratch / "client")
+    first.owner("sync.exclude", project=str(work))
+    git(work, "remote", "add", "origin", "git@example.org:acme/other-name.git")
+    first.agent("cursor", work).write("The combination")
+    assert (sync(first)["published"], files(folder)) == (0, set())
+    assert first.owner("sync.status")["keep_out"] == ["client"]
 
 
 def test_compaction_keeps_what_others_published_of_a_project_kept_out(first, second, joiner, folder):
@@ -394,11 +404,16 @@ def test_a_wrong_code_is_refused_before_anything_is_published(hub, first, folder
 def test_the_code_survives_copying_and_shows_any_wrong_letter():
     key = bytes(range(100, 116))
     text = code.write(key)
-    for given in (f'\ufeff "{text.upper()}"\r\n', text.replace("-", "–"), text.replace("0", "O")):
+    for given in (f'\ufeff "{text.upper()}"\r\n', text.replace("-", "–"), text.replace("0", "O"), text[7:]):
         assert code.read(given) == key
     for place in (place for place, letter in enumerate(text) if letter != "-"):
         with pytest.raises(InvalidInput):
             code.read(text[:place] + ("x" if text[place] != "x" else "y") + text[place + 1 :])
+
+
+def test_the_code_cannot_be_saved_as_a_memory(first):
+    first.agent("cursor").write(f"It printed {invitation(first)} and ended")
+    assert first.owner.listed() == ["It printed [REDACTED:hub-token] and ended"]
 
 
 def test_init_takes_only_a_folder_of_its_own(hub, scratch):
@@ -413,6 +428,7 @@ def test_init_takes_only_a_folder_of_its_own(hub, scratch):
 def test_init_needs_no_folder_and_keeps_its_key_when_it_gets_one(hub, folder):
     hub.owner.write("One")
     assert "for you alone" in hub.owner("sync.init")["notes"][0]
+    assert "no folder" in sync(hub)["notes"][0]
     before = invitation(hub)
     assert hub.owner("sync.init", folder=str(folder))["published"] == 1
     assert invitation(hub) == before

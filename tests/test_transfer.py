@@ -1,15 +1,18 @@
 """Bundles and merging."""
 
 import base64
+import os
 import random
 import re
+import subprocess
+import sys
 
 import pytest
 
 from hub import bundle
 from hub.errors import InvalidInput, Refused
 from hub.sync import code
-from tests.machine import files_holding
+from tests.machine import HUB, files_holding
 from tests.secrets import aws_key
 from tests.test_sync import fill
 
@@ -211,3 +214,19 @@ def test_the_commands_export_one_project_and_use_the_sync_key(machine):
     machine.run("sync", "init")
     assert machine.json("export", "shop.hub", "--sync-key", "--project", "shop")["count"] == 1
     assert machine.json("import", "shop.hub")["status"] == "unchanged"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_is_shown_an_export_before_it_is_imported(hub, machine):
+    hub.owner.write("A note")
+    (machine.home / "memory.jsonl").write_bytes(hub.export())
+    for answer, saved in ((b"n\n", []), (b"y\n", ["A note"])):
+        ours, theirs = os.openpty()
+        os.write(ours, answer)
+        command = [HUB, "import", "memory.jsonl"]
+        subprocess.run(command, cwd=machine.home, env=machine.env, stdin=theirs, stderr=theirs, check=False)
+        shown = os.read(ours, 65_536).decode()
+        os.close(ours)
+        os.close(theirs)
+        assert re.search(r"adds 1 memory.*any new local agent.*Import it\?", shown, re.S)
+        assert machine.contents("list") == saved

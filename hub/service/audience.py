@@ -17,7 +17,7 @@ _NEWCOMER = "any new local agent"
 
 def of_sync(call: Call) -> list[Json]:
     """Anything may arrive later, so each agent is listed with its limits."""
-    readers = []
+    readers: list[Json] = []
     for name, ways in _agents(call):
         if open_ones := [rights for rights in ways if rights.best().allows("read-only")]:
             rules = [str(rule) for rule in open_ones[0].rules if rule.projects or rule.domain]

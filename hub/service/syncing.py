@@ -90,7 +90,12 @@ def join(call: Call, request: Join) -> Json:
 def now(call: Call, request: Now) -> Json:
     if request.automatic and not call.hub.settings.sync.automatic:
         return {"status": "off"}
-    return {"status": "done", **rounds.run(call, asked=not request.automatic)}
+    done = rounds.run(call, asked=not request.automatic)
+    if not any(carrier.is_used(Pairing.load(call.store)) for carrier in rounds.CARRIERS):
+        call.notes.append(
+            "This machine has no folder and calls no peer. It syncs only when another calls it."
+        )
+    return {"status": "done", **done}
 
 
 @operation("sync.status", OWNER)
@@ -102,9 +107,11 @@ def status(call: Call, request: fields.Request) -> Json:
             folder_carrier.inspect(call, pairing, key or replication.required_key(call))
     except HubError as error:
         last["errors"] = list(dict.fromkeys([str(error), *last["errors"]]))
-    known = call.place.known
+    kept_out = []
     for name in settings.keep_out:
-        if name.casefold() != GLOBAL and not known.called(name):
+        found = call.place.known.called(name)
+        kept_out += [project.name for project in found] or [name]
+        if not found and name.casefold() != GLOBAL:
             call.notes.append(f"`keep_out` names {name}, but no project is called that yet.")
     files = call.store.ledger.files() if pairing.folder else []
     return {
@@ -112,7 +119,7 @@ def status(call: Call, request: fields.Request) -> Json:
         "folder": pairing.folder or None,
         "peers": list(pairing.peers),
         "automatic": settings.automatic,
-        "keep_out": list(settings.keep_out),
+        "keep_out": kept_out,
         "unpublished": folder_carrier.unpublished(call) if pairing.folder else None,
         "files": len(files),
         "bytes": sum(file.size for file in files),

@@ -11,6 +11,8 @@ KEY_BYTES = 16
 # Crockford's base 32, which has no letter that looks like a digit.
 _ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
 _LOOKALIKES = str.maketrans("oil", "011")
+# It lets the scrubber know a code. One that is typed without it is read too.
+_PREFIX = "hubkey"
 _LENGTH, _CHECK_BITS = 30, 22
 
 
@@ -21,12 +23,12 @@ def new_key() -> bytes:
 def write(key: bytes) -> str:
     number = int.from_bytes(key) << _CHECK_BITS | _checksum(key)
     text = "".join(_ALPHABET[number >> 5 * place & 31] for place in reversed(range(_LENGTH)))
-    return "-".join(text[start : start + 5] for start in range(0, _LENGTH, 5))
+    return "-".join([_PREFIX, *(text[start : start + 5] for start in range(0, _LENGTH, 5))])
 
 
 def read(text: str) -> bytes:
     """Case, spaces, quotes and dashes of any kind are ignored."""
-    plain = re.sub(r"[\W_]", "", normalize("NFKC", text)).lower().translate(_LOOKALIKES)
+    plain = re.sub(r"[\W_]", "", normalize("NFKC", text)).lower().removeprefix(_PREFIX).translate(_LOOKALIKES)
     if len(plain) == _LENGTH and set(plain) <= set(_ALPHABET):
         number = sum(_ALPHABET.index(letter) << 5 * place for place, letter in enumerate(reversed(plain)))
         key = (number >> _CHECK_BITS).to_bytes(KEY_BYTES)
@@ -34,7 +36,7 @@ def read(text: str) -> bytes:
             return key
     raise InvalidInput(
         "That is not a pairing code, or it has a typing mistake.",
-        "Nothing was changed. Give the six groups of five that `hub sync invite` prints on the other side.",
+        "Nothing was changed. Give all that `hub sync invite` prints on the other machine.",
     )
 
 
