@@ -58,13 +58,14 @@ def test_a_rule_is_stored_once_as_the_agents_with_its_evidence(hub):
     assert "the user's prompt to codex\n> Never deploy" in agent.tool("memory_get", ids=[memory["id"]])
 
 
-@pytest.mark.parametrize("order", ["save commit reply", "commit save reply"])
+@pytest.mark.parametrize("order", ["save commit reply", "commit save reply", "commit reply save"])
 def test_one_decision_reported_three_ways_is_one_memory_with_three_pieces_of_evidence(hub, order):
     for step in order.split():
         if step == "save":
             hub.agent("codex", project="shop").write(SAVED, type="decision")
         else:
             work(hub, COMMITTED if step == "commit" else REPLIED)
+    work(hub)
     memory = only(hub)
     assert memory["content"] == SAVED
     assert [one["kind"] for one in memory["evidence"]] == order.split()
@@ -100,7 +101,6 @@ def test_what_the_owner_threw_out_does_not_come_back(hubs, removal):
 def test_erasing_a_memory_removes_its_evidence(hub):
     id = hub.owner.write(SAVED, project="shop")
     work(hub, REPLIED)
-    hub.owner("events.clear")
     assert files_holding(hub.folder, "needs no server")
     hub.owner("erase", ids=[id])
     assert files_holding(hub.folder, "needs no server") == []

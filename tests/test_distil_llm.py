@@ -179,8 +179,9 @@ def test_only_what_the_cited_event_bears_out_is_believed(hub, provider):
     assert [one["content"] for one in proposals(hub)] == [FACT["content"]]
 
 
-def test_nothing_is_sent_for_an_agent_that_may_not_write(hub, provider):
-    turn_on(hub, provider)
+def test_nothing_is_sent_for_an_agent_that_may_not_write_or_a_project_that_opted_out(hub, provider):
+    turn_on(hub, provider, more='[capture]\nexclude = ["vault"]')
+    work(hub, user(SAID), agent="cursor", project="vault")
     hub.grant("codex", "read-only")
     work(hub, user(SAID))
     assert provider.requests == []

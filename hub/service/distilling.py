@@ -124,13 +124,17 @@ def _report(worker: _Worker, error: Exception) -> None:
 
 
 def _events(hub: Hub, caller: Caller) -> list[Event]:
-    """Only from projects in which the agent may write."""
+    """Only from projects in which the agent may still write, and that have not opted out since."""
+    if not hub.settings.capture.enabled:
+        return []
+    folder = "" if caller.auth == "token" else caller.directory
     events = hub.store.events.of_session(caller.agent, caller.session)
     rights, known = hub.rights(caller.agent, caller.auth), hub.projects()
     open_ones = {
         key
         for key in {event.project for event in events}
         if rights.decide(known.get(key).keys, DEFAULT_DOMAIN).allows("propose")
+        and not promotion.is_excluded(hub, known.get(key), folder)
     }
     return [event for event in events if event.project in open_ones]
 
@@ -143,6 +147,7 @@ def _apply_rules(hub: Hub, job: Job) -> None:
         if candidates and not hub.store.local_flags.get(flag):
             hub.store.local_flags.set(flag, str(events[0].at))
         _promote(hub, job.caller, candidates, by_llm=False)
+        _fold(hub, job.caller, events)
     except Exception as error:  # noqa: BLE001
         # It stays in the backlog, and must not hold up the other sessions.
         _report(_worker(hub), error)
@@ -150,6 +155,14 @@ def _apply_rules(hub: Hub, job: Job) -> None:
     if events and hub.settings.distil.llm != "none":
         Backlog(hub, _FOR_LLM).add(job.caller)
     Backlog(hub, _FOR_RULES).finish(job)
+
+
+def _fold(hub: Hub, caller: Caller, events: Sequence[Event]) -> None:
+    rights, known = hub.rights(caller.agent, caller.auth), hub.projects()
+    for key in {event.project for event in events}:
+        # Tidying is not worth a place in the review queue.
+        if rights.decide(known.get(key).keys, DEFAULT_DOMAIN).allows("read-write"):
+            gate.run(hub, caller, "distil.fold", {"project": key, "since": events[0].at})
 
 
 def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *, by_llm: bool) -> None:

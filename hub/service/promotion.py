@@ -6,19 +6,23 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from hub import projects, times
+from hub import events, git, projects, times
 from hub.distil import matching
 from hub.errors import InvalidInput, Refused
 from hub.model import Content, Evidence, Json, Link, Memory, Screened, digest, new_id
 from hub.projects import GLOBAL_SCOPE, Project
 from hub.service import evidence, fields, likeness, upload
 from hub.service.call import Call
+from hub.service.core import Hub
 from hub.service.editing import supersede_entry
 from hub.service.gate import WRITE, operation
 from hub.service.writing import NewMemory, compose
-from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, OWNER
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, OWNER
 
 _NEIGHBOURS = 10
+# A hook hears of an event a little after the transcript does.
+_CLOCK_SLACK = 60
+_SAVES_FOLDED = 20
 _TRANSCRIBED_AGENT = "claude-code"
 # Two promotions of one statement must not both find that it is new.
 _ONE_AT_A_TIME = threading.Lock()
@@ -62,6 +66,12 @@ class Transcribed(Candidate):
     folder: fields.Location = ""
 
 
+class Saves(fields.Request):
+    # The key of a project.
+    project: fields.Location = ""
+    since: float = 0
+
+
 class Transcript(upload.Upload):
     origin: fields.Location = ""
 
@@ -75,11 +85,40 @@ class _Plan(NamedTuple):
 
 @operation("distil.promote", WRITE)
 def promote(call: Call, request: Captured) -> Json:
-    here = call.place.here
-    project = here if here and request.project in here.keys else call.place.known.get(request.project)
+    project = _project_of(call, request.project)
     origin = evidence.BY_LLM if request.by_llm else evidence.BY_RULES
     plan = _settle(call, request, project, origin, call.caller.agent)
     return {"id": plan.id, "status": plan.status}
+
+
+@operation("distil.fold", WRITE)
+def fold(call: Call, request: Saves) -> Json:
+    """What the agent saved after the same had been distilled takes its place, and gets its evidence."""
+    project = _project_of(call, request.project)
+    call.permit(project, DEFAULT_DOMAIN)
+    own = call.visible(
+        projects=project.keys, agent=call.caller.agent, since=request.since, without_types=MANAGED_TYPES
+    )
+    folded = 0
+    with _ONE_AT_A_TIME:
+        for saved in call.store.memories.page(own, limit=_SAVES_FOLDED):
+            flag = f"folded:{saved.id}"
+            is_fresh = not (evidence.is_distilled(saved) or call.store.local_flags.get(flag))
+            if not is_fresh or not _has_same_readers(saved, project):
+                continue
+            same = [
+                one
+                for one in _neighbours(call, saved.body, project)
+                if _is_untouched(one)
+                and _has_same_readers(one, project)
+                and _standing(saved.body, one.body) == "repeats"
+            ]
+            if same:
+                call.commit(_absorb(call, saved, same), "merged")
+                # Once, so that what the owner then takes apart stays apart.
+                call.store.local_flags.set(flag, "1")
+                folded += len(same)
+    return {"folded": folded}
 
 
 @operation("import.transcript", OWNER, verbatim=("items",))
@@ -96,7 +135,10 @@ def transcript(call: Call, request: Transcript) -> Json:
             )
             names[project.name] = None
             captured = call.store.local_flags.get(captured_flag(_TRANSCRIBED_AGENT, item.session))
-            if captured and item.at >= float(captured) - 60:
+            if is_excluded(call.hub, project, item.folder):
+                call.notes.append("Transcripts of projects that [capture] excludes were left out.")
+                plan = _Plan("unchanged")
+            elif captured and item.at >= float(captured) - _CLOCK_SLACK:
                 plan = _Plan("unchanged")
             else:
                 origin = evidence.FROM_TRANSCRIPT
@@ -112,6 +154,11 @@ def transcript(call: Call, request: Transcript) -> Json:
     return call.mask({"results": results, "scope": ", ".join(names) or "no project"})
 
 
+def is_excluded(hub: Hub, project: Project, folder: str) -> bool:
+    checkout = git.inspect(folder) if os.path.isabs(folder) and os.path.isdir(folder) else None
+    return events.is_excluded(hub.settings.capture.exclude, folder, checkout, [project.name, *project.keys])
+
+
 def captured_flag(agent: str, session: str) -> str:
     """Holds the time from which hooks saw the session. Its transcript gives those events other ids."""
     return f"captured:{digest(agent, session)}"
@@ -120,6 +167,12 @@ def captured_flag(agent: str, session: str) -> str:
 def settled_flag(agent: str, event: str, number: int, *, by_llm: bool) -> str:
     """Made of no text, so that it can outlive an erasure and keep what was erased from coming back."""
     return f"promoted:{digest(agent, event, str(number), str(by_llm))}"
+
+
+def _project_of(call: Call, key: str) -> Project:
+    """The caller's folder knows more of it than its key says, if it has no memories yet."""
+    here = call.place.here
+    return here if here and key in here.keys else call.place.known.get(key)
 
 
 def _project_in(call: Call, folder: str) -> Project:
@@ -235,18 +288,20 @@ def _merge(call: Call, item: Candidate, body: Content, same: list[Memory]) -> _P
     """An explicit save may have come between two reports of one thing. It is then the one that stays."""
     keeper, *others = sorted(same, key=lambda one: (_is_untouched(one), one.created_at))
     known = {piece.event for _, piece in evidence.recorded(call.entries_of(keeper))}
-    entries = []
-    for other in filter(_is_untouched, others):
-        entries += [
-            call.entry(
-                keeper.id, "evidence", piece.model_copy(update={"agent": piece.agent or entry.by.agent})
-            )
-            for entry, piece in evidence.recorded(call.entries_of(other))
-            if piece.event not in known
-        ]
-        entries.append(supersede_entry(call, other, keeper.id, call.now))
+    entries = _absorb(call, keeper, list(filter(_is_untouched, others)))
     entries += _evidence(call, keeper.id, item, body, known)
     return _Plan("merged" if entries else "unchanged", keeper.id, tuple(entries))
+
+
+def _absorb(call: Call, keeper: Memory, others: list[Memory]) -> list[Screened]:
+    """They are superseded, so their text is kept."""
+    entries = []
+    for other in others:
+        for entry, piece in evidence.recorded(call.entries_of(other)):
+            copy = piece.model_copy(update={"agent": piece.agent or entry.by.agent})
+            entries.append(call.entry(keeper.id, "evidence", copy))
+        entries.append(supersede_entry(call, other, keeper.id, call.now))
+    return entries
 
 
 def _evidence(call: Call, id: str, item: Candidate, body: Content, known: set[str]) -> list[Screened]:
