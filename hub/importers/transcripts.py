@@ -11,7 +11,6 @@ from hub.distil.candidate import numbered
 from hub.errors import InvalidInput
 from hub.events import Event, Kind
 from hub.importers.source import JSON_LINES, Format, Json, Reading, Source
-from hub.model import digest
 
 _ROWS_SNIFFED = 40
 _LONGEST_OUTPUT = 20_000
@@ -92,7 +91,7 @@ def _events(rows: Iterable[tuple[int, Json]], reading: Reading) -> Iterator[tupl
             blocks = [one for one in content if isinstance(one, dict)] if isinstance(content, list) else []
             kind: Kind = "reply" if row["type"] == "assistant" else "prompt"
             at, session = times.read_time(row["timestamp"]), str(row.get("sessionId", ""))
-            event = Event(digest(row["uuid"]), at, "claude-code", session, folder, kind, _text(content))
+            event = Event(str(row["uuid"]), at, "claude-code", session, folder, kind, _text(content))
             event = replace(event, branch=str(row.get("gitBranch") or ""))
             uses = {one["id"]: one for one in blocks if one.get("type") == "tool_use"}
             results = [one for one in blocks if one.get("type") == "tool_result"]
@@ -120,7 +119,7 @@ def _of_tool(row: Event, calls: dict[str, Json], result: Json) -> Iterator[Event
         return
     name, given = str(call["name"]), call.get("input") or {}
     output, failed = _text(result.get("content"))[:_LONGEST_OUTPUT], bool(result.get("is_error"))
-    event = replace(row, id=digest(call["id"]), kind="tool", text=name, output=output, failed=failed)
+    event = replace(row, id=str(call["id"]), kind="tool", text=name, output=output, failed=failed)
     if name not in ("Bash", "PowerShell"):
         path = str(given.get("file_path") or given.get("notebook_path") or "").replace("\\", "/")
         inside = path.removeprefix(row.project.replace("\\", "/").rstrip("/") + "/")
@@ -133,7 +132,7 @@ def _of_tool(row: Event, calls: dict[str, Json], result: Json) -> Iterator[Event
             written = _HEREDOC.search(command)
             given_inline = "\n\n".join(one or other for one, other in _MESSAGE.findall(command))
             message = written[2] if written and made[2] in written[2] else given_inline or made[2]
-            yield replace(row, id=digest(call["id"], "commit"), kind="commit", text=message, commit=made[1])
+            yield replace(row, id=f"{event.id}-commit", kind="commit", text=message, commit=made[1])
 
 
 FORMAT = Format("Claude Code transcript", _matches, _read)
