@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -287,9 +289,30 @@ def test_an_erasure_names_the_damaged_files_that_it_cannot_clear(hub):
     id = hub.owner.write(f"The {secret} plan")
     made = hub.owner("backup")
     overwrite(made["file"], 0, b"overwritten")
+    (hub.folder / "backups" / "memory.db.bak").write_text(secret)
+    with closing(sqlite3.connect(hub.folder / "backups" / "other.db")) as other:
+        other.execute(f"CREATE TABLE {secret} (x)")
     notes = " ".join(hub.owner("erase", ids=[id])["notes"])
-    [holder] = files_holding(hub.folder, secret)
-    assert f"{holder} is damaged, so no erasure can clear it" in notes
+    holders = files_holding(hub.folder, secret)
+    assert len(holders) == 3
+    assert all(f"{name} is damaged or not a backup, so no erasure" in notes for name in holders)
+
+
+def test_a_backup_that_cannot_be_rewritten_keeps_the_erasure_pending(hub, monkeypatch):
+    secret = word()
+    id = hub.owner.write(f"The {secret} plan")
+    name = hub.owner("backup")["name"]
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as faulty:
+        faulty.setattr(files, "_fill", full)
+        assert "No space left" in hub.owner.error("erase", ids=[id])
+    assert files_holding(hub.folder, secret) == [name]
+    assert "erasure is pending" in " ".join(hub.owner("status")["notes"])
+    upkeep.run_due(hub.hub)
+    assert (files_holding(hub.folder, secret), saved(hub)) == ([], [2])
 
 
 @pytest.mark.parametrize("harm", ["header", "all", "emptied"])

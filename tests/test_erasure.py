@@ -145,7 +145,7 @@ def test_sealed_text_that_trips_this_hubs_rules_is_held_from_agents(hubs):
     reply = second.owner(
         "import", bundle=first.owner("export", passphrase="word")["bundle"], passphrase="word"
     )
-    assert "hub scrub" in reply["notes"][0]
+    assert "hub scrub" in " ".join(reply["notes"])
     assert second.agent("cursor").listed() == []
     second.configure('[scrub.actions]\nemail = "allow"')
     second.owner("scrub")

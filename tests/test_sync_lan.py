@@ -288,9 +288,9 @@ def test_kill_9_in_mid_merge(hosts, hubs, victim):
     hosts[victim].run("stop")
     hosts[victim].run("start", **with_fault(hosts[victim], dies))
 
-    laptop.attempt("sync", "join", "192.0.2.1:7392", input=desk.run("sync", "invite"))
+    joined = laptop.attempt("sync", "join", "192.0.2.1:7392", input=desk.run("sync", "invite"))
 
-    assert (hosts[victim].home / "killed").exists()
+    assert (hosts[victim].home / "killed").exists(), joined.stderr
     # A command that a restart cuts off is sent again, so only the desk is left half way.
     assert desk.json("list")["total"] == (950, 1400)[victim]
     laptop.run("sync", "now")

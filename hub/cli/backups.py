@@ -32,7 +32,7 @@ def listing(args: Args) -> None:
         for one in result["backups"]
     ]
     table = terminal.table(["name", "made", "entries", "size"], rows, "No backups yet.")
-    damaged = [render.line(f"Damaged, and kept: {path}") for path in result["damaged"]]
+    damaged = [render.line(f"Damaged, or not a backup: {path}") for path in result["damaged"]]
     terminal.show(args, result, "\n".join([table, *damaged]))
 
 

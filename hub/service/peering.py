@@ -30,6 +30,7 @@ from hub.vocabulary import OWNER
 KEY_HOLDER = Caller(OWNER, "peer", "owner")
 PIECE_SUBJECTS, PIECE_BYTES = 1000, 2 * 1024 * 1024
 _PIECE_PREFIXES = 256
+_ENVELOPE_BYTES = 250
 _REMEMBERED_NONCES = 20_000
 # Seconds for which automatic rounds leave a peer alone after a failure.
 _PAUSE, _PAUSE_IF_REFUSED = 20, 300
@@ -223,7 +224,7 @@ def _piece(call: Call, subjects: Sequence[str]) -> tuple[list[Entry], int]:
             if size >= PIECE_BYTES:
                 return entries, taken
             own = found.get(subject, [])
-            size += sum(len(to_json(entry.body)) for entry in own)
+            size += sum(len(to_json(entry.body)) + _ENVELOPE_BYTES for entry in own)
             entries += own
             taken += 1
     return entries, taken

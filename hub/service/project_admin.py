@@ -55,7 +55,7 @@ def link(call: Call, request: Joining) -> Json:
         return {"status": "unchanged", "project": here.name, "keys": sorted(here.keys), "access": []}
     [other] = others
     keys_of_both = here.keys | other.keys
-    reply = {"project": other.name, "keys": sorted(keys_of_both), "access": _access(call, here, other)}
+    reply: Json = {"project": other.name, "keys": sorted(keys_of_both), "access": _access(call, here, other)}
     if request.dry_run:
         return {"status": "preview", **reply}
     record = ProjectRecord(

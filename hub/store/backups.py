@@ -19,6 +19,7 @@ from hub.store.sqlite import driver
 
 SHARED, LOCAL = "memory.db", "local.db"
 DAMAGED = "damaged-"
+JOURNALS = ("-wal", "-journal")
 # What `entries` has had since its first revision, so that rows can move between any two.
 COLUMNS = "id, subject, slot, agent, at, batch, envelope, body, held"
 Row = tuple[Any, ...]
@@ -70,8 +71,12 @@ class Backups:
         return sorted(found, key=lambda backup: (backup.number, backup.name))
 
     def damaged(self) -> list[str]:
-        """The paths of what is kept although it cannot be read, and so cannot be purged."""
-        return [os.path.join(self.folder, name) for name in self._names() if name.startswith(DAMAGED)]
+        """The paths of what is kept although it cannot be read as a backup, and so cannot be purged."""
+        return [
+            os.path.join(self.folder, name)
+            for name in self._names()
+            if name.startswith(DAMAGED) or not (name.endswith((".db", ".tmp")) or name.startswith("."))
+        ]
 
     def make(self, now: float, source: str | None = None, more: Sequence[Row] = ()) -> Backup:
         """It reads a snapshot, so writers go on meanwhile."""
@@ -95,7 +100,7 @@ class Backups:
         """Entries only grow. So an old copy with one that the newest lacks is the last trace of a loss."""
         with self._working():
             for old in [backup for backup in self.all() if backup.number][:-keep]:
-                if not is_intact(old.path):
+                if not is_intact(old.path) or count(old.path) is None:
                     self._set_aside(old.path)
                 elif not lacking(newest.path, old.path):
                     os.unlink(old.path)
@@ -134,7 +139,7 @@ class Backups:
         try:
             yield
         except (driver.Error, UnicodeDecodeError):
-            if is_intact(path):
+            if is_intact(path) and (path.endswith(LOCAL) or count(path) is not None):
                 raise
             self._set_aside(path)
 
@@ -210,6 +215,10 @@ def copy(source: str, target: str, more: Sequence[Row] = ()) -> None:
         if not is_intact(partial) or count(partial) != expected:
             raise driver.DatabaseError("the copy failed its check")
         os.replace(partial, target)
+        # A database that was copied in by hand may have brought these.
+        for suffix in (*JOURNALS, "-shm"):
+            with suppress(FileNotFoundError):
+                os.unlink(target + suffix)
         sync_folder(os.path.dirname(target))
     finally:
         with suppress(FileNotFoundError):

@@ -91,9 +91,12 @@ class SqliteDatabase:
         # A deleted row's terms stay in the keyword index until it is rebuilt.
         with self.shared.write() as connection:
             connection.exec_driver_sql("INSERT INTO keywords(keywords) VALUES ('rebuild')")
-        # First, since a backup under way is a reader, which would keep text in the journal.
-        self.backups.purge()
-        return all([self.shared.compact(), self.local.compact()])
+        try:
+            # First, since a backup under way is a reader, which would keep text in the journal.
+            self.backups.purge()
+        finally:
+            compacted = all([self.shared.compact(), self.local.compact()])
+        return compacted
 
     def describe(self) -> Json:
         notes = []

@@ -13,11 +13,10 @@ from hub.errors import InvalidInput, NotFound, Unavailable
 from hub.model import BODIES, Entry, new_id
 from hub.store import backups, migrations, sqlite, tables
 from hub.store.access import ANY
-from hub.store.backups import COLUMNS, LOCAL, SHARED, Backup, Backups, Row
+from hub.store.backups import COLUMNS, JOURNALS, LOCAL, SHARED, Backup, Backups, Row
 from hub.store.sqlite import driver
 from hub.vocabulary import EVERYONE
 
-_JOURNALS = ("-wal", "-journal")
 _SMALLEST_ROW = 100
 _UNREADABLE = (driver.Error, UnicodeDecodeError, MemoryError)
 _NEXT = f"SELECT seq, {COLUMNS} FROM entries WHERE seq >= ? ORDER BY seq LIMIT 1"
@@ -57,7 +56,7 @@ def restore(folder: str, name: str | None, now: float, *, salvage: bool = True) 
                 f"Nothing was changed. Move {SHARED} and `backups` aside, then import an export or sync.",
             )
         kept = None
-        remains = replaced or any(os.path.exists(copies.live + suffix) for suffix in _JOURNALS)
+        remains = replaced or any(os.path.exists(copies.live + suffix) for suffix in JOURNALS)
         if remains and not (whole and backups.is_intact(copies.live)):
             kept = _keep(copies, copies.live)
         elif replaced and not salvage:
@@ -101,7 +100,7 @@ def _choose(copies: Backups, name: str | None) -> tuple[Backup | None, list[str]
         found = [one for one in found if one.name == wanted or (one.number and one.number == number)]
         if not found:
             raise NotFound("No backup has that name or number.", "See `hub backup list`.")
-    skipped = []
+    skipped: list[str] = []
     for backup in sorted(found, key=lambda one: (backups.count(one.path) or 0, one.number), reverse=True):
         if backups.is_intact(backup.path) and backups.count(backup.path) is not None:
             return backup, skipped
@@ -132,7 +131,7 @@ def _fresh(workshop: str, name: str, branch: migrations.Branch) -> str:
 
 def _copy_with_journals(path: str, folder: str) -> str:
     target = os.path.join(folder, os.path.basename(path))
-    for suffix in ("", *_JOURNALS):
+    for suffix in ("", *JOURNALS):
         if os.path.exists(path + suffix):
             with open(shutil.copy(path + suffix, target + suffix), "rb+") as file:
                 os.fsync(file.fileno())
@@ -176,7 +175,7 @@ def _salvage(path: str) -> tuple[list[Row], bool]:
     """Row by row, so that a bad page costs only the entries on it."""
     rows: list[Row] = []
     whole, position, failures = True, 0, 0
-    end = sum(os.path.getsize(path + one) for one in ("", *_JOURNALS) if os.path.exists(path + one))
+    end = sum(os.path.getsize(path + one) for one in ("", *JOURNALS) if os.path.exists(path + one))
     with suppress(*_UNREADABLE), _tolerant(path) as connection:
         while position < end // _SMALLEST_ROW:
             try:
@@ -240,7 +239,7 @@ def _install(new: str, path: str, *, purge: bool = False) -> None:
         os.fsync(file.fileno())
     # Emptied first. The hub refuses an empty file, but would take one without its journal for whole.
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
-    for suffix in (*_JOURNALS, "-shm"):
+    for suffix in (*JOURNALS, "-shm"):
         with suppress(FileNotFoundError):
             os.unlink(path + suffix)
     os.replace(new, path)

@@ -21,7 +21,8 @@ SCHEME = "HubSync"
 VERSION = 1
 DEFAULT_PORT = HttpSettings().lan_port
 MAX_MESSAGE_BYTES = 64 * 1024 * 1024
-CONNECT_TIMEOUT, REPLY_TIMEOUT = 3, 60
+# A hub that has just started takes the connection before it can shake hands.
+CONNECT_TIMEOUT, REPLY_TIMEOUT = 10, 60
 
 _PROOF = re.compile(rf"{SCHEME} ([0-9a-f]{{32}})\.[0-9a-f]{{64}}")
 
