@@ -48,12 +48,16 @@ def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
     capture = settings.get("capture", {})
     levels = endpoint.read(folder, "levels.json")
     level = levels.get(caller["agent"], levels.get("*"))
-    # A start is worth keeping only for the news that the model has lost its context.
-    reports = [one for one in reports if one["kind"] != "start" or one.get("afresh")]
-    if not reports or not capture.get("enabled", True) or level in ("none", "read-only"):
-        return
     checkout = git.inspect(caller["directory"]) if caller["directory"] else None
-    if events.is_excluded(capture.get("exclude", ()), caller["directory"], checkout):
+    keeps = (
+        capture.get("enabled", True)
+        and level not in ("none", "read-only")
+        and not events.is_excluded(capture.get("exclude", ()), caller["directory"], checkout)
+    )
+    # A start that went unanswered is owed its briefing, just as a compaction is. Neither holds any text.
+    reports = [{"kind": "compact", "at": one["at"]} if one["kind"] == "start" else one for one in reports]
+    reports = [one for one in reports if keeps or one["kind"] == "compact"]
+    if not reports:
         return
     scrubber = Scrubber.load(os.path.join(folder, "scrub"), **settings.get("scrub", {}))
     present = waiting(folder)

@@ -170,6 +170,21 @@ def test_what_came_too_late_for_its_hook_comes_another_time(hub, shop):
     assert "We sell tea" in session("hook", kind="start")["context"]
 
 
+def test_a_briefing_that_was_missed_comes_with_the_first_prompt(hub, shop):
+    hub.as_owner(shop).write("We sell tea")
+    hub.configure("[capture]\nenabled = false")
+    spooled(hub, "codex", start(shop))
+    assert "We sell tea" in send(hub, "codex", prompt(shop, "Hello"))
+    assert send(hub, "codex", prompt(shop, "Hello")) == ""
+
+
+def test_a_long_memory_says_where_to_read_on(hub, shop):
+    hub.as_owner(shop).write("Invoices are numbered per customer. " + "More on that. " * 2000)
+    text = send(hub, "codex", prompt(shop, "How are invoices numbered?"))
+    assert len(text) < 1000
+    assert "memory_get with offset" in text
+
+
 def test_other_projects_stay_out_even_outside_a_project(hub, shop, scratch):
     hub.as_owner(shop).write("Invoices are numbered per customer")
     hub.owner.write("Answer in British English", type="guideline")

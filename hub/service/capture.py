@@ -65,8 +65,8 @@ def hook(call: Call, request: Report) -> Json:
         and events.looks_failed(request.output, request.command)
     ):
         request = request.model_copy(update={"failed": True})
-    if request.kind in ("start", "reply", "stop"):
-        # The draft and the distiller need what is still in the spool.
+    if request.kind in ("start", "prompt", "reply", "stop"):
+        # The briefing and the distiller need what is still in the spool.
         ingest(call.hub, _CATCH_UP)
     keeps = _keeps(call)
     stored = keeps and _keep(call, caller, request)

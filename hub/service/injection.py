@@ -14,10 +14,10 @@ from hub.service.presenting import present
 from hub.store.selection import Selection
 from hub.vocabulary import GLOBAL, INJECTION_TAG, MANAGED_TYPES
 
-# In tokens, which keeps the text well under the 10,000 characters at which clients cut it.
-_BRIEFING_BUDGET, _BUDGET = 1900, 1200
+# In tokens. Even together they stay under the 10,000 characters at which clients cut it.
+_BRIEFING_BUDGET, _BUDGET = 1700, 900
 _MOST = 3
-_LONGEST_ITEM = 1200
+_OPENING = 350
 _LONGEST_QUERY = 1000
 _KNOWN_ERRORS = 1000
 # A search shows a hit from a relevance of 0.5. bench/hooks.py measures what these let through.
@@ -65,9 +65,8 @@ def at_start(call: Call, given: Given) -> str:
 
 
 def on_prompt(call: Call, given: Given, prompt: str) -> str:
-    # Some tools take no context at a compaction, so theirs comes with the next prompt.
-    if given.settle_briefing():
-        return _wrapped(_briefing(call, given, is_compacted=True))
+    # The hub was too slow at the start, or the tool takes no context at a compaction.
+    briefing = _briefing(call, given, is_compacted=True) if given.settle_briefing() else ""
     selection, query = _selection(call), prompt[:_LONGEST_QUERY]
     subject, asks_history = _ASKS_HISTORY.subn("", query)
     found = _about_files(call, selection, query)
@@ -80,9 +79,8 @@ def on_prompt(call: Call, given: Given, prompt: str) -> str:
         )
     found += _clearly_relevant(call, selection, query)
     explained = bool(asks_history or _ASKS_WHY.search(query))
-    return _wrapped(
-        _items(call, given, "These may bear on the request:", found, selection, explained=explained)
-    )
+    items = _items(call, given, "These may bear on the request:", found, selection, explained=explained)
+    return _wrapped("\n\n".join(filter(None, [briefing, items])))
 
 
 def on_failure(call: Call, given: Given, output: str, *, is_sure: bool) -> str:
@@ -164,6 +162,7 @@ def _items(
     explained: bool = False,
 ) -> str:
     """The best few are chosen before the known ones are dropped, so that a repeat brings no worse ones."""
+    before = dict(call.shown)
     best = list({memory.id: memory for memory in found}.values())[:_MOST]
     texts: dict[str, str] = {}
     room = _BUDGET
@@ -176,8 +175,9 @@ def _items(
         if (size := context.tokens(text)) <= room:
             texts[view["id"]], room = text, room - size
     fresh = given.claim(texts)
-    call.shown = dict.fromkeys(id for id in texts if id in fresh)
-    return "\n\n".join([heading, *(texts[id] for id in call.shown)]) if fresh else ""
+    new = {id: text for id, text in texts.items() if id in fresh}
+    call.shown = before | dict.fromkeys(new)
+    return "\n\n".join([heading, *new.values()]) if new else ""
 
 
 def _shortened(view: Json) -> Json:
@@ -190,13 +190,13 @@ def _shortened(view: Json) -> Json:
             for name, value in view["data"].items()
             if name != "signature" and str(value) not in said
         }
-    if len(render.memory(short)) > 2 * _LONGEST_ITEM:
+    if context.tokens(render.memory(short)) > _BUDGET * 2 // 3:
         short = {
             name: value
             for name, value in view.items()
             if name not in ("detail", "data", "conflicts", "evidence")
         }
-        short["content"] = view["content"][:_LONGEST_ITEM]
+        short["content"] = view["content"][:_OPENING]
         short["truncated"] = len(short["content"])
     return short
 
