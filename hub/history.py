@@ -71,7 +71,9 @@ def derive(entries: Sequence[Entry]) -> Memory | None:
     revisions = sorted(distinct.values(), key=lambda revision: (times.epoch(revision.at), revision.id))[::-1]
     first, body = written[0], revisions[0].body
     # A change of tags, or a return to earlier words, leaves the text with whoever wrote it.
-    wording = next(revision for revision in written if revision.body.text == body.text)
+    wording = next(
+        revision for revision in written if (revision.body.text, revision.body.data) == (body.text, body.data)
+    )
 
     forgets = [
         state for entry in heads(entries, "state") if (state := State.model_validate(entry.body)).forgotten

@@ -44,6 +44,8 @@ def epoch(stored: str) -> float:
 
 def read_span(text: str) -> float:
     """Seconds in `90d`, `2h` or `3 weeks`."""
+    if re.fullmatch(r"[\d. ]+M", text.strip()):
+        raise ValueError("is ambiguous: write `min` for minutes or `mo` for months")
     match = _SPAN.fullmatch(text.strip().lower())
     if not match or match[2] not in _UNITS:
         raise ValueError("must be a length of time such as 30m, 2h, 90d, 6w, 3mo or 1y")
@@ -79,7 +81,8 @@ def in_one_order(column: list[str]) -> list[str]:
 
 
 def _read_time(text: str) -> float:
-    word = text.lower()
+    word = re.sub(r"^(last|past) (?=[a-z])", "1 ", text.lower())
+    word = re.sub(r"^(last|past) ", "", word)
     if word in ("now", "today", "yesterday"):
         midnight = datetime.now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
         return {"now": time.time(), "today": midnight, "yesterday": midnight - DAY}[word]

@@ -83,7 +83,7 @@ def test_an_archived_domain_stays_out_of_recall(hub):
     hub.grant("cursor", "none", domain="old-job")
     assert hub.agent("cursor")("domains")["domains"] == []
     hub.grant("codex", "read-only", project="shop")
-    assert "Permission denied" in hub.agent("codex").error("domains.archive", domain="general")
+    assert "Permission denied" in hub.agent("codex").error("domains.archive", domain="work")
 
 
 def test_progress_is_summed_up_by_week_and_stays_out_of_recall(hub):

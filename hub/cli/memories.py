@@ -103,13 +103,16 @@ def show(args: Args) -> None:
     option("id", "an id, or its first characters", metavar="ID"),
     option("text", "the whole corrected text, or - for stdin", nargs="?", metavar="TEXT"),
     *_LABELS,
+    option(
+        "--clear", "empty detail, entity, tags, files, data or ttl (repeatable)", action="append", metavar="F"
+    ),
     flag("--shared", "make a private memory readable again"),
     examples=['hub correct 3f9a12c4 "We use pnpm 10"', "hub correct 3f9a12c4 --type guideline --global"],
 )
 def correct(args: Args) -> None:
     """Replace a memory's text or labels. The old version stays in its history."""
     changes = {
-        **given(args, *_LABEL_NAMES),
+        **given(args, *_LABEL_NAMES, "clear"),
         **options.scope(args),
         **({"private": False} if args.shared else {}),
     }
@@ -131,6 +134,8 @@ def forget(args: Args) -> None:
     filters = options.filters(args)
     if args.ids and filters:
         raise InvalidInput("Ids and filters exclude each other.", "Give one or the other.")
+    if not (args.ids or filters):
+        raise InvalidInput("Say what to forget.", "Give ids, or a filter such as --domain.")
     if not filters:
         return run(args, "forget", **given(args, "ids", "reason"))
     run(args, "forget_matching", **filters, reason=args.reason, dry_run=not args.yes)

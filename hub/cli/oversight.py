@@ -136,7 +136,9 @@ def erase(args: Args) -> None:
     counts += [render.count(result["events"], "captured event")] if result["events"] else []
     what = " and ".join(counts)
     preview = "\n\n".join(map(render.memory, result["memories"][:_SHOWN])) or f"It matches {what}."
-    if terminal.previewed(
+    if not (args.dry_run or result["ids"] or result["proposals"] or result["events"]):
+        terminal.show(args, owner().call("erase", **request), "Nothing holds that text.")
+    elif terminal.previewed(
         args,
         result,
         preview,
@@ -160,6 +162,7 @@ def _proposal(proposal: Json) -> str:
             render.memory(change["memory"]) if "memory" in change else render.quote(str(change["data"]))
         )
         lines += ["It now reads:", render.quote(change["was"])] if "was" in change else []
+        lines += ["It would set:", *map(render.quote, change["details"])] if "details" in change else []
     return "\n".join(lines)
 
 

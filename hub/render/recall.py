@@ -16,6 +16,7 @@ _EVIDENCE = {
 
 def heading(view: Json) -> str:
     author = view["agent"] + (f" (first saved by {view['created_by']})" if "created_by" in view else "")
+    author += f" (last edited by {view['edited_by']})" if "edited_by" in view else ""
     parts = [
         f"[{short(view['id'])}] {view['type']} by {author}",
         (view.get("updated_at") or view["created_at"])[:10],

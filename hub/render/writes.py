@@ -3,7 +3,7 @@
 from collections import Counter
 
 from hub.render.recall import memories
-from hub.render.text import Json, count, line, quote, short
+from hub.render.text import Json, count, line, moment, quote, short
 
 _RELATIONS = {
     "contradiction": "It may contradict",
@@ -18,6 +18,7 @@ def written(result: Json) -> str:
     ids = ", ".join(result.get("ids") or [result["id"]])
     lines = [line(f"{verb or result['status'].capitalize()} {ids}{where}.")]
     lines += [f"It supersedes {short(*result[name])}." for name in ("superseded", "merged") if name in result]
+    lines += [f"It expires at {moment(result['expires_at'])}."] if "expires_at" in result else []
     related = result.get("related", ())
     for one in related:
         source = f"[{short(one['id'])}] by {one['agent']}, {one['created_at'][:10]}"

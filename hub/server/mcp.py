@@ -51,6 +51,8 @@ def _call_tool(hub: service.Hub, caller: Caller, name: object, arguments: object
     taken = service.OPERATIONS[operation].request.model_fields
     if "id" in arguments and "id" not in taken and "ids" in taken:
         arguments.setdefault("ids", arguments.pop("id"))
+    if "id" in taken and isinstance(ids := arguments.get("ids"), list) and len(ids) == 1:
+        arguments.setdefault("id", arguments.pop("ids")[0])
     result = service.run(hub, caller, operation, arguments)
 
     def write(result: Json) -> str:

@@ -58,13 +58,18 @@ class Call:
         if unknown := sorted(map(str, arguments.keys() - known.keys() - _NOT_OURS)):
             names = self.hub.scrubber.scrub(", ".join(unknown)[:200]).text
             self.notes.append(f"Ignored unknown arguments: {_plain(names, 'arguments')}.")
-        known = {name: _plain(value, name) for name, value in known.items()}
+        known = {name: _plain(fields.unpack(kind, name, value), name) for name, value in known.items()}
         fields.parse(kind, known)  # Refuses oversized input before any time is spent on it.
         clean = self.scrub({name: value for name, value in known.items() if name not in verbatim})
         return fields.parse(kind, {**known, **clean})
 
     def scrub(self, value: Any) -> Any:
         clean, findings = self.hub.scrubber.scrub_json(value)
+        self._account(findings)
+        return clean
+
+    def scrub_body(self, body: Json | None) -> Json:
+        clean, findings = self.hub.scrub_body(body)
         self._account(findings)
         return clean
 
@@ -154,7 +159,7 @@ class Call:
                 agent=caller.agent, device=self.hub.settings.device, channel=caller.channel, auth=caller.auth
             ),
             at=times.iso(),
-            body=self.scrub(body.dump() if isinstance(body, Stored) else body),
+            body=self.scrub_body(body.dump() if isinstance(body, Stored) else body),
         )
         return Screened(entry.model_copy(update={"batch": self.batch}) if self.batch else entry)
 
@@ -193,7 +198,8 @@ class Call:
         return [self.entry(new_id(), "project", project.record()) for project in unrecorded]
 
     def _propose(self, entries: Sequence[Screened]) -> str:
-        if len(self.store.proposals.waiting(self.caller.agent)) >= MAX_PROPOSALS:
+        waiting = self.store.proposals.waiting(self.caller.agent)
+        if len(waiting) >= MAX_PROPOSALS:
             raise Refused(
                 f"{self.caller.agent} already has {MAX_PROPOSALS:,} proposals waiting.",
                 "Ask the owner to run `hub review`.",
@@ -201,6 +207,9 @@ class Call:
         queued = (*self._project_records(), *entries)
         proposal = Proposal(entries[0].id, self.now, self.caller.agent, self.operation, queued)
         self.store.proposals.put(proposal)
+        # A call that was sent again takes the place of the first.
+        if repeated := [one.id for one in waiting if _gist(one.entries) == _gist(queued)]:
+            self.store.proposals.remove(repeated)
         self.place.remember_folders(self._projects.values())
         self.events.append(("proposed", f"proposal {proposal.id}"))
         self.notes.append(
@@ -220,6 +229,16 @@ class Call:
         if notes:
             remarks["notes"] = list(dict.fromkeys(notes))
         return remarks
+
+
+def _gist(entries: Sequence[Entry]) -> list[object]:
+    """What entries would do, without the ids that they give to new memories."""
+    created = {entry.subject for entry in entries if entry.slot == "content" and not entry.parents}
+    return [
+        (one.subject in created or one.subject, one.slot, one.body)
+        for one in entries
+        if one.slot != "project"
+    ]
 
 
 def _plain(value: Any, field: str, depth: int = 0) -> Any:

@@ -11,7 +11,7 @@ from hub import config, endpoint
 from hub.model import Caller, Json, ProjectRecord, new_id
 from hub.policy import OWNER_RIGHTS, Rights, Rule, Verdict
 from hub.projects import Projects
-from hub.scrub import Scrubber
+from hub.scrub import Finding, Scrubber
 from hub.service.indexer import Indexer
 from hub.store import Store
 from hub.store.access import ANY, Sighting
@@ -66,6 +66,14 @@ class Hub:
             clean.clear()
         clean.update(marks)
         return dict(view)
+
+    def scrub_body(self, body: Json | None) -> tuple[Json, tuple[Finding, ...]]:
+        """Leaves project keys alone. They were scrubbed when they were made, and permissions follow them."""
+        keys = {name: value for name, value in (body or {}).items() if name in ("project", "keys")}
+        rest, findings = self.scrubber.scrub_json(
+            {name: value for name, value in (body or {}).items() if name not in keys}
+        )
+        return {**rest, **keys}, findings
 
     def reload(self) -> None:
         """Edited settings apply from the next call. Broken ones stop calls, rather than weaken a rule."""

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from hub import history, times
 from hub.errors import InvalidInput
-from hub.model import Json, Link, Memory, Screened, new_id
+from hub.model import Json, Link, Memory, Pin, Screened, new_id
 from hub.service import fields
 from hub.service.call import Call
-from hub.service.editing import outcome, state_entry, supersede_entry
+from hub.service.editing import outcome, require_reach, state_entry, supersede_entry
 from hub.service.filters import Filters
 from hub.service.gate import WRITE, operation
 
@@ -54,6 +54,8 @@ def supersede(call: Call, request: Supersession) -> Json:
         successor = later.superseded_by if later else None
     if any(memory.id in line for memory in old):
         raise InvalidInput("`by` is one of `ids`, or is itself superseded by one.", "Restore it first.")
+    for memory in old:
+        require_reach(call, memory, new.body)
     at = request.at or (times.epoch(new.body.valid_from) if new.body.valid_from else new.created_at)
     entries = [supersede_entry(call, memory, new.id, at) for memory in old if memory.superseded_by != new.id]
     return outcome(call, old, entries, "superseded")
@@ -77,8 +79,8 @@ def merge(call: Call, request: Merger) -> Json:
     keeper, *others = {memory.id: memory for memory in map(call.editable, request.ids)}.values()
     if not others:
         raise InvalidInput("`ids` must name at least two memories.", "The first is the one that stays.")
-    if keeper.forgotten or keeper.superseded_by:
-        raise InvalidInput("The first of `ids` is forgotten or superseded.", "Put the one that stays first.")
+    if not call.store.memories.by_id(call.visible(), [keeper.id]):
+        raise InvalidInput("The first of `ids` is not a current memory.", "Put the one that stays first.")
     if any(audience(call, other) != audience(call, keeper) for other in others):
         raise InvalidInput(
             "These `ids` differ in project, domain or privacy, so merging would change who can read them.",
@@ -98,7 +100,6 @@ def split(call: Call, request: Split) -> Json:
     call.batch = new_id()
     ids = [new_id() for _ in request.parts]
     inherited = {
-        "detail": "",
         "ref": "",
         "created_at": times.iso(memory.created_at),
         "permanence": memory.permanence,
@@ -146,11 +147,15 @@ def audience(call: Call, memory: Memory) -> tuple[str, ...]:
 def merge_entries(
     call: Call, keeper: Memory, others: Sequence[Memory], content: str | None = None
 ) -> list[Screened]:
+    others = [other for other in others if other.superseded_by != keeper.id]
     bodies = [memory.body for memory in (keeper, *others)]
+    ends = [body.expires_at for body in bodies if body.expires_at]
     merged = {
         "content": content or keeper.body.content,
         "tags": tuple(dict.fromkeys(tag for body in bodies for tag in body.tags)),
         "files": tuple(dict.fromkeys(file for body in bodies for file in body.files)),
+        "data": {name: value for body in reversed(bodies) for name, value in body.data.items()},
+        "expires_at": max(ends, key=times.epoch) if len(ends) == len(bodies) else None,
         "entity": next(filter(None, (body.entity for body in bodies)), ""),
         "detail": "\n".join(dict.fromkeys(filter(None, (body.detail for body in bodies)))),
     }
@@ -158,6 +163,8 @@ def merge_entries(
     if changes.keys() & {"content", "detail"}:
         changes["origin_agent"] = ""
     entries = [call.revise(keeper, "content", keeper.body.model_copy(update=changes))] if changes else []
+    if keeper.permanence != "canonical" and any(other.permanence == "canonical" for other in others):
+        entries.append(call.revise(keeper, "pin", Pin(permanence="canonical")))
     known = {keeper.id, *(other.id for other in others), *(link.to for link in keeper.links)}
     inherited = {link.to: link for other in others for link in other.links if link.to not in known}
     entries += [call.entry(keeper.id, "link", link) for link in inherited.values()]

@@ -1,10 +1,12 @@
 """Domains: areas of life or work. Any name works unregistered; registering describes one."""
 
+from hub.errors import InvalidInput
 from hub.model import DomainRecord, Entry, Json, new_id
 from hub.projects import GLOBAL_SCOPE
 from hub.service import fields, records
 from hub.service.call import Call
 from hub.service.gate import READ, WRITE, operation
+from hub.vocabulary import DEFAULT_DOMAIN
 
 
 class Named(fields.Request):
@@ -49,6 +51,8 @@ def register(call: Call, request: Registration) -> Json:
 
 @operation("domains.archive", WRITE)
 def archive(call: Call, request: Named) -> Json:
+    if request.domain == DEFAULT_DOMAIN:
+        raise InvalidInput("The default `domain` cannot be archived.", "Archive memories one by one instead.")
     return _change(call, request.domain, {"archived": True}, "archived")
 
 

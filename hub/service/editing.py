@@ -1,11 +1,22 @@
 """Changing a memory. Each change is a new entry, so the old state stays in its history."""
 
+from typing import Annotated
+
 from hub import history, times
 from hub.errors import InvalidInput, Refused
-from hub.model import Json, Memory, Pin, Screened, State, Validity
+from hub.model import Content, Json, Memory, Pin, Screened, State, Validity
 from hub.service import anchors, fields
 from hub.service.call import Call
 from hub.service.gate import WRITE, operation
+from hub.vocabulary import SHORT_ID
+
+DEFAULT_LIFETIMES = {
+    "checkpoint": 30 * times.DAY,
+    "error_pattern": 90 * times.DAY,
+    "research": 60 * times.DAY,
+    "outcome": 30 * times.DAY,
+}
+_CLEARED = {"detail": "", "entity": "", "tags": (), "files": (), "data": {}, "ttl": None}
 
 
 class Correction(fields.Request):
@@ -21,6 +32,8 @@ class Correction(fields.Request):
     data: fields.Data | None = None
     files: fields.Files | None = None
     ttl: fields.Span | None = None
+    # Models send "" for what they mean to leave alone, so emptying a field is asked for by name.
+    clear: Annotated[tuple[Annotated[str, fields.choice(tuple(_CLEARED))], ...], fields.LIST] = ()
 
 
 class Chosen(fields.Request):
@@ -33,7 +46,8 @@ def correct(call: Call, request: Correction) -> Json:
     memory = call.editable(request.id)
     if memory.forgotten:
         raise InvalidInput("That memory is forgotten.", "Restore it first, or save a new one.")
-    changes = request.model_dump(exclude_unset=True, exclude={"id", "ttl"})
+    changes = request.model_dump(exclude_unset=True, exclude={"id", "ttl", "clear"})
+    changes |= {"expires_at" if name == "ttl" else name: _CLEARED[name] for name in request.clear}
     if not changes and request.ttl is None:
         raise InvalidInput("`content` is required.", "Give the corrected text, or another field to change.")
     old = memory.body
@@ -45,6 +59,8 @@ def correct(call: Call, request: Correction) -> Json:
     changes["project"] = old.project if old.project in project.keys else project.key
     if request.ttl:
         changes["expires_at"] = times.iso(call.now + request.ttl)
+    elif old.type in DEFAULT_LIFETIMES and request.type and request.type not in DEFAULT_LIFETIMES:
+        changes["expires_at"] = None
     here = call.place.within(project)
     if request.files is not None:
         changes["files"] = tuple(call.place.relative(here, file) for file in request.files)
@@ -93,6 +109,16 @@ def restore(call: Call, request: Chosen) -> Json:
                 call.revise(memory, "content", memory.body.model_copy(update=dict.fromkeys(passed)))
             )
     return outcome(call, chosen, entries, "restored")
+
+
+def require_reach(call: Call, old: Memory, new: Content) -> None:
+    """An agent must not take a statement from readers who will not see the one that replaces it."""
+    elsewhere = new.project and old.body.project not in call.place.known.get(new.project).keys
+    if not call.caller.is_owner and (elsewhere or (new.private and not old.body.private)):
+        raise InvalidInput(
+            f"{old.id[:SHORT_ID]} has readers who would not see what supersedes it.",
+            "Nothing was changed. Keep both, or save the new one with the same project and privacy.",
+        )
 
 
 def supersede_entry(call: Call, memory: Memory, successor: str, at: float) -> Screened:

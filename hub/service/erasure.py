@@ -14,7 +14,7 @@ from hub.service.call import Call
 from hub.service.gate import operation
 from hub.store.entries import batches
 from hub.store.proposals import Proposal
-from hub.vocabulary import OWNER
+from hub.vocabulary import DEFAULT_DOMAIN, OWNER
 
 OUT_OF_REACH = (
     "Out of reach: earlier exports, system backups, file history in git or cloud folders, "
@@ -23,6 +23,22 @@ OUT_OF_REACH = (
 ROTATE = "If it held a credential, rotate the credential."
 # The slots whose bodies point at another memory, and the field that does.
 _POINTERS = {"link": "to", "validity": "superseded_by"}
+_BOOKKEEPING = {
+    *("type", "source", "permanence", "confidence", "private", "forgotten", "archived", "automatic", "kind"),
+    *(
+        "project",
+        "branch",
+        "commit",
+        "session",
+        "anchors",
+        "relation",
+        "to",
+        "superseded_by",
+        "saw",
+        "sources",
+    ),
+    *("event", "created_at", "valid_from", "valid_to", "expires_at"),
+}
 
 
 class Erasure(fields.Request):
@@ -45,10 +61,11 @@ def erase(call: Call, request: Erasure) -> Json:
     waiting = call.store.proposals.waiting()
     proposed = [entry for proposal in waiting for entry in proposal.entries]
     subjects = {_subject(call, id, proposed) for id in request.ids}
+    subjects |= _scrubbed_copies(call, subjects)
     needle = (request.matching or "").casefold()
 
     def holds(entry: Entry) -> bool:
-        return bool(needle) and any(needle in text.casefold() for text in _texts(entry.body))
+        return bool(needle) and any(needle in text.casefold() for text in _texts(_words(entry)))
 
     subjects |= {entry.subject for entry in call.store.entries.all() if holds(entry)} if needle else set()
     named = sorted(subjects)
@@ -63,12 +80,11 @@ def erase(call: Call, request: Erasure) -> Json:
     erased = [*(entry for own in stored.values() for entry in own), *filter(quotes, proposed)]
     captured = _captured(call, erased, needle)
     reply = {"id": min(named, default=None), "ids": named, "proposals": len(doomed), "events": captured.total}
-    if request.dry_run or not (subjects or doomed or captured.total):
-        return {
-            **reply,
-            "status": "preview" if request.dry_run else "unchanged",
-            "memories": call.show(memories),
-        }
+    if request.dry_run:
+        return {**reply, "status": "preview", "memories": call.show(memories)}
+    if not (subjects or doomed or captured.total):
+        # The text may linger in a journal, from a proposal that was rejected.
+        return {**reply, "status": "unchanged" if purge(call) else "pending"}
     # First, so that the distiller cannot make the memory again.
     captured.remove(call)
     call.store.proposals.remove(doomed)
@@ -83,10 +99,14 @@ def rescan(call: Call, request: Rescan) -> Json:
     waiting = call.store.proposals.waiting()
     for entry in [*call.store.entries.all(), *(entry for proposal in waiting for entry in proposal.entries)]:
         wanted = not request.ids or entry.subject.startswith(request.ids)
-        if wanted and (findings := call.hub.scrubber.scrub_json(entry.body)[1]):
+        if wanted and (findings := call.hub.scrub_body(entry.body)[1]):
             found.setdefault(entry.subject, Counter()).update(finding.kind for finding in findings)
     stored = call.store.entries.of(found)
-    successors = {subject: new_id() for subject in stored}
+    # A briefing is drawn from its sources, so it is written anew rather than copied.
+    briefings = entities.drawn_from(call, found) | {
+        id for id, own in stored.items() if own[0].slot == "briefing"
+    }
+    successors = {subject: new_id() for subject in stored if subject not in briefings}
     report = [_finding(call, subject, kinds, stored.get(subject, [])) for subject, kinds in found.items()]
     captured = traces.find(call, lambda event: call.hub.scrubber.scrub_json(event)[1])
     if captured.total:
@@ -101,10 +121,10 @@ def rescan(call: Call, request: Rescan) -> Json:
     if not found:
         status = "unchanged" if not captured.total else "scrubbed" if purge(call) else "pending"
         return {"status": status, "findings": []}
-    for some in batches(list(stored)):
+    for some in batches(list(successors)):
         copies = [copy for subject in some for copy in _copies(call, stored[subject], successors)]
         call.commit([*copies, *(call.entry(subject, "erase", {}) for subject in some)], "")
-    call.commit(_repointed(call, successors), "")
+    call.commit([*_repointed(call, successors), *(call.entry(id, "erase", {}) for id in briefings)], "")
     for proposal in waiting:
         if any(entry.subject in found for entry in proposal.entries):
             call.store.proposals.put(_rescrubbed(call, proposal, successors))
@@ -138,6 +158,17 @@ def _subject(call: Call, id: str, proposed: Collection[Entry]) -> str:
     return found.pop()
 
 
+def _scrubbed_copies(call: Call, subjects: Collection[str]) -> set[str]:
+    """An id from before a rescan stands for the copy that took its place."""
+    line = {id for id, own in call.store.entries.of(subjects).items() if history.is_erased(own)}
+    copies = (
+        {(one.replaces, one.subject) for one in call.store.entries.all() if one.replaces} if line else set()
+    )
+    while later := {copy for original, copy in copies if original in line} - line:
+        line |= later
+    return line
+
+
 def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces:
     """The events that the entries cite as evidence, and those that hold their text or the needle."""
     bodies = [entry.body for entry in erased if entry.body and entry.slot in ("content", "evidence")]
@@ -151,6 +182,12 @@ def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces
         return event.get("id") in cited or any(one in text for one in needles)
 
     return traces.find(call, wanted)
+
+
+def _words(entry: Entry) -> list[Any]:
+    """What people and agents wrote. A common word must not match every memory through our own fields."""
+    body = {} if entry.slot == "project" else entry.body or {}
+    return [value for name, value in body.items() if name not in _BOOKKEEPING and value != DEFAULT_DOMAIN]
 
 
 def _texts(value: Any) -> Iterator[str]:
@@ -170,7 +207,7 @@ def _finding(call: Call, subject: str, kinds: Counter[str], own: Sequence[Entry]
 
 
 def _clean(call: Call, entry: Entry, successors: dict[str, str]) -> Json:
-    body: Json = call.hub.scrubber.scrub_json(entry.body or {})[0]
+    body = call.hub.scrub_body(entry.body)[0]
     pointer = _POINTERS.get(entry.slot, "")
     return {**body, pointer: successors[body[pointer]]} if body.get(pointer) in successors else body
 

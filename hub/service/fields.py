@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
 
@@ -90,6 +91,14 @@ def _unpacked(value: Any, opening: str) -> Any:
     return value
 
 
+def unpack(kind: type[Request], name: str, value: Any) -> Any:
+    """JSON that was sent as a string for a list or an object, so that the gate sees what is in it."""
+    is_json = isinstance(value, str) and value.lstrip()[:1] in ("[", "{")
+    if is_json and re.search(r"\b(tuple|list|dict)\[", repr(kind.model_fields[name].annotation)):
+        return _unpacked(value, "")
+    return value
+
+
 def _as_list(value: Any) -> Any:
     """A list, a JSON list in a string, a comma-separated string, or one bare item."""
     value = _unpacked(value, "[")
@@ -107,6 +116,12 @@ def _end_of_day(value: Any) -> float:
     """A bare date as an upper bound includes that day."""
     whole_day = re.fullmatch(r"\d{4}-\d\d-\d\d|today|yesterday", str(value).strip())
     return times.read_time(value) + (times.DAY - 1e-3 if whole_day else 0)
+
+
+def _ahead(value: Any) -> float:
+    """As an end, a span runs forward from now, unless it says `ago`."""
+    is_span = re.fullmatch(r"\d{1,4} ?[A-Za-z]+", str(value).strip())
+    return time.time() + times.read_span(str(value)) if is_span else times.read_time(value)
 
 
 def _check_id(value: str) -> str:
@@ -157,3 +172,4 @@ Offset = Annotated[int, Field(ge=0, le=1_000_000_000)]
 Time = Annotated[float, _reader(times.read_time)]
 EndTime = Annotated[float, BeforeValidator(_end_of_day)]
 Span = Annotated[float, Field(gt=0, le=1000 * 365 * times.DAY), _reader(times.read_span)]
+FutureTime = Annotated[float, BeforeValidator(_ahead)]

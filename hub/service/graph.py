@@ -149,6 +149,9 @@ def _each(
         try:
             wanted = fields.parse(Wanted, item)
             source, target = call.editable(wanted.source), call.find(wanted.to, "kept")
+            if wanted.relation == "contradicts":
+                # It marks the target, and is shown above it.
+                call.permit_editing(target)
             if source.id == target.id:
                 raise InvalidInput("`from` and `to` are the same memory.")
         except HubError as error:

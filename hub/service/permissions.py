@@ -106,7 +106,7 @@ def apply(call: Call, request: Preset) -> Json:
 
 @operation("permissions.explain", OWNER)
 def explain(call: Call, request: Target) -> Json:
-    _warn_if_unknown(call, request.agent)
+    warn_if_unknown(call, request.agent)
     project = call.place.to_write(request.project)
     domain = request.domain or DEFAULT_DOMAIN
     ways = _ways_in(call).get(request.agent) or ["launch"]
@@ -151,7 +151,7 @@ def agents(call: Call, request: fields.Request) -> Json:
 def _change(call: Call, remove: list[Grant], settings: list[Setting]) -> list[Rule]:
     grants, rules = [], []
     for setting in settings:
-        _warn_if_unknown(call, setting.agent)
+        warn_if_unknown(call, setting.agent)
         project = _project(call, setting)
         if project:
             # Recorded now, so that the rule follows the project through new remotes and moves.
@@ -200,7 +200,7 @@ def _ways_in(call: Call) -> dict[str, list[str]]:
     return ways
 
 
-def _warn_if_unknown(call: Call, agent: str) -> None:
+def warn_if_unknown(call: Call, agent: str) -> None:
     known = _ways_in(call)
     if agent != EVERYONE and agent not in known:
         files = glob.glob(os.path.join(glob.escape(paths.shipped("clients")), "*.toml"))

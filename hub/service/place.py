@@ -95,13 +95,18 @@ class Place:
         return self._caller.auth != "token"
 
     def _of(self, checkout: Checkout) -> Project:
-        # Scrubbed before a key is made of it, since a key is folded to lower case.
-        named_by = {name: getattr(checkout, name) for name in ("name", "explicit", "remote")}
-        clean = replace(checkout, **self._hub.scrubber.scrub_json(named_by)[0])
-        clean = replace(clean, remote=clean.remote.casefold())
-        project = self.known.of(clean) if self._is_local else self.known.claimed(clean)
+        project = self._identify(checkout)
+        # A known project keeps its keys whatever rules came later. New keys are made of scrubbed text.
+        if not self.known.is_recorded(project):
+            named_by = {name: getattr(checkout, name) for name in ("name", "explicit", "remote")}
+            project = self._identify(replace(checkout, **self._hub.scrubber.scrub_json(named_by)[0]))
+        project = replace(project, name=self._hub.scrubber.scrub(project.name).text)
         self._checkouts[project.key] = checkout
         return project
+
+    def _identify(self, checkout: Checkout) -> Project:
+        folded = replace(checkout, remote=checkout.remote.casefold())
+        return self.known.of(folded) if self._is_local else self.known.claimed(folded)
 
     def _in_folder(self, folder: str) -> Project | None:
         if not self._is_local:

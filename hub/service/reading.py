@@ -1,5 +1,9 @@
 """Getting memories by id, and browsing them."""
 
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
 from hub import history
 from hub.errors import NotFound
 from hub.model import Content, Json, Memory
@@ -11,6 +15,7 @@ from hub.service.presenting import present
 from hub.store.memories import Order
 
 _LINKS_SHOWN = 50
+_SORTS = dict.fromkeys(("newest", "recent", "latest"), "recency")
 
 
 class Wanted(fields.Request):
@@ -23,7 +28,9 @@ class Wanted(fields.Request):
 class Page(Filters):
     limit: fields.Count = 20
     offset: fields.Offset = 0
-    sort: Order = "recency"
+    sort: Annotated[Order, BeforeValidator(lambda word: _SORTS.get(str(word).lower(), str(word).lower()))] = (
+        "recency"
+    )
     forgotten: bool = False
 
 
@@ -67,6 +74,8 @@ def get(call: Call, request: Wanted) -> Json:
 
 @operation("list", READ)
 def page(call: Call, request: Page) -> Json:
+    if request.forgotten:
+        call.require_owner()
     selection, scope = request.resolve(call, "forgotten" if request.forgotten else None)
     found = call.store.memories.page(selection, request.sort, request.limit, request.offset)
     total = call.store.memories.count(selection)
@@ -75,6 +84,7 @@ def page(call: Call, request: Page) -> Json:
 
 def _history(call: Call, memory: Memory) -> list[Json]:
     events = []
+    readable = True
     for entry in history.in_order(call.entries_of(memory)):
         if entry.slot == "evidence":
             continue
@@ -83,12 +93,14 @@ def _history(call: Call, memory: Memory) -> list[Json]:
         if entry.slot == "content":
             # A memory may have been moved here from where this reader may not look.
             revision = Content.model_validate(body)
-            if not call.can_read(revision, memory.creator):
-                continue
+            readable = call.can_read(revision, memory.creator)
             event |= revision.model_dump(mode="json", include={"content", "detail", "type", "tags", "domain"})
         elif entry.slot == "link" and not call.store.memories.by_id(
             call.visible("any"), [body.get("to") or ""]
         ):
+            continue
+        # A note speaks of the text as it then was.
+        if not readable:
             continue
         if note := body.get("reason") or body.get("note"):
             event["note"] = note

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from hub import history
 from hub.errors import InvalidInput, NotFound
 from hub.model import Content, Entry, Json, Memory, Screened, new_id
-from hub.service import fields, views
+from hub.service import fields, permissions, views
 from hub.service.call import Call
 from hub.service.editing import state_entry
 from hub.service.gate import operation
@@ -28,18 +28,29 @@ class Revert(fields.Request):
 def revert(call: Call, request: Revert) -> Json:
     unwanted = _unwanted(call, request)
     ids = {entry.id for entry in unwanted}
+    # Hiding a memory that someone else made a successor would leave neither it nor its forerunner.
+    endings = [one.body or {} for one in call.store.entries.in_slot("validity") if one.id not in ids]
+    relied_on = {ending.get("superseded_by") for ending in endings} if request.agent else set()
     call.batch = new_id()
     entries: list[Screened] = []
     changes, kept = [], []
     for subject, own in call.store.entries.of({entry.subject for entry in unwanted}).items():
         memory = history.derive(own)
-        undoing = [] if history.is_erased(own) else _undo(call, memory, own, ids)
+        undoing = (
+            []
+            if history.is_erased(own) or (subject in relied_on and _is_theirs_alone(own, ids))
+            else _undo(call, memory, own, ids)
+        )
         text = memory.body.content if memory else ""
         item = {"id": subject, "content": call.hub.scrubber.scrub(text).text[:200]}
         if undoing:
             entries += undoing
             changes.append({**item, "actions": list(dict.fromkeys(map(views.action, undoing)))})
-        elif memory and not memory.forgotten and any(one.id not in ids and one.at > own[0].at for one in own):
+        elif (
+            memory
+            and not memory.forgotten
+            and (subject in relied_on or any(one.id not in ids and one.at > own[0].at for one in own))
+        ):
             kept.append(item)
     if request.agent and (waiting := call.store.proposals.waiting(request.agent.lower())):
         call.notes.append(
@@ -61,6 +72,8 @@ def _unwanted(call: Call, request: Revert) -> list[Entry]:
             raise NotFound("No one revert or bulk action has that id.", "Use the id that it printed.")
     else:
         found = call.store.entries.written(str(request.agent).lower(), request.since, request.until)
+        if not found:
+            permissions.warn_if_unknown(call, str(request.agent).lower())
     return [entry for entry in found if entry.slot != "project"]
 
 
@@ -119,6 +132,9 @@ def _reword(
     """Field by field, so that what someone else changed later stays."""
     heads = history.heads(own, "content")
     base = next((head for head in reversed(heads) if head.id not in unwanted), heads[-1])
+    confirmed = (one for one in history.heads(own, "feedback") if views.action(one) == "confirmed")
+    if any(one.id not in unwanted and one.order > base.order for one in confirmed):
+        return []
     present = Content.model_validate(base.body)
     body = present
     for entry in reversed(history.in_order([one for one in own if one.slot == "content"])):

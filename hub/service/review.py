@@ -6,12 +6,14 @@ from pydantic import Field
 
 from hub import history, times
 from hub.errors import InvalidInput, NotFound
-from hub.model import Entry, Json, Screened
+from hub.model import Entry, Json, Memory, Screened
 from hub.service import evidence, fields, views
 from hub.service.call import Call
 from hub.service.gate import operation
 from hub.store.proposals import Proposal
 from hub.vocabulary import OWNER, SHORT_ID
+
+_SHOWN_ANYWAY = ("content", "agent", "device", "channel", "created_by", "edited_by", "updated_at", "commit")
 
 
 class Queue(fields.Request):
@@ -33,10 +35,14 @@ def listing(call: Call, request: Queue) -> Json:
 def accept(call: Call, request: Decision) -> Json:
     """The entries keep their author. An edit of text that has since changed becomes a conflict."""
     chosen = _chosen(call, request)
+    if stale := [one for one in chosen if request.all and _is_stale(call, one)]:
+        chosen = [one for one in chosen if one not in stale]
+        ids = ", ".join(one.id[:SHORT_ID] for one in stale)
+        call.notes.append(f"These still wait, since their memories have changed. Settle them by id: {ids}.")
     for proposal in chosen:
         # The rules may have grown while it waited.
         entries = [
-            Screened(one.model_copy(update={"body": call.scrub(one.body)})) for one in proposal.entries
+            Screened(one.model_copy(update={"body": call.scrub_body(one.body)})) for one in proposal.entries
         ]
         call.commit(entries, "accepted")
     return _settle(call, chosen, "accepted")
@@ -90,8 +96,36 @@ def _view(call: Call, proposal: Proposal) -> Json:
             change["data"] = call.mask(own[-1].body or {})
         if before and after and before.body.text != after.body.text:
             change["was"] = call.show([before])[0]["content"]
+        if details := _details(call, before, after, own):
+            change["details"] = details
         changes.append(change)
     return {"id": proposal.id, "agent": proposal.agent, "at": times.iso(proposal.at), "changes": changes}
+
+
+def _details(call: Call, before: Memory | None, after: Memory | None, own: list[Entry]) -> list[str]:
+    """All that would change besides the text, so that nothing is accepted unseen."""
+    lines = []
+    if before and after:
+        old, new = call.show([before, after])
+        names = [
+            name for name in {**old, **new} if name not in _SHOWN_ANYWAY and old.get(name) != new.get(name)
+        ]
+        lines += [f"{name}: {old.get(name) or 'none'} -> {new.get(name) or 'none'}" for name in names]
+    elif after and after.body.expires_at:
+        lines.append(f"expires_at: {after.body.expires_at}")
+    for body in (entry.body or {} for entry in own if entry.slot in ("link", "state", "feedback")):
+        if body.get("to"):
+            lines.append(f"link: {body.get('relation')} {body['to'][:SHORT_ID]}")
+        if note := body.get("reason") or body.get("note"):
+            lines.append(f"reason: {call.hub.scrubber.scrub(note).text}")
+    return lines
+
+
+def _is_stale(call: Call, proposal: Proposal) -> bool:
+    """What it touches has been rewritten, moved or forgotten since it was made."""
+    stored = call.store.entries.of({entry.subject for entry in _changes(proposal)})
+    later = (one for own in stored.values() for one in own if one.order[0] > proposal.at)
+    return any(one.slot in ("content", "state") for one in later)
 
 
 def _doubts(call: Call, proposed: list[Entry]) -> list[str]:

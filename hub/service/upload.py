@@ -80,18 +80,19 @@ def _known(call: Call, bodies: list[Content]) -> dict[tuple[object, ...], str]:
     found = call.store.memories.alike(call.visible("any"), digests, identities)
     known = {}
     for memory in found:
-        for identity in (memory.identity, digest(memory.body.text, "", "")):
+        # What it began as is looked up below, where the reader's right to know it is checked.
+        for identity in (memory.body.identity, digest(memory.body.text, "", "")):
             known[_key(call, memory.body, identity)] = memory.id
     missing = {body.identity for body in bodies if _key(call, body, body.identity) not in known}
     for memory in found:
         if memory.identity in missing:
             for entry in call.entries_of(memory):
                 if entry.slot == "content" and entry.body and not entry.parents:
-                    known.setdefault(
-                        _key(call, Content.model_validate(entry.body), memory.identity), memory.id
-                    )
+                    first = Content.model_validate(entry.body)
+                    if call.can_read(first, memory.creator):
+                        known.setdefault(_key(call, first, memory.identity), memory.id)
     return known
 
 
 def _key(call: Call, body: Content, identity: str) -> tuple[object, ...]:
-    return call.place.known.get(body.project).key, body.private, identity
+    return call.place.known.get(body.project).key, body.domain, body.entity.casefold(), body.private, identity

@@ -5,6 +5,7 @@ from collections.abc import Container
 from hub import times
 from hub.model import NO_PROJECT, Entry, Json, Memory
 from hub.projects import Project, Projects
+from hub.vocabulary import OWNER
 
 _OPTIONAL = {
     "detail",
@@ -52,11 +53,12 @@ def project_name(projects: Projects, key: str) -> str | None:
 
 def memory(one: Memory, projects: Projects, now: float, readable: Container[str]) -> Json:
     """`readable` holds the ids that the view may point to."""
-    body = one.body
+    body, editor = one.body, one.revisions[0].by.agent
     expires_at = None if one.permanence == "canonical" else body.expires_at
     optional = {
         **body.model_dump(mode="json", include=_OPTIONAL),
         "created_by": one.creator if one.creator != one.writer.agent else None,
+        "edited_by": editor if editor not in (one.writer.agent, OWNER) else None,
         "updated_at": times.iso(one.updated_at) if one.updated_at != one.created_at else None,
         "expires_at": expires_at,
         "expired": expires_at and times.epoch(expires_at) <= now,

@@ -1,6 +1,7 @@
 """Saving a memory."""
 
 import logging
+import re
 from typing import Annotated
 
 from pydantic import Field
@@ -9,20 +10,14 @@ from hub import times
 from hub.errors import InvalidInput
 from hub.model import Content, Feedback, Json, Memory, Screened, digest, new_id
 from hub.projects import Project
-from hub.service import anchors, checkpoints, fields, likeness, views
+from hub.service import anchors, checkpoints, domains, fields, likeness, views
 from hub.service.call import Call
-from hub.service.editing import supersede_entry
+from hub.service.editing import DEFAULT_LIFETIMES, require_reach, supersede_entry
 from hub.service.gate import WRITE, operation
-from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, TYPES
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, TYPES
 
 log = logging.getLogger(__name__)
 
-DEFAULT_LIFETIMES = {
-    "checkpoint": 30 * times.DAY,
-    "error_pattern": 90 * times.DAY,
-    "research": 60 * times.DAY,
-    "outcome": 30 * times.DAY,
-}
 # A repeat that brings another value for one of these says something new.
 _NOT_MERGED = ("entity", "data", "ref", "created_at", "valid_from", "valid_to")
 
@@ -44,7 +39,7 @@ class NewMemory(fields.Request):
     ttl: fields.Span | None = None
     created_at: fields.Time | None = None
     valid_from: fields.Time | None = None
-    valid_to: fields.Time | None = None
+    valid_to: fields.FutureTime | None = None
     session: fields.Label = ""
     ref: fields.Location = ""
 
@@ -82,6 +77,8 @@ def remember(call: Call, request: Statement) -> Json:
     id = same.id if same else new_id()
     entries = _reinforcement(call, same, body) if same else [call.entry(id, "content", body)]
     outdated = [memory for memory in map(call.editable, request.supersedes) if memory.id != id]
+    for memory in outdated:
+        require_reach(call, memory, body)
     entries += [
         supersede_entry(call, memory, id, request.valid_from or request.created_at or call.now)
         for memory in outdated
@@ -92,6 +89,10 @@ def remember(call: Call, request: Statement) -> Json:
         "project": project.name if project.key else None,
         "scope": views.scope_name(project),
     }
+    if body.expires_at and not is_checkpoint:
+        reply["expires_at"] = body.expires_at
+    if request.domain != DEFAULT_DOMAIN and request.domain in domains.archived(call):
+        call.notes.append("Its domain is archived, so it is found only when that domain is asked for.")
     if outdated:
         reply["superseded"] = [memory.id for memory in outdated]
     if reply["status"] == "created" and not is_checkpoint and (related := _related(call, id, body)):
@@ -118,6 +119,10 @@ def compose(call: Call, request: NewMemory, project: Project) -> Content:
     )
     if request.valid_to is not None and request.valid_to < (request.valid_from or 0):
         raise InvalidInput("`valid_to` is before `valid_from`.", "Swap them.")
+    if request.created_at is not None and request.created_at > call.now + times.DAY:
+        raise InvalidInput(
+            "`created_at` is in the future.", "Use `valid_from` for what is yet to become true."
+        )
     moments = {
         "created_at": request.created_at,
         "valid_from": request.valid_from,
@@ -143,7 +148,7 @@ def compose(call: Call, request: NewMemory, project: Project) -> Content:
 
 def _exact_repeat(call: Call, body: Content, project: Project) -> Memory | None:
     """Only one that the writer can see, with the same readers: any other would leak or hide the text."""
-    nearby = call.visible(projects=project.keys, domain=body.domain, without_types=(checkpoints.TYPE,))
+    nearby = call.visible(projects=project.keys, domain=body.domain, without_types=MANAGED_TYPES)
     for memory in call.store.memories.alike(nearby, [digest(body.text)]):
         old = memory.body
         own = not body.private or memory.creator == call.caller.agent
@@ -151,11 +156,18 @@ def _exact_repeat(call: Call, body: Content, project: Project) -> Memory | None:
         if (
             own
             and kept
+            and _spaced(old.text) == _spaced(body.text)
+            and (body.type in (old.type, DEFAULT_TYPE) or "type" not in old.model_fields_set)
             and old.private == body.private
             and (old.expires_at is None) == (body.expires_at is None)
         ):
             return memory
     return None
+
+
+def _spaced(text: str) -> str:
+    """Line breaks and indentation can carry meaning. A doubled space does not."""
+    return re.sub(r"(?<=\S)[ \t]+", " ", text)
 
 
 def _reinforcement(call: Call, memory: Memory, repeat: Content) -> list[Screened]:
@@ -165,7 +177,7 @@ def _reinforcement(call: Call, memory: Memory, repeat: Content) -> list[Screened
         "files": tuple(dict.fromkeys(old.files + repeat.files)),
         "type": old.type if repeat.type == DEFAULT_TYPE else repeat.type,
         "permanence": old.permanence if repeat.permanence == "active" else repeat.permanence,
-        "expires_at": repeat.expires_at,
+        "expires_at": max(filter(None, (old.expires_at, repeat.expires_at)), key=times.epoch, default=None),
         "anchors": {**old.anchors, **repeat.anchors},
     }
     changes = {name: value for name, value in merged.items() if value != getattr(old, name)}
