@@ -46,6 +46,7 @@ class Hub:
 
     def configure(self, *, automatic: bool) -> None:
         text = f'[search]\nmodel = "none"\n[sync]\nautomatic = {json.dumps(automatic)}\n'
+        text += "[backup]\nautomatic = false\n"
         (self.folder / "config.toml").write_text(text)
 
     def client(self, **caller: str) -> Client:
@@ -104,14 +105,15 @@ def searching(hub: Hub, until: Callable[[int], bool]) -> list[tuple[float, bool]
     return results
 
 
-def one_change(first: Hub, second: Hub, folder: Path, number: int) -> tuple[float, int]:
-    """The time to publish it and to merge it, and the bytes of the files that it added."""
+def one_change(first: Hub, second: Hub, folder: Path, number: int) -> tuple[float, float, int]:
+    """The time and CPU time to publish it and to merge it, and the bytes of the files that it added."""
     before = set(folder.iterdir())
     first.call("remember", content=" ".join(random.Random(number).sample(vocabulary(), 50)))
     (_, out), (reply, back) = first.timed("sync.now"), second.timed("sync.now")
     if not reply["merged"]:
         raise SystemExit("A change did not arrive.")
-    return out.wall + back.wall, sum(path.stat().st_size for path in set(folder.iterdir()) - before)
+    added = set(folder.iterdir()) - before
+    return out.wall + back.wall, out.cpu + back.cpu, sum(path.stat().st_size for path in added)
 
 
 def measure(size: int, work: Path, *, idle: bool) -> dict[str, str]:
@@ -136,14 +138,13 @@ def measure(size: int, work: Path, *, idle: bool) -> dict[str, str]:
     # A copy is in the state of a machine that has joined, and saves a second import.
     shutil.copytree(work / "first", work / "second", ignore=shutil.ignore_patterns("run", "backups"))
     with running(work / "first") as first, running(work / "second") as second:
-        cpu = first.cpu() + second.cpu()
-        seconds, moved = zip(*(one_change(first, second, folder, n) for n in range(_CHANGES)), strict=True)
+        seconds, cpu, moved = zip(
+            *(one_change(first, second, folder, n) for n in range(_CHANGES)), strict=True
+        )
         rows["One change, time: median, mean"] = (
             f"{median(seconds) * 1000:.1f} ms, {fmean(seconds) * 1000:.1f} ms"
         )
-        rows["One change with its write, CPU: mean"] = (
-            f"{(first.cpu() + second.cpu() - cpu) / _CHANGES * 1000:.0f} ms"
-        )
+        rows["One change, CPU: mean"] = f"{fmean(cpu) * 1000:.0f} ms"
         rows["One change, bytes: median, most"] = f"{median(moved):,.0f}, {max(moved):,}"
         if idle:
             first.configure(automatic=True)

@@ -135,6 +135,9 @@ def test_the_how_to_takes_two_laptops_to_syncing_by_themselves(machines, scratch
 
 def test_all_that_a_user_sees_travels_by_folder_and_by_export(hubs, first, second, folder):
     ids = fill(first)
+    first.agent("codex").write(
+        "Move to Stripe", type="checkpoint", project="shop", data={"next": ["Refunds"]}
+    )
     first.grant("cursor", "none", project="shop")
     first.owner("token.create", agent="ci")
     sync(first, second)
@@ -145,6 +148,7 @@ def test_all_that_a_user_sees_travels_by_folder_and_by_export(hubs, first, secon
         assert [copy.owner.get(id) for id in ids[:2]] == [first.owner.get(id) for id in ids[:2]]
         for view in ("domains", "progress", "entities"):
             assert copy.owner(view) == first.owner(view)
+        assert "Refunds" in str(copy.owner("checkpoint", project="shop")["checkpoints"])
         assert (copy.hub.store.access.grants(), copy.hub.store.access.tokens()) == ([], [])
     for word in ("invoices", "shop", "cursor", "stripe", "SQLite format"):
         assert files_holding(folder, word) == []
