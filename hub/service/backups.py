@@ -78,7 +78,7 @@ def notes(hub: Hub) -> list[str]:
 
 def out_of_reach(hub: Hub) -> list[str]:
     return [
-        f"{path} is damaged or not a backup, so no erasure can clear it. Delete it when you no longer need it."
+        f"{path} is damaged or not a backup, so no erasure can clear it. Delete it once it is not needed."
         for path in hub.store.database.backups.damaged()
     ]
 
