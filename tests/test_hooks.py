@@ -132,7 +132,9 @@ def test_a_full_or_damaged_spool_is_reported(hub, shop, scratch, monkeypatch):
 
 
 def test_a_crowded_briefing_is_short_whole_and_says_that_more_exists(hub, shop):
-    notes = [f"Note {number} " + "on the queue " * (3000 if number % 50 == 0 else 5) for number in range(600)]
+    notes = [
+        f"Note {number} " + "on the queue " * (3000 if number % 500 == 499 else 5) for number in range(5000)
+    ]
     hub.as_owner(shop)("upload", items=[note + "end." for note in notes])
     text = send(hub, "codex", start(shop))
     quoted = [line for line in text.splitlines() if line.startswith("> ")]

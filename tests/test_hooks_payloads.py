@@ -85,7 +85,7 @@ def test_only_changed_files_are_named_and_no_file_is_kept():
 @pytest.mark.parametrize(
     "payload",
     [
-        tool("/", "mcp__hub__memory_search", {}, []),
+        tool("/", "mcp__hub__recall", {}, []),
         tool("/", "mcp_memory-hub_memory_write", {}, []),
         tool("/", "MCP:memory_context", {}, []),
         tool("/", "recall", {}, [], mcp_server={"name": "hub"}),

@@ -114,6 +114,13 @@ def test_a_nested_hook_does_nothing(machine, shop):
     assert os.listdir(machine.data) == ["config.toml"]
 
 
+def test_compaction_and_stop_never_block(machine, shop):
+    machine.run("start")
+    for payload in [claude("PreCompact", shop, trigger="auto"), stop(shop, "Done")] * 5:
+        assert fire(machine, payload) == {}
+    assert until(lambda: texts(machine)) == ["Done"]
+
+
 def test_commits_are_captured_and_the_switches_work(machine, shop):
     machine.run("start")
     (shop / "a b.py").touch()

@@ -11,6 +11,7 @@ _ANNOUNCED = re.compile(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] ")
 # A quiet commit names no hash, so HEAD is taken if it is at most this many seconds old.
 _FRESH = 120
 _MAX_FILES = 100
+_SHOW = ("log", "-1", "-z", "--name-only", "--no-show-signature", "--format=%H%x00%ct%x00%B")
 
 
 def made_by(shell: dict[str, Any], directory: str) -> list[dict[str, Any]]:
@@ -21,7 +22,7 @@ def made_by(shell: dict[str, Any], directory: str) -> list[dict[str, Any]]:
         return []
     found = []
     for name in announced or ["HEAD"]:
-        shown = git.run(directory, "log", "-1", "-z", "--name-only", "--format=%H%x00%ct%x00%B", name, "--")
+        shown = git.run(directory, *_SHOW, name, "--")
         if not shown:
             continue
         id, at, message, *files = shown.split("\0")

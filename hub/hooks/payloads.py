@@ -33,7 +33,7 @@ _KINDS = {
 _SHELLS = {"bash", "powershell", "shell", "run_shell_command", "exec", "exec_command", "run_terminal_cmd"}
 _EDITS = ("write", "edit", "replace", "patch", "delete", "create")
 _OUR_SERVERS = ("hub", "memory-hub")
-_OUR_TOOL = r"(?:^|mcp\W?_*(?:memory.)?hub_+|^mcp:)memory_[a-z]+$"
+_OUR_TOOL = r"mcp__(?:memory.)?hub__|(?:mcp:|mcp_(?:memory.)?hub_)?memory_[a-z]+$"
 _OUR_COMMAND = r"""(?:^|[;&|(\n]|-m )\s*["']?(?:[^\s;&|]*[/\\])?(?:memory-)?hub(?:\.exe)?["']? +[a-z-]"""
 # Claude Code sends these as prompts, but no person typed them.
 _NOT_TYPED = ("<task-notification>", "<system-reminder>", "<local-command-", "<bash-stdout>")
@@ -145,7 +145,7 @@ def _tool(payload: Json, event: str, turn: str) -> Json | None:
         "server_name"
     )
     folded = name.lower()
-    if not name or server in _OUR_SERVERS or ("memory_" in folded and re.search(_OUR_TOOL, folded)):
+    if not name or server in _OUR_SERVERS or (folded.startswith("m") and re.match(_OUR_TOOL, folded)):
         return None
     call = _first(payload, "tool_use_id", "timestamp")
     output, failed = _outcome(payload, event)
