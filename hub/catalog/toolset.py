@@ -165,6 +165,7 @@ TOOLS = (
             "domain": _text(),
             "entity": _text(),
             "files": _texts(),
+            "clear": _texts("Fields to empty: detail, entity, tags, files, data, ttl"),
         },
         ("id",),
         "correct",

@@ -73,10 +73,10 @@ def _read_conversations(source: Source) -> Reading:
                     reading.add(place, content=text, created_at=message.get("create_time"))
     latest = max(instructions, key=lambda one: one[0], default=(0, {}))[1]
     for name in ("user_profile", "user_instructions"):
-        if text := latest.get(name):
-            own = re.search(r"```(.*)```", text, re.DOTALL)
+        if written := latest.get(name):
+            own = re.search(r"```(.*)```", written, re.DOTALL)
             reading.add(
-                "custom instructions", content=own[1] if own else text, type="preference", source="stated"
+                "custom instructions", content=own[1] if own else written, type="preference", source="stated"
             )
     return _by_chatgpt(reading)
 

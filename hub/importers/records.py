@@ -48,7 +48,8 @@ def _renamed(row: Json) -> Json:
 
 def _take(reading: Reading, place: str, row: Any, *, exact: bool) -> None:
     """`exact` is for our own JSON Lines, where an unknown type or field is a mistake to report."""
-    item = _renamed(row) if isinstance(row, dict) else {"content": row if isinstance(row, str) else None}
+    bare: dict[str, Any] = {"content": row if isinstance(row, str) else None}
+    item = _renamed(row) if isinstance(row, dict) else bare
     if item.pop("enabled", True) is False or item.pop("deleted", None) is True or item.get("deleted_at"):
         reading.skipped["deleted or switched off there"] += 1
         return

@@ -16,7 +16,7 @@ DEFAULT_LIFETIMES = {
     "research": 60 * times.DAY,
     "outcome": 30 * times.DAY,
 }
-_CLEARED = {"detail": "", "entity": "", "tags": (), "files": (), "data": {}, "ttl": None}
+_CLEARED: Json = {"detail": "", "entity": "", "tags": (), "files": (), "data": {}, "ttl": None}
 
 
 class Correction(fields.Request):

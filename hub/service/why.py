@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hub.model import Json, Memory
-from hub.service import anchors, fields, sections, workspace
+from hub.service import anchors, evidence, fields, sections, workspace
 from hub.service.call import Call
 from hub.service.gate import READ, operation
 from hub.service.workspace import Workspace
@@ -67,6 +67,7 @@ def why(call: Call, request: Why) -> Json:
     memories = [memory for memory, _ in found[: request.limit]]
     shown = call.show(memories)
     anchors.mark(call, memories, shown)
+    evidence.add_to_hits(call, memories, shown)
     for view, (_, (how, name, commit)) in zip(shown, found, strict=False):
         about = {"commit": commit.id, "subject": commit.subject} if commit else {"file": name}
         view["relation"] = call.mask({"how": how, **about})
