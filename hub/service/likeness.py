@@ -11,6 +11,8 @@ from hub.terms import content_terms
 from hub.vocabulary import MANAGED_TYPES
 
 _CONSIDERED = 5
+# Below this cosine two memories have no subject in common, and are not worth reading.
+_AKIN = 0.45
 # With this many, they are a series of like notes, not one fact that changed.
 _SERIES = 3
 
@@ -40,7 +42,8 @@ def nearest(
             candidates = scan.candidates(content_terms(words), None, (), 2 * count)
             ranked = ranking.rank(words, None, candidates, scan, call.now)
         found = {**dict.fromkeys(one.key for one in ranked[: count + 1]), **found}
-    memories = call.store.memories.by_key(selection, list(found)) if found else {}
+    found = {key: score for key, score in found.items() if score is None or score >= _AKIN}
+    memories = call.store.memories.by_key(selection, list(found))
     return [
         Neighbour(memories[key], score)
         for key, score in found.items()
@@ -51,7 +54,7 @@ def nearest(
 def is_close(memory: Memory, near: Neighbour) -> bool:
     """Close enough to be worth proposing as a link."""
     if near.similarity is not None:
-        return near.similarity >= 0.45
+        return True
     ours, theirs = (set(content_terms(one.body.text[:1000])) for one in (memory, near.memory))
     return len(ours & theirs) >= max(2, 0.3 * min(len(ours), len(theirs)))
 
