@@ -78,7 +78,6 @@ def measure(size: int, work: Path) -> dict[str, str]:
         seconds = cpu(lambda: call(first, "backup"))
     rows["A backup"] = f"{seconds:.2f} s, {backups.listing(str(here))['backups'][0]['bytes'] / 1e6:.1f} MB"
     rows["A restore"] = f"{cpu(lambda: backups.restore(str(here))):.1f} s"
-    rows["The first start after it"] = f"{cpu(lambda: service.Hub(str(here)).close()):.1f} s"
     return rows
 
 

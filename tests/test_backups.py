@@ -315,6 +315,16 @@ def test_a_backup_that_cannot_be_rewritten_keeps_the_erasure_pending(hub, monkey
     assert (files_holding(hub.folder, secret), saved(hub)) == ([], [2])
 
 
+def test_a_restore_says_when_the_local_database_is_damaged_too(hubs):
+    hub = hubs()
+    hub.owner.write("A note")
+    hub.close()
+    ruin(hub.folder / "local.db")
+    before = (hub.folder / "local.db").read_bytes()
+    assert "restore --local" in backups.restore(str(hub.folder))["notes"][0]
+    assert (hub.folder / "local.db").read_bytes() == before
+
+
 @pytest.mark.parametrize("harm", ["header", "all", "emptied"])
 def test_a_damaged_local_database_never_opens_what_was_closed(hubs, harm):
     hub = hubs()

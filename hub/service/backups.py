@@ -14,7 +14,7 @@ from hub.service import fields
 from hub.service.call import Call
 from hub.service.core import Hub
 from hub.service.gate import operation
-from hub.store import backups, recovery
+from hub.store import Store, backups, recovery
 from hub.store.backups import Backup, Backups
 from hub.vocabulary import OWNER
 
@@ -90,9 +90,15 @@ def listing(folder: str) -> Json:
 
 
 def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> Json:
+    remarks = []
     with _alone(folder):
         done = recovery.restore(folder, name, time.time(), salvage=salvage)
-    remarks = [f"The backup {one} is damaged, and was passed over." for one in done.skipped]
+        try:
+            # Derives the index now. In a large store that takes longer than a client waits for a start.
+            Store(folder).close()
+        except Unavailable as error:
+            remarks.append(f"The hub still cannot start. {error}")
+    remarks += [f"The backup {one} is damaged, and was passed over." for one in done.skipped]
     if salvage and not done.whole:
         remarks.append(
             "Not all of the replaced database could be read, so the latest changes may be missing. "
