@@ -20,6 +20,7 @@ _LOGGED = (
     "revoked",
     "exported",
     "imported",
+    "synced",
 )
 _EXCERPT = 80
 
