@@ -44,6 +44,9 @@ class Database(Protocol):
     def purge(self) -> bool:
         """Removes every remnant of deleted data. False if it must be tried again."""
 
+    def ping(self) -> None:
+        """Raises `Unavailable`, within a few seconds, unless the database answers."""
+
     def describe(self) -> Json: ...
 
     def close(self) -> None: ...
@@ -97,6 +100,11 @@ class SqliteDatabase:
         finally:
             compacted = all([self.shared.compact(), self.local.compact()])
         return compacted
+
+    def ping(self) -> None:
+        for file in (self.shared, self.local):
+            with file.read() as connection:
+                connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar()
 
     def describe(self) -> Json:
         notes = []
