@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -147,6 +148,23 @@ class Postgres:
         self._prefix = shutil.copytree(
             PREFIX, self.folder / "programs", symlinks=True, ignore=unused, copy_function=_link
         )
+        for name in ("initdb", "postgres"):
+            _relocate(self._prefix / "bin" / name, os.path.realpath(PREFIX), self._prefix)
+
+
+def _relocate(program, old, new):
+    """Conda writes the prefix into a program's strings, and leaves zeros after each for a longer one."""
+    old, new = os.fsencode(old), os.fsencode(new)
+
+    def moved(found):
+        text = found[0].rstrip(b"\0").replace(old, new)
+        assert len(text) < len(found[0]), "TMPDIR is too long"
+        return text.ljust(len(found[0]), b"\0")
+
+    patched = re.sub(re.escape(old) + rb"[^\0]*\0+", moved, program.read_bytes())
+    program.unlink()  # It may be a link to the original.
+    program.write_bytes(patched)
+    program.chmod(0o755)
 
 
 def _link(source, target):
