@@ -19,6 +19,7 @@ MODULES = {
     "documents": ("Documents and code", "index register documents why"),
     "hooks": ("Memory without being asked", "checkpoint capture hook"),
     "access": ("Agents and their rights", "agents permissions"),
+    "ui": ("The dashboard", "ui"),
     "oversight": ("Watching and undoing", "review log revert scrub erase"),
     "distilling": ("Distilling sessions", "distil"),
     "importing": ("Bringing in what you have", "import"),

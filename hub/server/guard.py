@@ -111,7 +111,9 @@ class Guard:
     async def admit(self, route: Route, request: Request) -> bytes:
         """Returns the body, of which nothing is read until the caller is known."""
         if route.identify:
-            request.state.caller = await run_in_threadpool(self._identify, route.identify, request)
+            request.state.caller = await run_in_threadpool(
+                self._identify, route.identify, request, route.refusal
+            )
         if request.method not in route.methods:
             allowed = ", ".join(route.methods)
             raise Rejection(405, f"This route takes {allowed}.", {"Allow": allowed})
@@ -139,7 +141,7 @@ class Guard:
         if any(one.lower() not in (f"http://{host}", f"https://{host}") for one in headers.getlist("origin")):
             raise Rejection(403, "Pages from another origin may not call the hub.")
 
-    def _identify(self, identify: Identify, request: Request) -> Caller:
+    def _identify(self, identify: Identify, request: Request, refusal: str) -> Caller:
         identity = identify(self._hub, request)
         if identity is None:
             # Only failures are held back, so a broken client cannot lock out the others at its address.
@@ -147,10 +149,9 @@ class Guard:
             if wait := self._limits.failures.spend(address, FAILURES_PER_MINUTE):
                 raise Rejection(429, "Too many requests without a valid token.", {"Retry-After": str(wait)})
             tokens.record_failure(self._hub, address)
-            message = "A valid token is required. The owner makes one with `hub token create AGENT`."
-            raise Rejection(401, message, {"WWW-Authenticate": "Bearer"})
+            raise Rejection(401, refusal, {"WWW-Authenticate": "Bearer"})
         allowance = self._hub.settings.http.requests_per_minute
-        if wait := self._limits.requests.spend(identity.credential, allowance):
+        if identity.metered and (wait := self._limits.requests.spend(identity.credential, allowance)):
             message = f"This token is over its limit of {allowance:,} requests a minute. Wait {wait} s."
             raise Rejection(429, message, {"Retry-After": str(wait)})
         return identity.caller

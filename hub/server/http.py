@@ -22,7 +22,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hub import __version__, catalog, service
 from hub.errors import HubError, NotFound
-from hub.server import calls, mcp, peering  # noqa: F401  Importing a module registers its routes.
+from hub.server import calls, dashboard, mcp, peering  # noqa: F401  Importing one registers its routes.
 from hub.server.guard import Guard, Limits, Site
 from hub.server.routes import ROUTES, route
 from hub.vocabulary import MAX_REQUEST_BYTES

@@ -17,6 +17,8 @@ class Identity(NamedTuple):
     caller: Caller
     # What the rate limit counts by.
     credential: str
+    # False for the owner's own browser, whose typing a limit meant for agents must not stop.
+    metered: bool = True
 
 
 # A handler finds `request.app.state.hub` and `request.state.caller`, and returns a response.
@@ -34,9 +36,12 @@ class Route:
     # False keeps it to the loopback port.
     lan: bool
     max_body: int
+    # What a stranger is told.
+    refusal: str
 
 
 ROUTES: list[Route] = []
+_NEEDS_TOKEN = "A valid token is required. The owner makes one with `hub token create AGENT`."
 
 
 def bearer(hub: service.Hub, request: Request) -> Identity | None:
@@ -55,11 +60,12 @@ def route(
     identify: Identify | None = bearer,
     lan: bool = True,
     max_body: int = MAX_REQUEST_BYTES,
+    refusal: str = _NEEDS_TOKEN,
 ) -> Callable[[Handler], Handler]:
     """`hub.server.http` must import the module that uses this."""
 
     def register(handler: Handler) -> Handler:
-        ROUTES.append(Route(path, methods, handler, identify, lan, max_body if identify else 0))
+        ROUTES.append(Route(path, methods, handler, identify, lan, max_body if identify else 0, refusal))
         return handler
 
     return register

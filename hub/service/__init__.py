@@ -26,6 +26,7 @@ from hub.service import (  # noqa: F401
     recall,
     revert,
     review,
+    sign_in,
     status,
     syncing,
     tidying,
