@@ -293,7 +293,9 @@ def test_the_commands(machine, shop):
     write(shop, {"README.md": "Hello \x1b[2J"})
     assert "3 added" in machine.run("index", "docs", "README.md", cwd=shop)
     assert "does not exist" in machine.error("index", "dcos", cwd=shop)
-    machine.run("register", "notion://plan", "--title", "Plan \x1b[2J", "--summary", "Billing", cwd=shop)
+    machine.run(
+        "documents", "register", "notion://plan", "--title", "Plan \x1b[2J", "--summary", "Billing", cwd=shop
+    )
     git(shop, "add", ".")
     git(shop, "commit", "-qm", "Write the guide")
     machine.run("remember", "Keep the guide short", "--file", "docs/guide.md", cwd=shop)

@@ -115,9 +115,16 @@ def dispatch(words: list[str], modules: Modules) -> int:
         return 1
 
 
-def overview(modules: Modules) -> str:
+def by_heading(modules: Modules) -> dict[str, list[Command]]:
     load(modules)
-    sections = [f"{title}:\n{_listing(names.split())}" for title, names in modules.values()]
+    headings: dict[str, list[Command]] = {}
+    for title, names in modules.values():
+        headings.setdefault(title, []).extend(one for name in names.split() for one in _group(name))
+    return headings
+
+
+def overview(modules: Modules) -> str:
+    sections = [f"{title}:\n{_listing(members)}" for title, members in by_heading(modules).items()]
     start = (
         "hub: one lasting memory for all your AI tools.\n\n"
         '  hub remember "We use pnpm, not npm" --type decision\n'
@@ -126,15 +133,19 @@ def overview(modules: Modules) -> str:
     return "\n\n".join([start, *sections, "`hub COMMAND --help` gives a command's options, with examples."])
 
 
-def _listing(names: Sequence[str]) -> str:
-    members = [one for name in names for one in COMMANDS.values() if one.name.split()[0] == name]
+def _group(name: str) -> list[Command]:
+    members = [one for one in COMMANDS.values() if one.name.split()[0] == name]
+    return sorted(members, key=lambda one: one.name != name)
+
+
+def _listing(members: Sequence[Command]) -> str:
     return "\n".join(f"  {one.name:<21} {one.summary}" for one in members)
 
 
 def _unknown(words: list[str], modules: Modules) -> int:
     import difflib
 
-    if listing := _listing(words[:1]):
+    if listing := _listing(_group(words[0])):
         asked = words[1:2] in ([], ["-h"], ["--help"])
         start = "" if asked else f"hub: `hub {words[0]}` has no such command. It has:\n"
         print(start + listing, file=sys.stdout if asked else sys.stderr)

@@ -42,7 +42,7 @@ def index(args: Args) -> None:
 
 
 @command(
-    "register",
+    "documents register",
     option("location", "its address, or whatever else finds it again", metavar="LOCATION"),
     option("--title", "its title", required=True, metavar="TEXT"),
     option("--summary", "what it says, or - to read that from stdin", required=True, metavar="TEXT"),
@@ -51,7 +51,7 @@ def index(args: Args) -> None:
     option("--tag", "a tag (repeatable)", action="append", dest="tags", metavar="X"),
     _DOMAIN,
     *options.WRITE_SCOPE,
-    examples=['hub register notion://roadmap --title Roadmap --summary "Billing ships in May"'],
+    examples=['hub documents register notion://roadmap --title Roadmap --summary "Billing ships in May"'],
 )
 def register(args: Args) -> int:
     """Remember a document that is kept elsewhere, by its location and a summary."""
