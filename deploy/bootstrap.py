@@ -17,10 +17,20 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WINDOWS = os.name == "nt"
+# The newest Python for which every library has a wheel.
+NEWEST = (3, 14)
 
 
 def script(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
+
+
+def is_ours(environment: Path) -> bool:
+    """Whether this version of Python made it. Another may be the very reason for running this again."""
+    settings = environment / "pyvenv.cfg"
+    if not (settings.exists() and script(environment, "python").exists()):
+        return False
+    return "version = {}.{}.".format(*sys.version_info) in settings.read_text(encoding="utf-8")
 
 
 def install(environment: Path, *what: str) -> None:
@@ -29,12 +39,17 @@ def install(environment: Path, *what: str) -> None:
     own_pip = importlib.util.find_spec("ensurepip") is not None
     if not own_pip and importlib.util.find_spec("pip") is None:
         sys.exit("This Python has no pip. On Debian or Ubuntu: sudo apt install python3-venv")
-    if not python.exists():
+    if not is_ours(environment):
         venv.create(environment, with_pip=own_pip, symlinks=not WINDOWS, clear=True)
     has_pip = script(environment, "pip").exists()
     pip = [str(python), "-m", "pip"] if has_pip else [sys.executable, "-m", "pip", "--python", str(python)]
     print(f"Installing into {environment} ...", flush=True)
     if subprocess.call([*pip, "install", "--quiet", "--disable-pip-version-check", *what]):
+        if sys.version_info[:2] > NEWEST:
+            sys.exit(
+                "The install failed, most likely because a library is not yet built for this Python. "
+                "Run this with Python {}.{}.".format(*NEWEST)
+            )
         sys.exit("The install failed. Mend what pip reports above, then run this again.")
 
 
@@ -74,7 +89,7 @@ def test(arguments: list[str]) -> int:
     environment = ROOT / ".venv"
     stamp = environment / "installed"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    if not stamp.exists() or stamp.read_text() != wanted:
+    if not is_ours(environment) or not stamp.exists() or stamp.read_text() != wanted:
         install(environment, "--editable", f"{ROOT}[dev]")
         stamp.write_text(wanted)
     return subprocess.call(
