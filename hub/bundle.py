@@ -7,21 +7,23 @@ import os
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from unicodedata import normalize
 
 from cryptography.cobblestone import Cobblestone128Decryptor, Cobblestone128Encryptor
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
-from pydantic import ValidationError
 
 from hub import textfile
 from hub.errors import InvalidInput
 from hub.model import BODIES, Entry, to_json
-from hub.vocabulary import BUNDLE_FORMAT, BUNDLE_MAGIC
+from hub.vocabulary import BUNDLE_FORMAT, BUNDLE_MAGIC, MAX_NESTING, is_deeper
 
 VERSION = 1
 MAX_PLAIN_BYTES = 1024 * 1024 * 1024
 MAX_LINE_BYTES = 8 * 1024 * 1024
+# Room for the entry and its body around the deepest value that a hub takes.
+MAX_ENTRY_NESTING = 2 * MAX_NESTING
 
 _PASSPHRASE, _SYNC_KEY = 1, 2
 # Magic, version, key mode, salt, then Argon2id's memory (KiB), passes and lanes.
@@ -119,23 +121,24 @@ def decode(plain: bytes) -> list[Entry]:
 
 
 def _lines(text: str) -> Iterator[tuple[int, object]]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in textfile.lines(text):
         if len(line) > MAX_LINE_BYTES:
             raise InvalidInput(f"Line {number} of the export is longer than 8 MiB.", _COPY_AGAIN)
-        if line.strip():
-            try:
-                yield number, json.loads(line)
-            except (ValueError, RecursionError):
-                raise InvalidInput(f"The export is damaged at line {number}.", _COPY_AGAIN) from None
+        try:
+            yield number, json.loads(line)
+        except (ValueError, RecursionError):
+            raise InvalidInput(f"The export is damaged at line {number}.", _COPY_AGAIN) from None
 
 
 def _entry(number: int, value: object) -> Entry:
+    if is_deeper(value, MAX_ENTRY_NESTING):
+        raise InvalidInput(f"Line {number} of the export is nested too deeply.", _COPY_AGAIN)
     try:
         entry = Entry.model_validate(value)
         if entry.body is not None and entry.slot in BODIES:
             BODIES[entry.slot].model_validate(entry.body)
         to_json(value).encode()
-    except (ValidationError, ValueError, RecursionError):
+    except ValueError:
         raise InvalidInput(f"Line {number} of the export is not a valid entry.", _COPY_AGAIN) from None
     return entry
 
@@ -158,18 +161,16 @@ def _decrypt(data: bytes, key: bytes, header_size: int) -> bytes:
 
 
 def _inflate(packed: bytes) -> bytes:
-    too_large = InvalidInput("The bundle unpacks to more than 1 GiB.", "Export one project at a time.")
-    # gzip ends with the unpacked size, which refuses most such files at no cost.
-    if int.from_bytes(packed[-4:], "little") > MAX_PLAIN_BYTES:
-        raise too_large
+    # gzip ends with the unpacked size. No more than that is unpacked, so a false one gains nothing.
+    size = int.from_bytes(packed[-4:], "little")
+    if size > MAX_PLAIN_BYTES:
+        raise InvalidInput("The bundle unpacks to more than 1 GiB.", "Export one project at a time.")
     inflater = zlib.decompressobj(wbits=31)
-    try:
-        plain = inflater.decompress(packed, MAX_PLAIN_BYTES)
-    except zlib.error:
-        raise InvalidInput("The bundle's contents are damaged.", _COPY_AGAIN) from None
-    if not inflater.eof:
-        raise too_large if len(plain) == MAX_PLAIN_BYTES else _cut_short()
-    return plain
+    with suppress(zlib.error):
+        plain = inflater.decompress(packed, size + 1)
+        if inflater.eof:
+            return plain
+    raise InvalidInput("The bundle's contents are damaged.", _COPY_AGAIN)
 
 
 def _cut_short() -> InvalidInput:

@@ -1,11 +1,20 @@
 """Reads files as people really save them."""
 
 import codecs
-from typing import BinaryIO
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 from hub.errors import InvalidInput
-from hub.vocabulary import MAX_FILE_BYTES
+from hub.vocabulary import MAX_FILE_BYTES, MAX_NESTING, is_deeper
 
+MAX_TOML_BYTES = 1 << 20
+
+# Reading a key of many parts takes memory by the square of their number.
+_LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}"""
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -16,30 +25,46 @@ _MARKS = (
 
 
 def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return read_stream(file, path, limit)
-    except OSError as error:
-        raise _unreadable(path, error) from error
+    with _opened(path) as (file, status):
+        if status.st_size > limit:
+            raise _too_large(path, limit)
+        data = read_stream(file, path, limit)
+    if not data and stat.S_ISFIFO(status.st_mode):
+        raise InvalidInput(f"{path} is a pipe that nothing was written to.", "Give a file.")
+    return data
 
 
 def read_stream(file: BinaryIO, name: str, limit: int = MAX_FILE_BYTES) -> bytes:
     data = file.read(limit + 1)
     if len(data) > limit:
-        raise InvalidInput(f"{name} is larger than {limit >> 20} MiB.", "Split it into smaller files.")
+        raise _too_large(name, limit)
     return data
 
 
 def read_start(path: str, length: int) -> bytes:
+    with _opened(path) as (file, _):
+        return file.read(length)
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[tuple[BinaryIO, os.stat_result]]:
+    """Waits neither for a pipe's first writer nor on a device."""
+    at_once = getattr(os, "O_NONBLOCK", 0)
     try:
-        with open(path, "rb") as file:
-            return file.read(length)
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | at_once)) as file:
+            status = os.fstat(file.fileno())
+            if stat.S_ISCHR(status.st_mode) or stat.S_ISBLK(status.st_mode):
+                raise InvalidInput(f"{path} is a device, not a file.", "Check the path.")
+            if at_once:
+                os.set_blocking(file.fileno(), True)
+            yield file, status
     except OSError as error:
-        raise _unreadable(path, error) from error
+        raise InvalidInput(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
 
 
-def _unreadable(path: str, error: OSError) -> InvalidInput:
-    return InvalidInput(f"Cannot read {path}: {error.strerror}.", "Check the path.")
+def _too_large(name: str, limit: int) -> InvalidInput:
+    size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit:,} bytes"
+    return InvalidInput(f"{name} is larger than {size}.", "Check that it is the file you meant, or split it.")
 
 
 def encoding_of(data: bytes) -> str:
@@ -72,3 +97,34 @@ def decode(data: bytes, name: str) -> str:
 
 def read_text(path: str, limit: int = MAX_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
+
+
+def lines(text: str) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, with their numbers and without indentation. They are never all in memory."""
+    number, counted = 1, 0
+    for line in re.finditer(r"\S.*", text):
+        number, counted = number + text.count("\n", counted, line.start()), line.end()
+        yield number, line[0]
+
+
+def read_toml(path: str) -> dict[str, Any]:
+    data = read_bytes(path, MAX_TOML_BYTES)
+    # A wrong guess at a code page would leave a scrub rule that never matches.
+    if encoding_of(data) == "cp1252":
+        raise InvalidInput(f"{path} is not UTF-8 or UTF-16 text.", "Save it as UTF-8.")
+    try:
+        return parse_toml(decode(data, path))
+    except ValueError as error:
+        raise InvalidInput(f"{path} is not valid TOML: {error}.", "Correct it and try again.") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises only `ValueError`."""
+    import tomllib
+
+    try:
+        if not re.search(_LONG_KEY, text) and not is_deeper(table := tomllib.loads(text)):
+            return table
+    except RecursionError:
+        pass
+    raise ValueError(f"it is nested more than {MAX_NESTING} deep")

@@ -73,7 +73,15 @@ MAX_QUERY = 20_000
 MAX_CAPTURED = 40_000
 MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_FILE_BYTES = 256 * 1024 * 1024
+MAX_NESTING = 32
 SHORT_ID = 8
+
+
+def is_deeper(value: object, levels: int = MAX_NESTING) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return not levels or any(is_deeper(one, levels - 1) for one in inner)
 
 
 def includes(level: str, needed: str) -> bool:

@@ -12,7 +12,8 @@ from hub.hooks.delivery import Delivery
 
 # Set in the hub's own environment, so that no tool that the hub starts feeds back into it.
 SILENCER = "HUB_NO_HOOKS"
-_MAX_INPUT = 64 * 1024 * 1024
+# Parsed, JSON can take thirty times its size.
+MAX_INPUT = 16 * 1024 * 1024
 _INPUT_PATIENCE = 3
 
 
@@ -49,7 +50,7 @@ def _run(client: str, home: str) -> dict[str, object]:
     data = _read()
     if os.environ.get(SILENCER) or data == b"":
         return {}
-    if data is None or len(data) > _MAX_INPUT:
+    if data is None or len(data) > MAX_INPUT:
         _lose("the tool's input was too large, or never ended")
         return {}
     try:
@@ -70,7 +71,7 @@ def _read() -> bytes | None:
         size = 0
         try:
             while chunk := os.read(0, 1 << 16):
-                if size <= _MAX_INPUT:
+                if size <= MAX_INPUT:
                     chunks.append(chunk)
                     size += len(chunk)
         except OSError:

@@ -4,13 +4,13 @@ import re
 from typing import Any
 
 from hub import git
+from hub.hooks.payloads import MAX_FILES
 from hub.vocabulary import MAX_CAPTURED
 
 _COMMITS = re.compile(r"\bgit(?:\.exe)?\b[^;&|\n]{0,300}\scommit\b")
 _ANNOUNCED = re.compile(r"(?m)^\[[^\]\n]{1,300} ([0-9a-f]{7,64})\] ")
 # A quiet commit names no hash, so HEAD is taken if it is at most this many seconds old.
 _FRESH = 120
-_MAX_FILES = 100
 _SHOW = ("log", "-1", "-z", "--name-only", "--no-show-signature", "--format=%H%x00%ct%x00%B")
 
 
@@ -32,7 +32,7 @@ def made_by(shell: dict[str, Any], directory: str) -> list[dict[str, Any]]:
                     "kind": "commit",
                     "at": shell["at"] + 0.001,
                     "text": message.strip()[:MAX_CAPTURED],
-                    "files": [file.strip() for file in files if file.strip()][:_MAX_FILES],
+                    "files": [file.strip() for file in files if file.strip()][:MAX_FILES],
                     "commit": id,
                     "delivery": id,
                 }

@@ -37,7 +37,7 @@ _OUR_TOOL = r"mcp__(?:memory.)?hub__|(?:mcp:|mcp_(?:memory.)?hub_)?memory_[a-z]+
 _OUR_COMMAND = r"""(?:^|[;&|(\n]|-m )\s*["']?(?:[^\s;&|]*[/\\])?(?:memory-)?hub(?:\.exe)?["']? +[a-z-]"""
 # Claude Code sends these as prompts, but no person typed them.
 _NOT_TYPED = ("<task-notification>", "<system-reminder>", "<local-command-", "<bash-stdout>")
-_MAX_FILES = 100
+MAX_FILES = 100
 
 
 class Unreadable(Exception):
@@ -164,7 +164,7 @@ def _tool(payload: Json, event: str, turn: str) -> Json | None:
         return {**common, "text": f"{name} {os.path.basename(file)}".strip()}
     patch = _first(given, "command", "input", "patch") or _first(payload, "tool_input")
     files = [file] if file else re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$", patch)
-    return {**common, "files": files[:_MAX_FILES]}
+    return {**common, "files": files[:MAX_FILES]}
 
 
 def _outcome(payload: Json, event: str) -> tuple[str, bool | None]:

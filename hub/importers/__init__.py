@@ -4,14 +4,11 @@ A format is a `Format`: a title, a test and a reader. To add one, list it in `FO
 """
 
 import csv
-from typing import Any
 
 from hub.errors import InvalidInput
 from hub.importers import chatgpt, gitconfig, peers, records, rules, transcripts
-from hub.importers.source import Format, Reading, Source, too_deep
-
-MAX_RECORDS = 500_000
-_MAX_NESTING = 32
+from hub.importers.source import Format, Reading, Source, TooMuch, too_deep
+from hub.vocabulary import is_deeper
 
 # The first that matches reads the file. Binary formats lead, since the other tests decode it as text.
 FORMATS = (
@@ -34,24 +31,19 @@ def read(source: Source, known: Format | None = None) -> tuple[Format, Reading]:
     try:
         known = known or next(one for one in FORMATS if one.matches(source))
         reading = known.read(source)
+    except TooMuch as excess:
+        raise InvalidInput(
+            f"{source.name} holds more than {excess}.", "Nothing was imported from it. Split it."
+        ) from None
     except RecursionError:
         raise too_deep(source.name) from None
-    except (KeyError, TypeError, AttributeError, ValueError, csv.Error) as error:
+    except (KeyError, TypeError, AttributeError, ValueError, OverflowError, csv.Error) as error:
         # Readers take a file's shape on trust, and this is where a wrong one shows.
         cause = f"a record has no {error}" if isinstance(error, KeyError) else "a record has another shape"
         raise InvalidInput(
             f"{source.name} cannot be read as {known.title if known else 'memories'}: {cause}.",
             "Nothing was imported from it. Export it again.",
         ) from error
-    if len(reading.records) > MAX_RECORDS:
-        raise InvalidInput(f"{source.name} holds more than {MAX_RECORDS:,} memories.", "Split it.")
-    if any(_is_deeper(item, _MAX_NESTING) for _, item in reading.records):
+    if any(is_deeper(item) for _, item in reading.records):
         raise too_deep(source.name)
     return known, reading
-
-
-def _is_deeper(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    inner = value.values() if isinstance(value, dict) else value
-    return not levels or any(_is_deeper(one, levels - 1) for one in inner)

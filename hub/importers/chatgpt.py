@@ -18,7 +18,7 @@ _NOT_A_MEMORY = re.compile(
     r"|clear chatgpt.s memory|\d+% full|chatgpt (remembers|tries to remember) .*"
 )
 _MEMBER = re.compile(r"(?:.*/)?(memory|memories|conversations)(-\d+)?\.json")
-_MAX_UNPACKED = 8 * MAX_FILE_BYTES
+MAX_UNPACKED = 8 * MAX_FILE_BYTES
 
 
 def _is_list(source: Source) -> bool:
@@ -102,7 +102,12 @@ def _read_archive(source: Source) -> Reading:
                 raise InvalidInput(
                     f"{source.name} is not a ChatGPT export.", "Unpack it, or save a sheet as CSV."
                 )
-            if max(sizes) > MAX_FILE_BYTES or sum(sizes) > _MAX_UNPACKED:
+            # `zipfile` unpacks the other methods whole, whatever size a member claims.
+            if any(one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for one in members):
+                raise InvalidInput(
+                    f"{source.name} is not packed as ChatGPT packs it.", "Unpack it, and import its files."
+                )
+            if max(sizes) > MAX_FILE_BYTES or sum(sizes) > MAX_UNPACKED:
                 raise InvalidInput(
                     f"{source.name} is too large when unpacked.", "Paste the list of memories instead."
                 )
@@ -110,7 +115,8 @@ def _read_archive(source: Source) -> Reading:
                 with archive.open(member) as file:
                     inner = Source(member.filename, data=file.read(member.file_size))
                 part = _read_list(inner) if lists else _read_conversations(inner)
-                reading.records += part.records
+                for record in part.records:
+                    reading.take(*record)
                 reading.skipped += part.skipped
                 reading.notes = part.notes
     except (zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError) as error:

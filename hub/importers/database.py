@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from hub.errors import InvalidInput
-from hub.importers.source import Json, Source
+from hub.importers.source import Json, Source, TooMuch, check_count
+from hub.vocabulary import MAX_FILE_BYTES
 
-_MAX_BYTES = 4 << 30
+MAX_BYTES = 4 << 30
 _ATTEMPTS = 5
 
 # All rows of a table, or none if there is no such table.
@@ -38,23 +39,28 @@ def opened(source: Source) -> Iterator[Tables]:
 
 
 def _rows(connection: sqlite3.Connection, table: str) -> list[Json]:
-    known = connection.execute("SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?", [table])
-    if not known.fetchall():
+    """Only what is stored. A view, a virtual table or a generated column would run the file's own SQL."""
+    known = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND rootpage AND name = ?"
+    if not connection.execute(known, [table]).fetchall():
         return []
+    names = [name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", [table])]
+    columns = ", ".join('"{}"'.format(name.replace('"', '""')) for name in names)
+    rows, length = [], 0
     # Stock SQLite takes a libSQL vector index for an ordinary one, and finds no rows through it.
-    cursor = connection.execute(f'SELECT * FROM "{table}" NOT INDEXED')
-    names = [column[0] for column in cursor.description]
-    return [
-        {name: value for name, value in zip(names, row, strict=True) if not isinstance(value, bytes)}
-        for row in cursor
-    ]
+    for row in connection.execute(f'SELECT {columns} FROM "{table}" NOT INDEXED'):
+        rows.append({name: one for name, one in zip(names, row, strict=True) if not isinstance(one, bytes)})
+        check_count(len(rows))
+        length += sum(len(one) if isinstance(one, str) else 1 for one in row)
+        if length > MAX_FILE_BYTES:
+            raise TooMuch(f"{MAX_FILE_BYTES >> 20} MiB of text")
+    return rows
 
 
 def _snapshot(source: Source, copy: str) -> None:
     path = os.path.realpath(source.path or "")
     for _ in range(_ATTEMPTS):
         before = _stamps(path)
-        if sum(size for size, _ in before.values()) > _MAX_BYTES:
+        if sum(size for size, _ in before.values()) > MAX_BYTES:
             raise InvalidInput(f"{source.name} is larger than 4 GiB.", "Import that tool's export instead.")
         for ending in before:
             shutil.copyfile(path + ending, copy + ending)
@@ -66,5 +72,5 @@ def _snapshot(source: Source, copy: str) -> None:
 
 
 def _stamps(path: str) -> dict[str, tuple[int, int]]:
-    found = {end: os.stat(path + end) for end in ("", "-wal", "-journal") if os.path.exists(path + end)}
+    found = {end: os.stat(path + end) for end in ("", "-wal", "-journal") if os.path.isfile(path + end)}
     return {ending: (status.st_size, status.st_mtime_ns) for ending, status in found.items()}

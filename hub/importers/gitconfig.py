@@ -42,7 +42,7 @@ def _read(source: Source) -> Reading:
     reading, section = Reading(), ""
     # The last value of a setting is the one that counts.
     found: dict[str, tuple[int, str]] = {}
-    for number, line in enumerate(source.text.replace("\\\n", "").split("\n"), 1):
+    for number, line in enumerate(source.short_text.replace("\\\n", "").split("\n"), 1):
         if header := _SECTION.fullmatch(line):
             section, line = header[1].lower() + (header[2] or ""), header[3]
         if setting := _SETTING.fullmatch(line):
@@ -50,11 +50,11 @@ def _read(source: Source) -> Reading:
             found[f"{section}.{setting[1].lower()}"] = number, value
     for name, (number, value) in found.items():
         alias = name.removeprefix("alias.")
-        sentence = (
-            f"The user's alias `git {alias}` runs `git {{}}`" if alias != name else _SENTENCES.get(name)
-        )
+        sentence = "The user's alias `git {1}` runs `git {0}`" if alias != name else _SENTENCES.get(name)
         if sentence and value and (name.startswith("user.") or not _RISKY.search(value)):
-            reading.add(f"line {number}", content=sentence.format(value), type="preference", tags=["git"])
+            reading.add(
+                f"line {number}", content=sentence.format(value, alias), type="preference", tags=["git"]
+            )
         else:
             reading.skipped["settings that are no preference, or could hold a credential"] += 1
     return reading

@@ -7,12 +7,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from hub import markdown
-from hub.importers.source import too_deep
+from hub.importers.source import TooMuch, too_deep
 
-_MAX_LEVEL = 40
+MAX_LEVEL = 40
+# A list item makes five, and a table cell three.
+MAX_TOKENS = 250_000
 _LEAD_LENGTH = 200
 _LISTS = ("bullet_list", "ordered_list")
 _CODE = ("fence", "code_block")
@@ -93,14 +96,27 @@ def unwrapped(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             start = at + 1
 
 
-def statements(text: str, name: str, *, plain: bool = False) -> list[Statement]:
+def statements(text: str, name: str, *, plain: bool = False) -> Iterator[Statement]:
     """In `plain` text, each line of a paragraph stands alone and indentation does not mean code."""
-    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": _MAX_LEVEL + 5}).enable("table")
-    parser.disable(["inline", "reference", *(["code"] if plain else [])])
-    tokens = parser.parse(textwrap.dedent(text))
-    if any(token.level > _MAX_LEVEL for token in tokens):
-        raise too_deep(name)
-    return list(_Walk(plain).blocks(Node(tokens).children, ()))
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_LEVEL + 5}).enable("table")
+    parser.disable(["reference", *(["code"] if plain else [])])
+    tokens = _Tokens(name)
+    parser.block.parse(textwrap.dedent(text), parser, {}, tokens)
+    return _Walk(plain).blocks(Node(tokens).children, ())
+
+
+class _Tokens(list[Token]):
+    """Stops the parser at a limit. Two characters can make a token, which takes hundreds of bytes."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def append(self, token: Token) -> None:
+        if token.level > MAX_LEVEL:
+            raise too_deep(self._name)
+        if len(self) == MAX_TOKENS:
+            raise TooMuch(f"{MAX_TOKENS:,} Markdown tokens")
+        super().append(token)
 
 
 class _Walk:
@@ -171,8 +187,9 @@ class _Walk:
 
     def _table(self, node: Node, leads: tuple[str, ...]) -> Iterator[Statement]:
         head, *rows = [row for part in node.children for row in part.children]
+        titles = [_words(cell)[:_LEAD_LENGTH] for cell in head.children]
         for row in rows:
-            cells = zip(map(_words, head.children), map(_words, row.children), strict=False)
+            cells = zip(titles, map(_words, row.children), strict=False)
             yield from self._say(row, leads, "; ".join(f"{a}: {b}" if a else b for a, b in cells if b))
 
     def _say(

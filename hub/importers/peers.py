@@ -132,9 +132,14 @@ def _lodis_export(source: Source) -> Reading:
 def _memory_service(rows: list[Json], edges: list[Json]) -> Reading:
     reading = Reading()
     links: dict[str, list[Json]] = defaultdict(list)
+    seen = set()
     for edge in edges:
+        start, end = edge["source_hash"], edge["target_hash"]
         relation = kinds.relation_of(edge.get("relationship_type"))
-        links[edge["source_hash"]].append({"to": edge["target_hash"], "relation": relation})
+        # It stores a link that holds both ways twice.
+        if (end, start, relation) not in seen:
+            seen.add((start, end, relation))
+            links[start].append({"to": end, "relation": relation})
     for place, row in numbered(rows):
         # The rest of the metadata, which holds the user's past queries, stays behind.
         about, kind = embedded(row.get("metadata")), row.get("memory_type")
@@ -221,7 +226,8 @@ def _graph(source: Source) -> Reading:
         name, kind = row["name"], row.get("entityType")
         if not name:
             raise KeyError("name")
-        texts = [f"{name}: {one}" for one in row.get("observations") or ()] or [f"{name} ({kind})"]
+        observations = row.get("observations")
+        texts = (f"{name}: {one}" for one in observations) if observations else [f"{name} ({kind})"]
         for number, text in enumerate(texts):
             reading.add(
                 place,

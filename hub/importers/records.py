@@ -8,7 +8,7 @@ from typing import Any
 from hub import times
 from hub.errors import InvalidInput
 from hub.importers import kinds
-from hub.importers.source import JSON_LINES, Format, Json, Reading, Record, Source, numbered
+from hub.importers.source import JSON_LINES, Format, Json, Reading, Source, TooMuch, check_count, numbered
 from hub.vocabulary import MAX_FILE_BYTES, SOURCES
 
 # Other names for our fields, the likeliest first.
@@ -28,6 +28,7 @@ _LISTS = ("memories", "items", "records", "notes", "entries", "data", "results",
 _END = "\uffff"
 _NO_VALUE = re.compile(r"(?i)n/?a|null|none|-|#[a-z/0]+[!?]|#n/a")
 _TITLE_ROWS = 20
+MAX_COLUMNS = 1000
 # The day on which spreadsheets' day numbers reach 1970.
 _SHEET_EPOCH = 25_569
 
@@ -63,7 +64,7 @@ def _take(reading: Reading, place: str, row: Any, *, exact: bool) -> None:
         tags = re.split(r"[,;|\n]", tags) if isinstance(tags, str) and not tags.startswith("[") else tags
         item["tags"] = tags + kinds.leftover(item.get("type")) if isinstance(tags, list) else tags
         item["type"] = kinds.type_of(item.get("type"))
-    reading.records.append(Record(place, item))
+    reading.take(place, item)
 
 
 def read_json(source: Source) -> Reading:
@@ -83,10 +84,14 @@ def read_json(source: Source) -> Reading:
 
 
 def _table(source: Source, delimiter: str) -> list[tuple[int, list[str]]]:
+    source.check_values(delimiter)
     csv.field_size_limit(MAX_FILE_BYTES)
     reader = csv.reader(io.StringIO(f"{source.unfenced}\n{_END}"), delimiter=delimiter, skipinitialspace=True)
     rows, last, line = [], 1, 1
-    for row in reader:
+    for count, row in enumerate(reader):
+        check_count(count - _TITLE_ROWS)
+        if len(row) > MAX_COLUMNS:
+            raise TooMuch(f"{MAX_COLUMNS:,} columns")
         if any(cells := [cell.strip() for cell in row]):
             rows.append((line, cells))
         last, line = line, reader.line_num + 1

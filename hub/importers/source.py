@@ -12,10 +12,15 @@ from typing import Any, NamedTuple
 
 from hub import textfile
 from hub.errors import InvalidInput
+from hub.vocabulary import MAX_FILE_BYTES
 
 Json = dict[str, Any]
 
 MAX_PROSE = 4 << 20
+MAX_PROSE_LINES = 100_000
+MAX_RECORDS = 500_000
+# Parsed, a value takes some twenty times the bytes of its shortest spelling.
+MAX_VALUES = 20_000_000
 JSON_LINES = (".jsonl", ".ndjson")
 MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
@@ -24,6 +29,15 @@ _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
+
+
+class TooMuch(Exception):
+    """Names the limit that a file has passed. Readers stop there, before they run out of memory."""
+
+
+def check_count(records: int) -> None:
+    if records > MAX_RECORDS:
+        raise TooMuch(f"{MAX_RECORDS:,} records")
 
 
 class Source:
@@ -37,7 +51,7 @@ class Source:
         data: bytes | None = None,
         scrub: Callable[[str], str] = str,
     ) -> None:
-        self.name, self.path, self._data, self._scrub = name, path, data, scrub
+        self.name, self.path, self._data, self.scrub = name, path, data, scrub
         self.parts = re.split(r"[/\\]", (path or name).lower())
         self.base = self.parts[-1]
         self.suffix = os.path.splitext(self.base)[1]
@@ -56,16 +70,23 @@ class Source:
         return textfile.decode(self.data, self.name)
 
     @cached_property
-    def prose(self) -> str:
-        """The text for a reader that cuts it up. A key that spans lines can only be recognised whole."""
+    def short_text(self) -> str:
+        """For the formats that people write by hand."""
         if len(self.text) > MAX_PROSE:
             raise InvalidInput(
                 f"{self.name} is larger than 4 MiB.", "Split it, or use `hub index` for a document."
             )
+        if self.text.count("\n") > MAX_PROSE_LINES:
+            raise TooMuch(f"{MAX_PROSE_LINES:,} lines")
+        return self.text
+
+    @cached_property
+    def prose(self) -> str:
+        """The text for a reader that cuts it up. A key that spans lines can only be recognised whole."""
         # Copying from a page or a terminal brings no-break spaces and colour codes along.
-        text = _COLOURS.sub("", self.text).replace("\xa0", " ").replace("\ufeff", "")
+        text = _COLOURS.sub("", self.short_text).replace("\xa0", " ").replace("\ufeff", "")
         text = "\n".join(map(str.rstrip, text.split("\n")))
-        return self._scrub(unicodedata.normalize("NFC", text))
+        return self.scrub(unicodedata.normalize("NFC", text))
 
     @cached_property
     def unfenced(self) -> str:
@@ -79,9 +100,13 @@ class Source:
         declared = self.suffix in (*JSON_LINES, ".json", ".jsonc")
         if not declared and not re.match(r'\s*(\{\s*"|\[\s*["{])', text):
             return []
+        self.check_values()
         try:
             return self._decoded(text)
         except InvalidInput:
+            # Comments and last commas are a sign of writing by hand, and slow to take out.
+            if len(text) > MAX_PROSE:
+                raise
             text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
             return self._decoded(_LAST_COMMA.sub(lambda match: match[1] or "", text))
 
@@ -97,8 +122,10 @@ class Source:
             return numbered(self.values[0][1])
         return [(f"line {number}", value) for number, value in self.values]
 
-    def scrubbed(self, part: str) -> str:
-        return self._scrub(part)
+    def check_values(self, marks: str = ",[{") -> None:
+        """By the marks that start or part them, since a parser would make them all first."""
+        if sum(map(self.text.count, marks)) > MAX_VALUES:
+            raise TooMuch(f"{MAX_VALUES:,} values")
 
     def starts_with(self, *keys: str) -> bool:
         return bool(self.rows) and isinstance(self.rows[0][1], dict) and self.rows[0][1].keys() >= set(keys)
@@ -120,6 +147,7 @@ class Source:
                     'Nothing was imported from it. A memory looks like {"content": "..."}.',
                 ) from None
             found.append((line, value))
+            check_count(len(found))
         return found
 
 
@@ -141,9 +169,18 @@ class Reading:
     # The operation that takes the records.
     operation: str = "import.records"
 
+    # Of all the contents so far. A heading or a name is repeated in each, so they can outgrow the file.
+    length: int = 0
+
     def add(self, place: str, /, **item: Any) -> None:
-        given = {name: value for name, value in item.items() if value not in (None, "", [], {})}
-        self.records.append(Record(place, given))
+        self.take(place, {name: value for name, value in item.items() if value not in (None, "", [], {})})
+
+    def take(self, place: str, item: Json) -> None:
+        self.records.append(Record(place, item))
+        check_count(len(self.records))
+        self.length += len(item["content"]) if isinstance(item.get("content"), str) else 0
+        if self.length > MAX_FILE_BYTES:
+            raise TooMuch(f"{MAX_FILE_BYTES >> 20} MiB of memories")
 
 
 class Format(NamedTuple):
@@ -153,6 +190,7 @@ class Format(NamedTuple):
 
 
 def numbered(items: Any) -> list[tuple[str, Any]]:
+    check_count(len(items))
     return [(f"record {number}", item) for number, item in enumerate(items, 1)]
 
 

@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from hub import distil, times
+from hub import distil, textfile, times
 from hub.distil.candidate import numbered
-from hub.errors import InvalidInput
 from hub.events import Event, Kind
-from hub.importers.source import JSON_LINES, Format, Json, Reading, Source
+from hub.importers.source import JSON_LINES, Format, Json, Reading, Source, check_count
 
 _ROWS_SNIFFED = 40
 _LONGEST_OUTPUT = 20_000
@@ -33,7 +33,8 @@ def _matches(source: Source) -> bool:
     """Pasted text is left out: an agent could put any words in the user's mouth with it."""
     if not source.path or source.suffix not in JSON_LINES:
         return False
-    rows = filter(None, map(_row, source.text.split("\n", _ROWS_SNIFFED)[:_ROWS_SNIFFED]))
+    source.check_values()
+    rows = filter(None, (_row(line) for _, line in islice(textfile.lines(source.text), _ROWS_SNIFFED)))
     return any(
         row.keys() >= {"type", "leafUuid"}
         or row.keys() >= {"type", "sessionId", "operation"}
@@ -45,10 +46,11 @@ def _matches(source: Source) -> bool:
 def _read(source: Source) -> Reading:
     reading = Reading(operation="import.transcript")
     rows = []
-    for number, line in enumerate(source.text.split("\n"), 1):
+    for count, (number, line) in enumerate(textfile.lines(source.text), 1):
+        check_count(count)
         row = _row(line)
         # The last line of a session that is still open may be half written.
-        if row is None and line.strip():
+        if row is None:
             reading.skipped["lines that are not JSON"] += 1
         elif row and row.get("type") in ("user", "assistant") and not any(map(row.get, _NOT_TYPED)):
             rows.append((number, row))
@@ -67,9 +69,7 @@ def _read(source: Source) -> Reading:
 
 
 def _scrubbed(event: Event, source: Source) -> Event:
-    text, command, output = (
-        one and source.scrubbed(one) for one in (event.text, event.command, event.output)
-    )
+    text, command, output = (one and source.scrub(one) for one in (event.text, event.command, event.output))
     return replace(event, text=text, command=command, output=output)
 
 
@@ -96,7 +96,7 @@ def _events(rows: Iterable[tuple[int, Json]], reading: Reading) -> Iterator[tupl
             uses = {one["id"]: one for one in blocks if one.get("type") == "tool_use"}
             results = [one for one in blocks if one.get("type") == "tool_result"]
             done = [one for result in results for one in _of_tool(event, calls, result)]
-        except (LookupError, TypeError, AttributeError, InvalidInput):
+        except (LookupError, TypeError, AttributeError, ValueError):
             reading.skipped["messages of an unknown shape"] += 1
             continue
         calls |= uses

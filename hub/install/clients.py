@@ -4,7 +4,6 @@ import glob
 import os
 import shutil
 import sys
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from string import Template
@@ -133,8 +132,8 @@ def load(name: str) -> Client:
     if name not in names():
         raise InvalidInput(f"There is no client called `{name[:40]}`.", f"Choose from {', '.join(names())}.")
     path = os.path.join(paths.shipped("clients"), f"{name}.toml")
+    data = textfile.read_toml(path)
     try:
-        data = tomllib.loads(textfile.read_text(path))
         shared = {key: data.pop(key) for key in File.__dataclass_fields__ if key in data}
         specs = [shared | spec for spec in data.pop("files")]
         for spec in specs:

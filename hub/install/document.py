@@ -3,16 +3,15 @@
 import copy
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from hub import textfile
 from hub.errors import InvalidInput
 from hub.install import jsonc
+from hub.install.jsonc import Keys
 
-Keys = Sequence[str | int]
-
-_LARGEST = 64 << 20
+MAX_JSON_BYTES = 64 << 20
 
 
 def read(path: str) -> bytes | None:
@@ -21,7 +20,11 @@ def read(path: str) -> bytes | None:
         return None
     if not os.path.isfile(path):
         raise InvalidInput(f"{path} is not a file.", "Move it aside and try again.")
-    return textfile.read_bytes(path, _LARGEST)
+    return textfile.read_bytes(path, textfile.MAX_TOML_BYTES if _is_toml(path) else MAX_JSON_BYTES)
+
+
+def _is_toml(path: str) -> bool:
+    return path.lower().endswith(".toml")
 
 
 class Document:
@@ -29,7 +32,7 @@ class Document:
         self.path = path
         self.original = original
         self._syntax: Any = jsonc
-        if path.lower().endswith(".toml"):
+        if _is_toml(path):
             from hub.install import toml
 
             self._syntax = toml
@@ -46,7 +49,7 @@ class Document:
         self.text = self.original_text = text.replace(self._newline, "\n")
         try:
             self.data = self._syntax.loads(self.text)
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             kind = "JSON" if self._syntax is jsonc else "TOML"
             raise InvalidInput(
                 f"{path} is not valid {kind}: {error}. It was left as it is.", "Correct it and try again."

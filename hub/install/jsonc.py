@@ -3,15 +3,18 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+from hub.vocabulary import is_deeper
 
 Keys = Sequence[str | int]
 
 _GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _SAME_LINE = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/))*+(?:[ \t]+(?=[\r\n]))?", re.DOTALL)
 _SCALAR = json.JSONDecoder().raw_decode
-_DEEPEST = 200
+MAX_DEPTH = 100
 
 
 @dataclass(slots=True)
@@ -28,10 +31,10 @@ class _Node:
 
 def loads(text: str) -> Any:
     """A file with nothing but space and comments counts as an empty object."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return _parse(_started(text)).value
+    with suppress(ValueError, RecursionError):
+        if not is_deeper(value := json.loads(text), MAX_DEPTH):
+            return value
+    return _parse(_started(text)).value
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
@@ -130,7 +133,7 @@ def _value(text: str, at: int, depth: int) -> _Node:
     if closer is None:
         node.value, node.end = _SCALAR(text, at)
         return node
-    if depth > _DEEPEST:
+    if depth == MAX_DEPTH:
         raise json.JSONDecodeError("Nested too deeply", text, at)
     at = _end_of(_GAP, text, at + 1)
     while not text.startswith(closer, at):

@@ -1,15 +1,12 @@
 """Edits TOML. Whole tables come and go as lines, since tomlkit takes the next table's comments with them."""
 
 import re
-import tomllib
-from collections.abc import Sequence
 from typing import Any
 
 import tomlkit
 
-Keys = Sequence[str | int]
-
-loads = tomllib.loads
+from hub.install.jsonc import Keys
+from hub.textfile import parse_toml as loads
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
@@ -63,7 +60,7 @@ def remove(text: str, keys: Keys) -> str:
 def _header(line: str) -> list[str] | None:
     if not line.lstrip().startswith("[") or not _is_valid(line):
         return None
-    keys, table = [], tomllib.loads(line)
+    keys, table = [], loads(line)
     while isinstance(table, dict) and table:
         [(key, table)] = table.items()
         keys.append(key)
@@ -72,8 +69,8 @@ def _header(line: str) -> list[str] | None:
 
 def _is_valid(text: str) -> bool:
     try:
-        tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
+        loads(text)
+    except ValueError:
         return False
     return True
 

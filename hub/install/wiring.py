@@ -7,7 +7,8 @@ from typing import Any
 from hub.errors import InvalidInput
 from hub.install import launch
 from hub.install.clients import File, Json
-from hub.install.document import Document, Keys
+from hub.install.document import Document
+from hub.install.jsonc import Keys
 from hub.install.launch import Launch
 
 # The second is for a file in which another server is called `hub`.

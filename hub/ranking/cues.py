@@ -11,6 +11,7 @@ from hub.embedding.vectors import Floats
 from hub.ranking import dates
 from hub.ranking.candidates import Candidate, Corpus
 from hub.ranking.matching import rarity
+from hub.times import DAY
 
 _LABEL = re.compile(r"(\w[\w .-]{0,30}):\s")
 
@@ -43,6 +44,6 @@ def period(query: str, candidates: Sequence[Candidate], now: float) -> Floats:
     made = np.array([candidate.created_at for candidate in candidates])
     closeness = np.zeros(len(candidates))
     for named in dates.periods(query, now):
-        days = np.maximum(named.start - made, (made - named.end) / 5).clip(0) / dates.DAY
+        days = np.maximum(named.start - made, (made - named.end) / 5).clip(0) / DAY
         closeness = np.maximum(closeness, np.exp(-days))
     return closeness.astype(np.float32)

@@ -8,8 +8,8 @@ from hub.embedding import QueryVectors
 from hub.embedding.vectors import Floats
 from hub.ranking import cues, relevance, sessions
 from hub.ranking.candidates import Candidate, Corpus, Ranked
-from hub.ranking.dates import DAY
 from hub.ranking.matching import match
+from hub.times import DAY
 
 WEIGHTS = {
     "words": 1.0,  # each query word's best match, in context

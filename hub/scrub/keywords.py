@@ -22,7 +22,7 @@ class Keywords:
             word: {number for size in range(len(word)) for number in owners.get(word[: size + 1], ())}
             for word in owners
         }
-        self._search = re.compile(_tree(sorted(owners))).search
+        self._search = re.compile(_tree(sorted(owners)) if owners else b"(?!)").search
 
     def occur(self, text: str) -> bool:
         return self._search(fold(text)) is not None

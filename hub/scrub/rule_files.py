@@ -1,18 +1,16 @@
 """Reads rule files. Errors name the file and the rule, and quote neither patterns nor examples."""
 
-import codecs
 import os
 import re
-import tomllib
 from typing import Any
 
+from hub import textfile
 from hub.errors import InvalidInput
 from hub.scrub.keywords import Keywords
 from hub.scrub.rules import Rule, UserRule
 
 GROUPS = ("secret", "pii", "private")
 PRESETS = ("default", "strict")
-_LARGEST_FILE = 1 << 20
 _LISTS = ("pattern", "keywords", "context", "match", "no_match")
 _WORDS = ("kind", "group", "check", "preset")
 _USER_CHECKS = ("filled", "luhn", "password", "random")
@@ -23,7 +21,7 @@ def read_shipped(folder: str) -> list[Rule]:
     """These are checked by the test suite, so that loading stays quick."""
     rules = []
     for path in _files(folder):
-        table = _read(path)
+        table = textfile.read_toml(path)
         parts = table.get("parts", {})
         for entry in table["rule"]:
             fields = table.get("defaults", {}) | entry
@@ -39,7 +37,7 @@ def read_own(folder: str) -> tuple[list[Rule], list[str]]:
     rules: list[Rule] = []
     allow: list[str] = []
     for path in _files(folder):
-        table = _read(path)
+        table = textfile.read_toml(path)
         entries = table.pop("rule", [])
         allowed = table.pop("allow", [])
         if table or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
@@ -83,26 +81,6 @@ def _files(folder: str) -> list[str]:
         ) from None
     # Editors and macOS leave hidden companions beside a file.
     return [os.path.join(folder, name) for name in names if name.lower().endswith(".toml") and name[0] != "."]
-
-
-def _read(path: str) -> dict[str, Any]:
-    if not os.path.isfile(path):
-        raise InvalidInput(f"{path} is not a file.", "Remove it, or mend the link.")
-    try:
-        with open(path, "rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-        if len(data) > _LARGEST_FILE:
-            raise InvalidInput(f"{path} is larger than 1 MB.", "Split it into several files.")
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return tomllib.loads(data.decode("utf-16" if wide else "utf-8-sig"))
-    except OSError as error:
-        raise InvalidInput(f"Cannot read {path}: {error.strerror}.", "Check its permissions.") from None
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{path} is not UTF-8 or UTF-16 text.", "Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InvalidInput(
-            f"{path} is not valid TOML: {error}.", "Mend it; patterns go in 'single quotes'."
-        ) from None
 
 
 def _listed(value: Any) -> Any:
@@ -155,6 +133,6 @@ def prove(rule: Rule, seed: int = 0) -> None:
         for number, template in enumerate(templates, 1):
             text = expand(template, seed)
             places = keywords.places(text).get(0, []) if keywords else [0]
-            if bool(places and any(rule.spans(text, places))) != (name == "match"):
+            if bool(places and any(rule.spans(text, places, lambda: None))) != (name == "match"):
                 verb = "misses" if name == "match" else "matches"
                 raise ValueError(f"{verb} its `{name}` example {number}")

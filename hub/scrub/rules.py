@@ -5,7 +5,7 @@ backtrack.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -62,12 +62,13 @@ class Rule:
         check: Check = getattr(import_module(f"hub.scrub.{CHECKS[self.check]}"), self.check)
         return check
 
-    def spans(self, text: str, places: Sequence[int]) -> Iterator[tuple[int, int]]:
-        """`places` are the offsets of this rule's keywords."""
+    def spans(self, text: str, places: Sequence[int], step: Callable[[], None]) -> Iterator[tuple[int, int]]:
+        """`places` are the offsets of this rule's keywords. `step` is called for each candidate."""
         for pattern in self.compiled:
             position = 0
             if self.at_keyword:
                 for place in places:
+                    step()
                     if place >= position and (match := pattern.match(text, place)):
                         hit = _hit(text, match)
                         if self._accepts(hit):
@@ -75,6 +76,7 @@ class Rule:
                             position = hit.end
                 continue
             while match := pattern.search(text, position):
+                step()
                 hit = _hit(text, match)
                 if self._accepts(hit):
                     yield hit.start, hit.end
@@ -118,10 +120,11 @@ class UserRule(Rule):
             cause = error.args[0].decode(errors="replace").split(":")[0]
             raise ValueError(f"has a pattern that RE2 cannot read ({cause})") from None
 
-    def spans(self, text: str, places: Sequence[int]) -> Iterator[tuple[int, int]]:
+    def spans(self, text: str, places: Sequence[int], step: Callable[[], None]) -> Iterator[tuple[int, int]]:
         text = text.encode(errors="replace").decode()  # RE2 cannot take a lone surrogate.
         for pattern in self.compiled:
             for offset, match in _matches(pattern, text):
+                step()
                 hit = _hit(text, match, offset)
                 if self._accepts(hit):
                     yield hit.start, hit.end

@@ -1,7 +1,9 @@
 """Runs the rules over a text, settles overlaps and writes the markers."""
 
+import copy
 import os
 import re
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -15,6 +17,8 @@ from hub.scrub.rules import Rule
 
 ACTIONS = ("redact", "refuse", "allow")
 _MARKER = re.compile(r"\[REDACTED:([a-z0-9_-]{1,40})\]")
+# Of CPU time, for what one request brings. Notes take a tenth of a second for a million characters.
+MAX_SECONDS = 5
 _PASSES = 8
 _DEEPEST = 200
 _LONGEST_KEY = 80
@@ -48,6 +52,7 @@ class Scrubber:
         self._keywords = Keywords([rule.keywords for rule in rules])
         self._always = [number for number, rule in enumerate(rules) if not rule.keywords]
         self._allow = re.compile("|".join(map(_wildcard, allow)), re.I | re.S) if allow else None
+        self._deadline: float | None = None
 
     @classmethod
     def load(
@@ -81,6 +86,19 @@ class Scrubber:
         rules = [rule for rule in rules if rule.preset in ("default", preset) or rule.kind in actions]
         return cls(rules, actions, allow_list(allow, "[scrub] allow") + own_allow)
 
+    def within(self, seconds: float = MAX_SECONDS) -> Self:
+        """One for this thread, which refuses its input once that much CPU time has passed."""
+        limited = copy.copy(self)
+        limited._deadline = time.thread_time() + seconds
+        return limited
+
+    def _check_time(self) -> None:
+        if self._deadline is not None and time.thread_time() > self._deadline:
+            raise InvalidInput(
+                f"The text takes over {MAX_SECONDS} s to check for secrets: too much of it looks like one.",
+                "Split it, or leave out long lists of keys and numbers.",
+            )
+
     def scrub(self, text: str) -> Scrubbed:
         """Replaces what is to be redacted or refused, with a finding for each."""
         if self._always or may_hide(text) or self._keywords.occur(text):
@@ -104,11 +122,11 @@ class Scrubber:
             return items if isinstance(value, list) else tuple(items)
         if not isinstance(value, Mapping):
             return value
-        copy = {}
+        scrubbed = {}
         repeats = 1
         for key, item in value.items():
             clean = label = self._walk(key, "", findings, depth + 1)
-            while clean != key and (label in copy or label in value):  # Two keys became one marker.
+            while clean != key and (label in scrubbed or label in value):  # Two keys became one marker.
                 repeats += 1
                 label = f"{clean} ({repeats})"
             # {"name": "DB_PASSWORD", "value": ...} and {"password": {"value": ...}}
@@ -116,8 +134,8 @@ class Scrubber:
             if key in ("value", "Value"):
                 context = next((value[k] for k in ("name", "key", "Name", "Key") if k in value), name)
             context = context[-_LONGEST_KEY:] if isinstance(context, str) else ""
-            copy[label] = self._walk(item, context, findings, depth + 1)
-        return copy
+            scrubbed[label] = self._walk(item, context, findings, depth + 1)
+        return scrubbed
 
     def _scrub(self, text: str, name: str) -> Scrubbed:
         findings: list[Finding] = []
@@ -171,7 +189,8 @@ class Scrubber:
         spans = []
         for number in sorted(places):
             rule = self.rules[number]
-            for start, end in rule.spans(text, places[number]):
+            self._check_time()
+            for start, end in rule.spans(text, places[number], self._check_time):
                 if not (self._allow and self._allow.fullmatch(text, start, end)):
                     spans.append(_Span(start, end, rule))
         return spans

@@ -4,6 +4,7 @@ import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,13 +14,14 @@ from hub.model import Author, Caller, Content, Entry, Json, Memory, Screened, St
 from hub.policy import Verdict
 from hub.projects import Project
 from hub.scrub import Finding
+from hub.scrub.scrubber import MAX_SECONDS
 from hub.service import fields, views
 from hub.service.core import Hub
 from hub.service.place import Place
 from hub.store.proposals import Proposal
 from hub.store.selection import Selection, Standing
+from hub.vocabulary import MAX_NESTING
 
-MAX_NESTING = 32
 MAX_PROPOSALS = 1000
 # A larger write leaves its vectors to the background.
 _EMBEDDED_AT_ONCE = 50
@@ -31,7 +33,9 @@ class Call:
     def __init__(self, hub: Hub, caller: Caller, operation: str) -> None:
         self.hub = hub
         self.store = hub.store
-        self.caller = caller
+        self.caller = replace(
+            caller, session=_plain(caller.session, "session"), project=_plain(caller.project, "project")
+        )
         self.operation = operation
         self.rights = hub.rights(caller.agent, caller.auth)
         self.now = time.time()
@@ -41,6 +45,8 @@ class Call:
         self.wrote = False
         self.batch: str | None = None
         self._removed: Counter[str] = Counter()
+        # Shared by all that is parsed, since a request may hold thousands of items.
+        self._seconds_to_scrub: float = MAX_SECONDS
         self._needs_review = False
         self._projects: dict[str, Project] = {}
 
@@ -60,11 +66,16 @@ class Call:
             self.notes.append(f"Ignored unknown arguments: {_plain(names, 'arguments')}.")
         known = {name: _plain(fields.unpack(kind, name, value), name) for name, value in known.items()}
         fields.parse(kind, known)  # Refuses oversized input before any time is spent on it.
-        clean = self.scrub({name: value for name, value in known.items() if name not in verbatim})
+        began = time.thread_time()
+        try:
+            given = {name: value for name, value in known.items() if name not in verbatim}
+            clean = self.scrub(given, self._seconds_to_scrub)
+        finally:
+            self._seconds_to_scrub -= time.thread_time() - began
         return fields.parse(kind, {**known, **clean})
 
-    def scrub(self, value: Any) -> Any:
-        clean, findings = self.hub.scrubber.scrub_json(value)
+    def scrub(self, value: Any, seconds: float = MAX_SECONDS) -> Any:
+        clean, findings = self.hub.scrubber.within(seconds).scrub_json(value)
         self._account(findings)
         return clean
 

@@ -58,7 +58,7 @@ class Prose(fields.Request):
 @operation("import.screen", OWNER, verbatim=("text",))
 def screen(call: Call, request: Prose) -> Json:
     """Scrubs a file whole, before `hub import` cuts it up. Nothing is stored."""
-    text, findings = call.hub.scrubber.scrub_json(request.text)
+    text, findings = call.hub.scrubber.within().scrub_json(request.text)
     if refused := sorted({one.kind for one in findings if one.action == "refuse"}):
         raise Refused(f"It holds something that may not be stored: {', '.join(refused)}.", "Take that out.")
     return {"text": text, "found": dict(Counter(one.kind for one in findings))}
@@ -81,6 +81,8 @@ def pasted(call: Call, request: Pasted) -> Json:
         raise InvalidInput(
             f"`text` holds more than {upload.MAX_ITEMS:,} memories.", "Send it in parts, or use `hub import`."
         )
+    if reading.length > 4 * MAX_PASTED:
+        raise InvalidInput("`text` repeats a long heading or name in too many memories.", "Shorten that.")
     if reading.includes:
         reading.skipped["includes, which are not followed in pasted text"] = len(reading.includes)
     call.notes += reading.notes

@@ -142,7 +142,7 @@ def cut(scrubber: Scrubber, file: str, text: str) -> list[str]:
     if text.count("\n") > MAX_LINES:
         raise InvalidInput(f"has more than {MAX_LINES:,} lines")
     # Scrubbed whole, since a key that is cut in two would pass the rules.
-    text = scrubber.scrub(text).text
+    text = scrubber.within().scrub(text).text
     chunks = markdown.from_markdown(text) if _MARKDOWN.search(file) else markdown.from_text(text)
     if len(chunks) > MAX_SECTIONS:
         raise InvalidInput(f"has more than {MAX_SECTIONS:,} sections")
