@@ -8,8 +8,11 @@ import json
 import os
 import socket
 
-from hub import paths
+from hub import database_url, paths
+from hub.errors import Unavailable
 
+# Says where the running hub's PostgreSQL is, or nothing for SQLite.
+DATABASE = "database.json"
 _LONGEST_SOCKET_PATH = 100
 
 
@@ -63,10 +66,22 @@ def connect(folder: str, timeout: float = 5) -> socket.socket:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             connection.connect(("127.0.0.1", int(address["port"])))
             authenticate(connection, address["key"], "client", "hub")
-    except OSError:
+        _require_same_database(folder)
+    except BaseException:
         connection.close()
         raise
     return connection
+
+
+def _require_same_database(folder: str) -> None:
+    """A hub keeps the environment that it started in. A client that names no database takes the hub's."""
+    if url := database_url.given():
+        wanted, used = database_url.location(url), read(folder, DATABASE).get("location")
+        if wanted != used:
+            raise Unavailable(
+                f"{database_url.VARIABLE} names {wanted}, but the hub on {folder} uses {used or 'SQLite'}.",
+                "Unset it to use that hub, or to run `hub stop`. Or set HUB_HOME to another folder.",
+            )
 
 
 def read(folder: str, name: str) -> dict[str, str]:

@@ -1,3 +1,4 @@
+import collections
 import functools
 import itertools
 import os
@@ -13,8 +14,11 @@ os.environ.setdefault("HF_HOME", str(Path(__file__).parent.parent / ".cache" / "
 from hub import embedding
 from tests.inside import Inside
 from tests.machine import Machine
+from tests.postgres import PREFIX, Postgres
 
 _NOT_INHERITED = ("HUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_DIR", "GIT_INDEX", "GIT_WORK")
+# The switch that gives each hub of the fixtures a PostgreSQL database.
+_ON_POSTGRES = {"sqlite": False, "postgres": True}[os.environ.get("HUB_TEST_DATABASE") or "sqlite"]
 
 
 @pytest.fixture(autouse=True)
@@ -41,15 +45,35 @@ def model():
     return lambda name, *more: cached(name) if name == embedding.DEFAULT_MODEL else load(name, *more)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """A server that tests share. One that stops or crashes a server starts its own."""
+    if not (PREFIX or _ON_POSTGRES):
+        pytest.skip("source .ci/setup/postgres.sh first")
+    with Postgres(max_connections=300) as server:
+        yield server
+
+
 @pytest.fixture
-def machines(scratch, request):
+def database_of(request):
+    """The URL for a data folder: that of a fresh database, or nothing on SQLite."""
+    server = request.getfixturevalue("postgres") if _ON_POSTGRES else None
+    urls = collections.defaultdict(server.database if server else str)
+    yield urls.__getitem__
+    for url in filter(None, urls.values()):
+        server.drop(url)
+
+
+@pytest.fixture
+def machines(scratch, request, database_of):
     """Makes scratch machines. Without `model=True`, their hubs search by keyword alone."""
     numbers = itertools.count()
 
-    def make(model=False):
+    def make(model=False, url=None):
         if model:
             request.getfixturevalue("model")
-        made = Machine(scratch / f"machine{next(numbers)}", model)
+        home = scratch / f"machine{next(numbers)}"
+        made = Machine(home, model, database_of(home / "data") if url is None else url)
         request.addfinalizer(made.close)
         return made
 
@@ -62,14 +86,15 @@ def machine(machines):
 
 
 @pytest.fixture
-def hubs(scratch, request, monkeypatch):
+def hubs(scratch, request, monkeypatch, database_of):
     """Makes hubs inside this process."""
     numbers = itertools.count()
 
-    def make(model=False, folder=None):
+    def make(model=False, folder=None, url=None):
         if model:
             monkeypatch.setattr(embedding, "load", request.getfixturevalue("model"))
-        made = Inside(folder or scratch / f"hub{next(numbers)}", model)
+        folder = folder or scratch / f"hub{next(numbers)}"
+        made = Inside(folder, model, database_of(folder) if url is None else url)
         request.addfinalizer(made.close)
         return made
 
@@ -85,6 +110,12 @@ def hub(hubs):
 def hybrid(hubs):
     """A hub with the real model."""
     return hubs(model=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    if _ON_POSTGRES:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("sqlite")])
+        items[:] = [item for item in items if not item.get_closest_marker("sqlite")]
 
 
 @pytest.hookimpl(wrapper=True)

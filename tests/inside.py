@@ -44,12 +44,12 @@ class Session:
 
 
 class Inside:
-    def __init__(self, folder, model=False):
-        self.folder = folder
+    def __init__(self, folder, model=False, url=""):
+        self.folder, self.url = folder, url
         self._model = "" if model else '[search]\nmodel = "none"\n'
         folder.mkdir(parents=True, exist_ok=True)
         self.configure("")
-        self.hub = service.Hub(str(folder))
+        self.hub = service.Hub(str(folder), url)
         self.owner = self.as_owner()
         if model:
             self.settle()

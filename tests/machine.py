@@ -122,11 +122,13 @@ class Wire:
 
 
 class Machine:
-    def __init__(self, home, model=False):
+    def __init__(self, home, model=False, url=""):
         self.home = home
         self.data = home / "data"
         home.mkdir(parents=True, exist_ok=True)
         self.env = {**os.environ, "HOME": str(home), "USERPROFILE": str(home), "HUB_HOME": str(self.data)}
+        if url:
+            self.env["HUB_DATABASE_URL"] = url
         self._stack = ExitStack()
         self._portal = None
         if not model:

@@ -51,7 +51,8 @@ def database(patient: Patient) -> Iterator[Finding]:
     if not patient.status:
         return
     about: Json = patient.status["database"]
-    if damage := patient.hub.call("integrity")["damage"]:
+    integrity = patient.hub.call("integrity")
+    if damage := integrity["damage"]:
         yield Finding(
             "database",
             "fail",
@@ -60,7 +61,11 @@ def database(patient: Patient) -> Iterator[Finding]:
         )
     else:
         count = patient.status["memories"]
-        yield Finding("database", "ok", f"{about['engine']}, intact. Memories: {count:,}.")
+        state = "intact" if integrity["checked"] else f"answering at {about['location']}"
+        yield Finding("database", "ok", f"{about['engine']}, {state}. Memories: {count:,}.")
+    if not integrity["backed_up"]:
+        message = "The hub makes no backups of this database, and does not check its files."
+        yield Finding("database", "note", message, "Use the server's tools, such as pg_dump and pg_amcheck.")
     name, _, version = about["engine"].partition(" ")
     if name == "SQLite" and [int(part) for part in version.split(".")[:3]] < [3, 51, 3]:
         yield Finding(

@@ -1,15 +1,13 @@
 """The sessions that wait to be distilled. They are on disk, so that a restart loses none."""
 
 import json
-import threading
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import NamedTuple
 
 from hub.git import Checkout
 from hub.model import Caller, Json, digest, new_id, to_json
 from hub.service.core import Hub
-
-_LOCK = threading.Lock()
 
 
 class Job(NamedTuple):
@@ -28,23 +26,21 @@ class Backlog:
         """A session waits once, however often it is added. It goes to the end of the line."""
         who = self._hub.scrubber.scrub_json(asdict(caller))[0]
         key = digest(who["agent"], who["auth"], who["session"], who["directory"])
-        with _LOCK:
-            others = [one for one in self._load() if one["key"] != key]
-            self._save([*others, {"key": key, "stamp": new_id(), "caller": who}])
+        job = {"key": key, "stamp": new_id(), "caller": who}
+        self._change(lambda jobs: [*(one for one in jobs if one["key"] != key), job])
 
     def jobs(self) -> list[Job]:
         return [Job(one["key"], one["stamp"], _caller(one["caller"])) for one in self._load()]
 
     def finish(self, job: Job) -> None:
         """It stays if it was added again meanwhile, since it then has new events."""
-        with _LOCK:
-            self._save([one for one in self._load() if one["stamp"] != job.stamp])
+        self._change(lambda jobs: [one for one in jobs if one["stamp"] != job.stamp])
 
     def _load(self) -> list[Json]:
         return list(json.loads(self._hub.store.local_flags.get(self._flag) or "[]"))
 
-    def _save(self, jobs: list[Json]) -> None:
-        self._hub.store.local_flags.set(self._flag, to_json(jobs))
+    def _change(self, how: Callable[[list[Json]], list[Json]]) -> None:
+        self._hub.store.local_flags.change(self._flag, lambda old: to_json(how(json.loads(old or "[]"))))
 
 
 def _caller(stored: Json) -> Caller:

@@ -3,18 +3,18 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import filelock
 
-from hub import endpoint, paths, times
-from hub.errors import HubError, Unavailable
+from hub import database_url, endpoint, paths, times
+from hub.errors import HubError, InvalidInput, Unavailable
 from hub.model import Json
 from hub.service import fields
 from hub.service.call import Call
 from hub.service.core import Hub
 from hub.service.gate import operation
-from hub.store import Store, backups, recovery
+from hub.store import Store, backups, binding, recovery
 from hub.store.backups import Backup, Backups
 from hub.vocabulary import OWNER
 
@@ -36,18 +36,22 @@ class Busy(Unavailable):
 
 @operation("backup", OWNER)
 def back_up(call: Call, request: fields.Request) -> Json:
-    made = _make(call.hub, call.now)
+    if not (copies := call.store.database.backups):
+        raise _not_ours()
+    made = _make(call.hub, copies, call.now)
     call.notes += notes(call.hub)
     return {"status": "saved", **_view(made)}
 
 
 def keep_up(hub: Hub) -> None:
     copies, now = hub.store.database.backups, time.time()
+    if not copies:
+        return
     try:
         # A database that was copied in may know of erasures that these backups never saw.
         copies.follow_erasures()
         if hub.settings.backup.automatic and _is_due(copies, now):
-            _make(hub, now)
+            _make(hub, copies, now)
     except HubError as error:
         hub.store.local_flags.set(_PROBLEM, error.message)
 
@@ -62,8 +66,9 @@ def _is_due(copies: Backups, now: float) -> bool:
 
 def notes(hub: Hub) -> list[str]:
     """What the owner should know of the backups. Cheap enough for `status`."""
-    copies = hub.store.database.backups
-    found = out_of_reach(hub)
+    if not (copies := hub.store.database.backups):
+        return []
+    found = _damaged(copies)
     if problem := hub.store.local_flags.get(_PROBLEM):
         found.append(f"The last automatic backup failed. {problem} `hub backup` tries again.")
     # Rotation leaves more than it should only when they hold what the newest lacks.
@@ -77,25 +82,33 @@ def notes(hub: Hub) -> list[str]:
 
 
 def out_of_reach(hub: Hub) -> list[str]:
+    database = hub.store.database
+    return [*(_damaged(database.backups) if database.backups else ()), *database.out_of_reach()]
+
+
+def _damaged(copies: Backups) -> list[str]:
     return [
         f"{path} is damaged or not a backup, so no erasure can clear it. Delete it once it is not needed."
-        for path in hub.store.database.backups.damaged()
+        for path in copies.damaged()
     ]
 
 
 def listing(folder: str) -> Json:
     """Needs no hub."""
+    _require_own_files(folder)
     copies = Backups(folder)
     return {"backups": [_view(one) for one in reversed(copies.all())], "damaged": copies.damaged()}
 
 
 def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> Json:
+    _require_own_files(folder)
     remarks = []
     with _alone(folder):
         done = recovery.restore(folder, name, time.time(), salvage=salvage)
         try:
             # Derives the index now. In a large store that takes longer than a client waits for a start.
-            Store(folder).close()
+            with closing(Store(folder)) as store:
+                store.entries.rederive()
         except Unavailable as error:
             remarks.append(f"The hub still cannot start. {error}")
     remarks += [f"The backup {one} is damaged, and was passed over." for one in done.skipped]
@@ -115,6 +128,7 @@ def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> Js
 
 
 def mend_local(folder: str) -> Json:
+    _require_own_files(folder)
     with _alone(folder):
         done = recovery.mend_local(folder)
     remarks = [_LOSSES[table] for table in done.lost if table in _LOSSES]
@@ -122,8 +136,20 @@ def mend_local(folder: str) -> Json:
     return {"status": "mended", "kept": done.kept, "lost": done.lost, "notes": remarks}
 
 
-def _make(hub: Hub, now: float) -> Backup:
-    copies = hub.store.database.backups
+def _require_own_files(folder: str) -> None:
+    """With no hub to ask, the environment and the folder say where the memories are."""
+    if database_url.given() or binding.read(folder).location:
+        raise _not_ours()
+
+
+def _not_ours() -> InvalidInput:
+    return InvalidInput(
+        "The hub neither backs up nor restores a database on a server.",
+        "Use the server's tools, such as pg_dump. `hub export` and `hub import` carry the memories alone.",
+    )
+
+
+def _make(hub: Hub, copies: Backups, now: float) -> Backup:
     made = copies.make(now)
     copies.rotate(made, hub.settings.backup.keep)
     if problem := hub.store.local_flags.get(_PROBLEM):

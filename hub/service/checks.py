@@ -9,10 +9,7 @@ from hub.vocabulary import OWNER
 
 @operation("integrity", OWNER)
 def integrity(call: Call, request: fields.Request) -> Json:
-    """Reads every page. A database server looks after its own files."""
-    damage: list[str] = []
-    for part in (call.store.database.shared, call.store.database.local):
-        with part.read() as connection:
-            if connection.dialect.name == "sqlite":
-                damage += connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars().all()
-    return {"damage": [line for line in damage if line != "ok"]}
+    """Reads every page, unless a server looks after them."""
+    database = call.store.database
+    damage = database.damage()
+    return {"damage": damage or [], "checked": damage is not None, "backed_up": database.backups is not None}

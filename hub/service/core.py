@@ -1,49 +1,56 @@
 """What one running hub holds: its store, settings, scrubber and model."""
 
-import glob
+import logging
 import os
 import threading
 import time
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Collection
 
-from hub import config, endpoint
+from hub import config, database_url, endpoint
 from hub.model import Caller, Json, ProjectRecord, new_id
 from hub.policy import OWNER_RIGHTS, Rights, Rule, Verdict
 from hub.projects import Projects
 from hub.scrub import Finding, Scrubber
+from hub.service import agreement
 from hub.service.indexer import Indexer
 from hub.store import Store
 from hub.store.access import ANY, Sighting
+from hub.store.database import Outage
 from hub.vocabulary import EVERYONE
+
+log = logging.getLogger(__name__)
 
 _SIGHTING_INTERVAL = 30
 _REMEMBERED_FIELDS = 50_000
 
 
-class Configured(NamedTuple):
-    settings: config.Settings
-    scrubber: Scrubber
-    # Hashes of the fields that this scrubber has found nothing in.
-    clean: set[int]
-
-
 class Hub:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, url: str | None = None) -> None:
+        """`url` stands in for `HUB_DATABASE_URL`."""
         self.folder = folder
         # The server adds what only it knows, such as its port, to `hub status`.
         self.describe_server: Callable[[], Json] = dict
         self.next_runs: dict[object, float] = {}
         self._lock = threading.RLock()
         self._stamps = self._settings_stamps()
-        self._configured = self._configure()
+        # What the folder's files say, and what is in force.
+        self._own = self._configured = agreement.read(folder)
+        self._is_applied = False
+        # Empty until the store is ready, which it may not be at the start.
+        self._salt = ""
         self._projects: tuple[object, Projects] | None = None
         self._seen: dict[tuple[str, str], float] = {}
-        self.store = Store(folder)
-        self._salt = self.store.local_flags.get("salt") or new_id()
-        self.store.local_flags.set("salt", self._salt)
-        self.indexer = Indexer(self.store.index)
-        self._apply_settings()
+        url = database_url.given() if url is None else url
+        self.store = Store(folder, url)
+        self.indexer = Indexer(self.store.index, self.store.database)
+        try:
+            endpoint.write(folder, endpoint.DATABASE, {"location": url and database_url.location(url)})
+            self.reload()
+        except Outage:
+            pass  # The first call that finds the database finishes the start.
+        except BaseException:
+            self.close()
+            raise
 
     @property
     def settings(self) -> config.Settings:
@@ -55,7 +62,7 @@ class Hub:
 
     def mask(self, view: Json) -> Json:
         """The view under today's rules. A field that recurs from reply to reply is scanned once."""
-        _, scrubber, clean = self._configured
+        _, scrubber, clean, _ = self._configured
         marks = {hash(repr(field)): field for field in view.items()}
         unseen = dict(field for mark, field in marks.items() if mark not in clean)
         # The scrubber reads a `value` together with the field that names it.
@@ -77,14 +84,27 @@ class Hub:
 
     def reload(self) -> None:
         """Edited settings apply from the next call. Broken ones stop calls, rather than weaken a rule."""
-        stamps = self._settings_stamps()
-        if stamps != self._stamps:
-            with self._lock:
-                self._configured = self._configure()
-                self._apply_settings()
-                self._stamps = stamps
+        is_unedited = self._is_applied and self._settings_stamps() == self._stamps
+        if is_unedited and self.store.database.agreed(self._own.shared) == self._configured.shared:
+            return
+        with self._lock:
+            if (stamps := self._settings_stamps()) != self._stamps:
+                self._reread(stamps)
+            self._apply()
+
+    def change_settings(self, section: str, values: Json) -> None:
+        """Sets them in config.toml, and so on every hub of the database."""
+        with self._lock:
+            config.change(self.folder, section, values)
+            self._reread(self._settings_stamps())
+            self._apply([f"{section}.{name}" for name in values])
+
+    def settings_notes(self) -> list[str]:
+        return agreement.notes(self._own, self._configured)
 
     def projects(self) -> Projects:
+        if not self._salt:
+            self.reload()
         latest = self.store.entries.latest("project")
         folders = self.store.access.folders()
         cached = self._projects
@@ -135,11 +155,13 @@ class Hub:
         self.indexer.close()
         self.store.close()
 
+    def _reread(self, stamps: list[tuple[str, int, int]]) -> None:
+        self._is_applied = False
+        self._own, self._stamps = agreement.read(self.folder), stamps
+
     def _settings_stamps(self) -> list[tuple[str, int, int]]:
         stamps = []
-        rules = os.path.join(self.folder, "scrub")
-        own = glob.glob(os.path.join(glob.escape(rules), "*.toml")) if os.path.isdir(rules) else []
-        for path in [os.path.join(self.folder, config.FILE), *sorted(own)]:
+        for path in [os.path.join(self.folder, config.FILE), *agreement.rule_files(self.folder)]:
             try:
                 status = os.stat(path)
             except FileNotFoundError:
@@ -147,16 +169,18 @@ class Hub:
             stamps.append((path, status.st_mtime_ns, status.st_size))
         return stamps
 
-    def _configure(self) -> Configured:
-        settings = config.load(self.folder)
-        scrub = settings.scrub
-        rules = os.path.join(self.folder, "scrub")
-        return Configured(
-            settings,
-            Scrubber.load(rules, preset=scrub.preset, actions=scrub.actions, allow=scrub.allow),
-            set(),
-        )
-
-    def _apply_settings(self) -> None:
+    def _apply(self, insist: Collection[str] = ()) -> None:
+        self.store.database.propose(self._own.shared, insist)
+        agreed = self.store.database.agreed(self._own.shared)
+        if self._is_applied and agreed == self._configured.shared:
+            return
+        self._is_applied = False
+        self._configured = agreement.adopt(self._own, agreed)
+        for note in self.settings_notes():
+            log.warning(note)
+        if not self._salt:
+            self.store.entries.rederive()
+            self._salt = self.store.local_flags.change("salt", lambda old: old or new_id())
         self.indexer.use(self.settings.search.model)
         self.publish_levels()
+        self._is_applied = True

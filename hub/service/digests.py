@@ -26,6 +26,7 @@ class _Buckets:
     digests: dict[str, int] = field(default_factory=dict)
     # What they are up to date with.
     seq: int = 0
+    epoch: int = 0
     kept_out: frozenset[str] = frozenset()
 
 
@@ -50,6 +51,8 @@ def _current(call: Call) -> dict[str, int]:
     """Only the buckets that have gained an entry are read again."""
     state, closed = _buckets.setdefault(call.hub, _Buckets()), replication.kept_out(call)
     with state.lock:
+        if (epoch := call.store.database.epoch) != state.epoch:
+            state.digests, state.seq, state.epoch = {}, 0, epoch
         after = state.seq if closed == state.kept_out else 0
         changed, seq = inventory.changed_prefixes(call.store.database, after, DEPTH)
         # A copy, since callers read the old one without the lock.

@@ -62,8 +62,9 @@ def wait(hub: Hub, seconds: float) -> bool:
 @gate.operation("distil", OWNER)
 def run(call: Call, request: fields.Request) -> Json:
     before = _worker(call.hub).outcomes.copy()
-    if wait(call.hub, 0):
-        Allowance(call.hub).end_pause()
+    with call.store.database.lock("distil", 0) as is_idle:
+        if is_idle:
+            Allowance(call.hub).end_pause()
     resume(call.hub)
     if not wait(call.hub, _PATIENCE):
         call.notes.append("It goes on in the background.")
@@ -106,11 +107,12 @@ def _work(hub: Hub, worker: _Worker) -> None:
             worker.wanted = False
         worker.problem, more = "", False
         try:
-            hub.reload()
-            for job in Backlog(hub, _FOR_RULES).jobs():
-                _apply_rules(hub, job)
-            # One call, and then the rules again, so that a slow LLM does not hold them up for long.
-            more = _consult(hub)
+            with hub.store.database.lock("distil"):
+                hub.reload()
+                for job in Backlog(hub, _FOR_RULES).jobs():
+                    _apply_rules(hub, job)
+                # One call, and then the rules again, so that a slow LLM does not hold them up for long.
+                more = _consult(hub)
         except Exception as error:  # noqa: BLE001
             _report(worker, error)
 

@@ -12,6 +12,7 @@ from hub import embedding
 from hub.embedding import Embedder, Passage, QueryVectors
 from hub.errors import HubError
 from hub.model import Json
+from hub.store.database import Database, Outage
 from hub.store.index import Index, Pending
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,7 @@ _BATCH = 64
 # Seconds from the start of loading for which a search waits for the model, and then for its first batch.
 _LOAD_PATIENCE, _BACKLOG_PATIENCE = 5.0, 3.0
 _FIRST_RETRY, _SLOWEST_RETRY = 1.0, 600.0
+_TURN_PATIENCE = 0.5
 
 
 class Early(NamedTuple):
@@ -30,8 +32,9 @@ class Early(NamedTuple):
 
 
 class Indexer:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, database: Database) -> None:
         self._index = index
+        self._database = database
         self._changed = threading.Condition()
         self._storing = threading.Lock()
         # Its threads end when the indexer is collected.
@@ -43,7 +46,7 @@ class Indexer:
         self._download = (0, 0)
         self._began = 0.0
         self._thread: threading.Thread | None = None
-        self._due = self._busy = self._closed = False
+        self._due = self._busy = self._lagging = self._closed = False
 
     def use(self, model: str) -> None:
         """Switches models. Each has its own thread, so a stalled download holds up no other."""
@@ -61,6 +64,12 @@ class Indexer:
         with self._changed:
             self._due = True
             self._changed.notify_all()
+
+    def look(self) -> None:
+        """Finds work that another hub left. Only the leader redoes vectors, or two hubs might take turns."""
+        self._lagging = bool(self._backlog(1))
+        if self._lagging and (self._index.has_unembedded() or self._database.leads()):
+            self.wake()
 
     def close(self) -> None:
         with self._storing, self._changed:
@@ -120,7 +129,7 @@ class Indexer:
                 "downloading": "the embedding model is still downloading",
             }.get(self._state, f"the embedding model is unavailable ({self._problem})")
             return [f"Keyword search only for now: {why}. Nothing is lost, and vectors catch up later."]
-        if (self._behind() or self._problem) and self._backlog(1):
+        if (self._behind() or self._problem or self._lagging) and self._backlog(1):
             cause = f" ({self._problem})" if self._problem else ""
             return [f"Some memories are found by keyword only, until their vectors catch up{cause}."]
         return []
@@ -150,13 +159,13 @@ class Indexer:
             try:
                 self._due, self._busy = False, True
                 embedder = self._embedder or self._load(model)
-                self._catch_up(embedder, replaced)
+                self._take_turn(embedder, replaced)
             except Exception as error:  # noqa: BLE001
                 if not replaced():
                     self._failed(error)
                 with self._changed:
                     self._changed.wait_for(replaced, delay)
-                delay = min(delay * 2, _SLOWEST_RETRY)
+                delay = _FIRST_RETRY if isinstance(error, Outage) else min(delay * 2, _SLOWEST_RETRY)
                 continue
             delay = _FIRST_RETRY
             with self._changed:
@@ -179,6 +188,16 @@ class Indexer:
                 self._changed.notify_all()
         return embedder
 
+    def _take_turn(self, embedder: Embedder, replaced: Callable[[], bool]) -> None:
+        """One hub works on the backlog, and the others wait for it to finish or to die."""
+        while not replaced() and self._pending(embedder):
+            with self._database.lock("index", _TURN_PATIENCE) as is_ours:
+                if is_ours:
+                    self._catch_up(embedder, replaced)
+        with self._storing:
+            if not replaced():
+                self._index.warm(embedder.label)
+
     def _catch_up(self, embedder: Embedder, replaced: Callable[[], bool]) -> None:
         """Two batches are under way at once, so that the model works on one while the other is stored."""
         with ThreadPoolExecutor(2, "indexer") as pool:
@@ -191,9 +210,6 @@ class Indexer:
                     break
                 if len(running) == 2 or not pending:
                     running.popleft()[0].result()
-        with self._storing:
-            if not replaced():
-                self._index.warm(embedder.label)
 
     def _pending(
         self, embedder: Embedder, ids: Collection[str] | None = None, skip: Collection[int] = ()
@@ -212,7 +228,8 @@ class Indexer:
                 self._index.put_vectors(embedder.label, pending, vectors)
 
     def _failed(self, error: Exception) -> None:
-        log.warning("Embedding failed", exc_info=error)
+        if not isinstance(error, Outage):
+            log.warning("Embedding failed", exc_info=error)
         with self._changed:
             self._problem = (
                 str(error) if isinstance(error, HubError) else f"{type(error).__name__}; see hub.log"

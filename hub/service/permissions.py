@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from hub import config, paths, times
+from hub import paths, times
 from hub.errors import NotFound
 from hub.model import Json
 from hub.policy import Rule
@@ -91,8 +91,7 @@ def apply(call: Call, request: Preset) -> Json:
     before = call.hub.rules()
     if not request.dry_run:
         _change(call, call.store.access.grants() if request.replace else [], list(request.rule))
-        config.change(call.hub.folder, "permissions", defaults)
-        call.hub.reload()
+        call.hub.change_settings("permissions", defaults)
         call.events += [("granted", f"default for {who} agents: {level}") for who, level in defaults.items()]
     if before and not request.replace:
         call.notes.append("The rules that were there still hold. --replace removes them.")

@@ -1,7 +1,6 @@
 """Turns a distilled candidate into a memory, into evidence for one that exists, or into a proposal."""
 
 import os
-import threading
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
@@ -25,7 +24,6 @@ _CLOCK_SLACK = 60
 _SAVES_FOLDED = 20
 _TRANSCRIBED_AGENT = "claude-code"
 # Two promotions of one statement must not both find that it is new.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 class Piece(fields.Request):
@@ -100,7 +98,7 @@ def fold(call: Call, request: Saves) -> Json:
         projects=project.keys, agent=call.caller.agent, since=request.since, without_types=MANAGED_TYPES
     )
     folded = 0
-    with _ONE_AT_A_TIME:
+    with call.store.database.lock("promote"):
         for saved in call.store.memories.page(own, limit=_SAVES_FOLDED):
             flag = f"folded:{saved.id}"
             is_fresh = not (evidence.is_distilled(saved) or call.store.local_flags.get(flag))
@@ -187,7 +185,7 @@ def _settle(
 ) -> _Plan:
     call.permit(project, DEFAULT_DOMAIN)
     flag = settled_flag(agent, item.evidence[-1].event, item.number, by_llm=origin == evidence.BY_LLM)
-    with _ONE_AT_A_TIME:
+    with call.store.database.lock("promote"):
         if call.store.local_flags.get(flag):
             return _Plan("unchanged")
         body = _body(call, item, project, origin, agent)

@@ -2,14 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from weakref import WeakKeyDictionary
 
-from hub import history, keys, projects
+from hub import history, projects
 from hub.errors import InvalidInput, Unavailable
 from hub.model import NO_PROJECT, Entry, Json, Screened
 from hub.service import entities
 from hub.service.call import Call
-from hub.service.core import Hub
 from hub.store.entries import batches
 from hub.sync import code
 from hub.vocabulary import GLOBAL
@@ -17,21 +15,22 @@ from hub.vocabulary import GLOBAL
 KEY_NAME = "sync"
 Subjects = Mapping[str, Sequence[Entry]]
 
-# A keyring may be slow, or ask the user each time.
-_keys: WeakKeyDictionary[Hub, bytes] = WeakKeyDictionary()
-
 
 # The key
 
 
 def sync_key(call: Call) -> bytes | None:
     """None only if this machine has none. A locked keyring is an error."""
-    if call.hub not in _keys and (kept := keys.get(call.hub.folder, KEY_NAME)):
-        try:
-            _keys.setdefault(call.hub, code.read(kept))
-        except InvalidInput:
-            raise Unavailable("The stored sync key is damaged.", "Run `hub sync join` again.") from None
-    return _keys.get(call.hub)
+    kept = call.store.database.secrets.get(KEY_NAME)
+    try:
+        return code.read(kept) if kept else None
+    except InvalidInput:
+        raise Unavailable("The stored sync key is damaged.", "Run `hub sync join` again.") from None
+
+
+def key_place(call: Call) -> str | None:
+    """Where the key is kept, if there is one. It asks no keyring."""
+    return call.store.database.secrets.where(KEY_NAME)
 
 
 def required_key(call: Call) -> bytes:
@@ -43,12 +42,7 @@ def required_key(call: Call) -> bytes:
 
 
 def set_key(call: Call, key: bytes | None) -> None:
-    if key:
-        notice = keys.put(call.hub.folder, KEY_NAME, code.write(key)).notice
-        _keys[call.hub] = key
-    else:
-        notice = keys.remove(call.hub.folder, KEY_NAME)
-        _keys.pop(call.hub, None)
+    notice = call.store.database.secrets.put(KEY_NAME, code.write(key) if key else None)
     call.notes += filter(None, [notice])
 
 

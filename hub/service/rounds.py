@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from hub import times
@@ -27,7 +27,6 @@ _LONG_PAUSE = 300
 
 @dataclass
 class _Runner:
-    lock: threading.RLock = field(default_factory=threading.RLock)
     thread: threading.Thread | None = None
     paused_until: float = 0
     checked_at: str | None = None
@@ -38,14 +37,13 @@ _runners: WeakKeyDictionary[Hub, _Runner] = WeakKeyDictionary()
 
 @contextmanager
 def alone(call: Call) -> Iterator[None]:
-    """No round runs meanwhile. Other calls never wait for this."""
-    lock = _runner(call.hub).lock
-    if not lock.acquire(timeout=_PATIENCE):
-        raise Unavailable("An earlier round of sync has not ended.", "Check that the sync folder answers.")
-    try:
+    """No round runs meanwhile, on any hub. Other calls never wait for this."""
+    with call.store.database.lock("sync", _PATIENCE) as is_ours:
+        if not is_ours:
+            raise Unavailable(
+                "An earlier round of sync has not ended.", "Check that the sync folder answers."
+            )
         yield
-    finally:
-        lock.release()
 
 
 def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIERS) -> Json:

@@ -13,7 +13,7 @@ def status(call: Call, request: fields.Request) -> Json:
     database = call.store.database.describe()
     server = call.hub.describe_server()
     call.notes += [*database.pop("notes"), *server.pop("notes", []), *call.hub.indexer.notes()]
-    call.notes += backups.notes(call.hub)
+    call.notes += [*call.hub.settings_notes(), *backups.notes(call.hub)]
     if call.store.flags.get("purge"):
         call.notes.append("An erasure is pending: the hub retries until the old text has left its files.")
     call.notes += rounds.notes(call.hub)

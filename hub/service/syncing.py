@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hub import bundle, config, keys, sync
+from hub import bundle, sync
 from hub.errors import HubError, InvalidInput, NotFound
 from hub.model import Json
 from hub.service import audience, fields, folder_carrier, replication, rounds
@@ -115,7 +115,7 @@ def status(call: Call, request: fields.Request) -> Json:
             call.notes.append(f"`keep_out` names {name}, but no project is called that yet.")
     files = call.store.ledger.files() if pairing.folder else []
     return {
-        "key": keys.where(call.hub.folder, replication.KEY_NAME),
+        "key": replication.key_place(call),
         "folder": pairing.folder or None,
         "peers": list(pairing.peers),
         "automatic": settings.automatic,
@@ -150,7 +150,7 @@ def leave(call: Call, request: fields.Request) -> Json:
     """It deletes no memory, and nothing in the folder."""
     with rounds.alone(call):
         pairing = Pairing.load(call.store)
-        had_key = replication.KEY_NAME in keys.names(call.hub.folder)
+        had_key = replication.key_place(call) is not None
         unpublished = folder_carrier.unpublished(call) if pairing.folder else 0
         Pairing().save(call.store)
         call.store.ledger.forget(call.store.ledger.files())
@@ -185,9 +185,10 @@ def exclude(call: Call, request: Choice) -> Json:
             # Recorded now, so that the choice follows the project through new remotes and moves.
             call.permit(project, DEFAULT_DOMAIN)
     with rounds.alone(call):
+        call.hub.reload()
         _keep_out(call, list(dict.fromkeys([*call.hub.settings.sync.keep_out, name])))
         call.commit([], "")
-    if replication.KEY_NAME in keys.names(call.hub.folder):
+    if replication.key_place(call):
         call.notes.append("What was already published stays on the other machines. `hub erase` removes it.")
     return {"status": "excluded", "project": project.name}
 
@@ -204,8 +205,7 @@ def include(call: Call, request: Choice) -> Json:
 
 
 def _keep_out(call: Call, names: list[str]) -> None:
-    config.change(call.hub.folder, "sync", {"keep_out": names})
-    call.hub.reload()
+    call.hub.change_settings("sync", {"keep_out": names})
 
 
 def _destination(call: Call, given: str) -> Pairing:

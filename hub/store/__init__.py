@@ -1,9 +1,12 @@
-"""Everything on disk. Only the service calls this package."""
+"""Everything that is stored. Only the service calls this package."""
 
-from hub.store import tables
+from hub import database_url
+from hub.errors import Unavailable
+from hub.store import binding, tables
 from hub.store.access import Access
 from hub.store.activity import Activity
-from hub.store.database import Database, SqliteDatabase
+from hub.store.database import Database
+from hub.store.embedded import SqliteDatabase
 from hub.store.entries import Entries
 from hub.store.events import Events
 from hub.store.flags import Flags
@@ -15,8 +18,9 @@ from hub.store.proposals import Proposals
 
 
 class Store:
-    def __init__(self, folder: str) -> None:
-        self.database: Database = SqliteDatabase(folder)
+    def __init__(self, folder: str, url: str = "") -> None:
+        """On SQLite in the folder, unless the URL names a PostgreSQL database."""
+        self.database = _open(folder, url)
         self.entries = Entries(self.database)
         self.memories = Memories(self.database)
         self.index = Index(self.database)
@@ -28,15 +32,33 @@ class Store:
         self.proposals = Proposals(self.database)
         self.flags = Flags(self.database.shared, tables.flags)
         self.local_flags = Flags(self.database.local, tables.local_flags)
-        self.entries.rederive()
 
     def purge(self) -> bool:
         """Finishes an erasure, if one is pending. False if it must be tried again."""
-        if pending := self.flags.get("purge"):
-            if not self.database.purge():
-                return False
-            self.flags.clear("purge", pending)
+        if self.flags.get("purge"):
+            with self.database.lock("purge"):
+                if pending := self.flags.get("purge"):
+                    if not self.database.purge():
+                        return False
+                    self.flags.clear("purge", pending)
         return True
 
     def close(self) -> None:
         self.database.close()
+
+
+def _open(folder: str, url: str) -> Database:
+    if not url:
+        binding.refuse_sqlite(folder)
+        return SqliteDatabase(folder)
+    database_url.location(url)
+    try:
+        import psycopg  # noqa: F401
+    except ImportError:
+        raise Unavailable(
+            f"{database_url.VARIABLE} is set, but this install of hub cannot speak to PostgreSQL.",
+            "Install it with the extra, as `memory-hub[postgres]`. For SQLite, unset the variable.",
+        ) from None
+    from hub.store.postgres.database import PostgresDatabase
+
+    return PostgresDatabase(folder, url)

@@ -29,7 +29,7 @@ class Activity:
         self._local = database.local
 
     def add(self, event: Event) -> None:
-        with self._local.write(durable=False) as connection:
+        with self._local.write(durable=False, exclusive=False) as connection:
             connection.execute(_ADD, event._asdict())
 
     def recent(
@@ -42,9 +42,10 @@ class Activity:
         if memory is not None:
             query = query.where(activity.c.ids.contains(memory))
         with self._local.read() as connection:
-            return [
-                Event(*row) for row in connection.execute(query.order_by(activity.c.at.desc()).limit(limit))
-            ]
+            rows = connection.execute(
+                query.order_by(activity.c.at.desc(), activity.c.seq.desc()).limit(limit)
+            )
+            return [Event(*row) for row in rows]
 
     def trim(self) -> None:
         """By count, not by age, so that a wrong clock deletes nothing."""

@@ -35,6 +35,7 @@ class Merged:
 
 class Entries:
     def __init__(self, database: Database) -> None:
+        self._database = database
         self._shared = database.shared
         self._flags = Flags(database.shared, flags)
 
@@ -85,7 +86,8 @@ class Entries:
         subject: str | None = None,
     ) -> list[Entry]:
         """Newest first."""
-        query = select(*_COLUMNS).where(entries.c.at >= since).order_by(entries.c.at.desc()).limit(limit)
+        query = select(*_COLUMNS).where(entries.c.at >= since).limit(limit)
+        query = query.order_by(entries.c.at.desc(), entries.c.seq.desc())
         if agent is not None:
             query = query.where(entries.c.agent == agent)
         if subject is not None:
@@ -129,13 +131,14 @@ class Entries:
 
     def rederive(self, *, always: bool = False) -> None:
         """Brings derived rows up to this version. If it is interrupted, the next start does it again."""
-        if not always and self._flags.get("derived") == derived.VERSION:
-            return
-        for some in batches(self.subjects()):
-            with self._shared.write(durable=False) as connection:
-                subjects, held = _load(connection, some)
-                derived.refresh(connection, subjects, _held_subjects(subjects, held))
-        self._flags.set("derived", derived.VERSION)
+        with self._database.lock("derive"):
+            if not always and self._flags.get("derived") == derived.VERSION:
+                return
+            for some in batches(self.subjects()):
+                with self._shared.write(durable=False) as connection:
+                    subjects, held = _load(connection, some)
+                    derived.refresh(connection, subjects, _held_subjects(subjects, held))
+            self._flags.set("derived", derived.VERSION)
 
     def _select(self, *conditions: Any) -> list[Entry]:
         with self._shared.read() as connection:

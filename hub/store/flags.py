@@ -1,8 +1,9 @@
 """Small named values that must survive a restart."""
 
+from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from hub.store.database import Transactions
 
@@ -11,17 +12,24 @@ class Flags:
     def __init__(self, transactions: Transactions, table: Any) -> None:
         self._transactions = transactions
         self._table = table
+        self._value = select(table.c.value).where(table.c.name == bindparam("name"))
 
     def get(self, name: str) -> str | None:
         with self._transactions.read() as connection:
-            value: str | None = connection.scalar(
-                select(self._table.c.value).where(self._table.c.name == name)
-            )
+            value: str | None = connection.scalar(self._value, {"name": name})
             return value
 
     def set(self, name: str, value: str) -> None:
         with self._transactions.write() as connection:
             self.put(connection, name, value)
+
+    def change(self, name: str, how: Callable[[str | None], str]) -> str:
+        """Reads and sets it in one step, so that no other hub's change is lost."""
+        with self._transactions.write() as connection:
+            old = connection.scalar(self._value, {"name": name})
+            if (new := how(old)) != old:
+                self.put(connection, name, new)
+        return new
 
     def put(self, connection: Connection, name: str, value: str) -> None:
         """Sets it as part of the caller's transaction."""

@@ -51,7 +51,9 @@ class Graph:
         if relation is not None:
             query = query.where(links.c.relation == relation)
         with self._shared.read() as connection:
-            rows = connection.execute(query.order_by(links.c.key.desc(), links.c.target).limit(limit))
+            rows = connection.execute(
+                query.order_by(links.c.key.desc(), links.c.target, links.c.relation).limit(limit)
+            )
             return [Edge(*row) for row in rows]
 
     def entities(self, selection: Selection, limit: int) -> list[tuple[str, str, int, int]]:
@@ -62,5 +64,7 @@ class Graph:
             memories.c.entity, memories.c.type
         )
         with self._shared.read() as connection:
-            rows = connection.execute(query.order_by(count.desc(), memories.c.entity).limit(limit))
+            rows = connection.execute(
+                query.order_by(count.desc(), memories.c.entity, memories.c.type).limit(limit)
+            )
             return [(name, type, number, key) for name, type, number, key in rows]

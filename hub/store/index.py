@@ -28,6 +28,7 @@ _PENDING_AMONG = _TEXTS.where(among(_row.id, "ids"), _row.model != _MODEL)
 _BACKLOG = select(func.count()).select_from(
     select(_row.key).where(_LACKING).limit(bindparam("most")).subquery()
 )
+_UNEMBEDDED = select(_row.key).where(_row.model == "").limit(1)
 _DIGESTS = select(_row.key, _row.digest).where(among(_row.key, "keys"))
 _DROP_VECTORS = delete(passages).where(among(passages.c.key, "keys"))
 _ADD_VECTORS = insert(passages)
@@ -53,6 +54,7 @@ class Index:
         self._shared = database.shared
         self._lock = threading.Lock()
         self._mirror: Mirror | None = None
+        self._epoch = database.epoch
 
     @contextmanager
     def scan(self, selection: Selection, model: str) -> Iterator[Scan]:
@@ -93,6 +95,11 @@ class Index:
         with self._shared.read() as connection:
             return connection.scalar(_BACKLOG, {"label": model, "most": most or 2**31 - 1}) or 0
 
+    def has_unembedded(self) -> bool:
+        """Whether any memory has no model's vectors."""
+        with self._shared.read() as connection:
+            return connection.scalar(_UNEMBEDDED) is not None
+
     def put_vectors(
         self, model: str, pending: Sequence[Pending], vectors: Sequence[Sequence[Passage]]
     ) -> None:
@@ -125,7 +132,8 @@ class Index:
         revision = revisions.current(connection)
         # Set aside meanwhile, so that a failure leaves no half-updated mirror.
         mirror, self._mirror = self._mirror, None
-        if mirror is None or not mirror.can_follow(model, revision):
+        epoch, self._epoch = self._epoch, self._database.epoch
+        if mirror is None or epoch != self._epoch or not mirror.can_follow(model, revision):
             mirror = Mirror(model, revision)
         mirror.follow(connection, revision)
         self._mirror = mirror

@@ -16,7 +16,7 @@ from hub.store.tables import entries, flags, holdings, sync_files
 
 # `SCOPE:SEQ`. Each entry up to SEQ is in a file, or was passed over while SCOPE was kept out of sync.
 _CURSOR = "published"
-_FILES = select(sync_files)
+_FILES = select(sync_files).order_by(sync_files.c.id)
 _LAST = select(func.coalesce(func.max(entries.c.seq), 0))
 _PLACES = select(entries.c.id, entries.c.seq).where(among(entries.c.id, "ids"))
 _IS_HELD = exists().where(holdings.c.entry == entries.c.seq)

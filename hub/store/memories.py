@@ -49,7 +49,7 @@ class Memories:
             keys = list(
                 connection.scalars(_ALIKE, {"digests": list(digests), "identities": list(identities)})
             )
-        return list(self.by_key(selection, keys).values())
+        return [memory for _, memory in sorted(self.by_key(selection, keys).items())]
 
     def page(
         self, selection: Selection, order: Order = "recency", limit: int | None = None, offset: int = 0
@@ -77,7 +77,7 @@ class Memories:
     ) -> dict[str, int]:
         query = select(memories.c[name], func.count()).where(selection.where()).group_by(memories.c[name])
         with self._shared.read() as connection:
-            return {value: count for value, count in connection.execute(query)}
+            return {value: count for value, count in connection.execute(query.order_by(memories.c[name]))}
 
     def _load(self, selection: Selection, condition: Any, limit: int | None = None) -> dict[int, Memory]:
         with self._shared.read() as connection:

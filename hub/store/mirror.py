@@ -25,6 +25,7 @@ Mask = NDArray[np.bool_]
 _REMEMBERED_SELECTIONS = 32
 _CHUNK = 2000
 _FINALISTS = 200
+_FEW_REVISIONS = 30
 _FACTS = {
     "length": np.float32,
     "created_at": np.float64,
@@ -127,10 +128,13 @@ class Mirror:
         if revision == self._revision:
             return
         span = {"first": self._revision.latest + 1, "last": revision.latest}
-        for rows in connection.execute(_CHANGED, span).partitions(_CHUNK):
+        # Streaming costs a few round trips, and saves a server's client from holding every row at once.
+        how = {"stream_results": revision.latest - self._revision.latest > _FEW_REVISIONS}
+        for rows in connection.execute(_CHANGED, span, execution_options=how).partitions(_CHUNK):
             self._note(rows, revision.latest)
         if self._model:
-            for rows in connection.execute(_VECTORS, {**span, "model": self._model}).partitions(_CHUNK):
+            vectors = connection.execute(_VECTORS, {**span, "model": self._model}, execution_options=how)
+            for rows in vectors.partitions(_CHUNK):
                 self._sketch(rows)
         self._revision = revision
 

@@ -32,7 +32,11 @@ _FACTS = (
     .join(documents, _row.key == documents.c.key)
     .where(among(_row.key, "keys"))
 )
-_PASSAGES = select(passages.c.key, passages.c.vector, passages.c.tokens).where(among(passages.c.key, "keys"))
+_PASSAGES = (
+    select(passages.c.key, passages.c.vector, passages.c.tokens)
+    .where(among(passages.c.key, "keys"))
+    .order_by(passages.c.key, passages.c.id)
+)
 
 
 class Scan:

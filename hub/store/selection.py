@@ -128,7 +128,7 @@ class Selection:
             conditions.append(confidence(row) >= self.min_confidence - 1e-6)
         conditions += [_has(row, "tag", facets.c.value == tag.casefold()) for tag in self.tags]
         if self.file is not None:
-            below = facets.c.value.startswith(self.file.rstrip("/") + "/", autoescape=True)
+            below = facets.c.value.istartswith(self.file.rstrip("/") + "/", autoescape=True)
             conditions.append(_has(row, "file", or_(facets.c.value == self.file, below)))
         return conditions
 

@@ -89,7 +89,7 @@ class SqliteFile:
                 self._idle.append(connection)
 
     @contextmanager
-    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+    def write(self, *, durable: bool = True, exclusive: bool = True) -> Iterator[Connection]:
         """One transaction. A power cut may take back the last ones that were not `durable`."""
         with self._lock, self._explained():
             raw = _raw(self._writer)

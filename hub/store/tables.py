@@ -5,6 +5,8 @@ from typing import Any
 from sqlalchemy import BigInteger, Index, MetaData
 from sqlmodel import Field, SQLModel
 
+from hub.store.columns import KEY, VECTOR
+
 
 class Shared(SQLModel):
     """Entries, and what is derived from them."""
@@ -26,8 +28,8 @@ class EntryRow(Shared, table=True):
     seq: int | None = Field(default=None, primary_key=True)
     id: str = Field(unique=True, index=True)
     subject: str = Field(index=True)
-    slot: str = Field(index=True)
-    agent: str
+    slot: str = Field(index=True, sa_type=KEY)
+    agent: str = Field(sa_type=KEY)
     at: float = Field(index=True)
     batch: str | None = Field(default=None, index=True)
     envelope: str
@@ -51,10 +53,10 @@ class MemoryRow(Shared, table=True):
 
     key: int | None = Field(default=None, primary_key=True)
     id: str = Field(unique=True, index=True)
-    type: str = Field(index=True)
-    project: str
+    type: str = Field(index=True, sa_type=KEY)
+    project: str = Field(sa_type=KEY)
     domain: str
-    entity: str = Field(index=True)
+    entity: str = Field(index=True, sa_type=KEY)
     agent: str
     creator: str
     private: bool
@@ -108,7 +110,7 @@ class FacetRow(Shared, table=True):
 
     key: int = Field(primary_key=True)
     kind: str = Field(primary_key=True)
-    value: str = Field(primary_key=True)
+    value: str = Field(primary_key=True, sa_type=KEY)
 
 
 class RivalRow(Shared, table=True):
@@ -117,16 +119,16 @@ class RivalRow(Shared, table=True):
     __tablename__ = "rivals"
 
     key: int = Field(primary_key=True)
-    project: str = Field(primary_key=True)
-    domain: str = Field(primary_key=True)
+    project: str = Field(primary_key=True, sa_type=KEY)
+    domain: str = Field(primary_key=True, sa_type=KEY)
 
 
 class LinkRow(Shared, table=True):
     __tablename__ = "links"
 
     key: int = Field(primary_key=True)
-    target: str = Field(primary_key=True, index=True)
-    relation: str = Field(primary_key=True)
+    target: str = Field(primary_key=True, index=True, sa_type=KEY)
+    relation: str = Field(primary_key=True, sa_type=KEY)
 
 
 class PassageRow(Shared, table=True):
@@ -134,7 +136,7 @@ class PassageRow(Shared, table=True):
 
     id: int | None = Field(default=None, primary_key=True)
     key: int = Field(index=True)
-    vector: bytes
+    vector: bytes = Field(sa_type=VECTOR)
     tokens: bytes
 
 

@@ -52,5 +52,13 @@ class Branch:
         command.upgrade(config, target)
 
 
+def keep_out_of_statistics(table: str, *columns: str) -> None:
+    """For a migration. PostgreSQL's planner keeps samples of a column where no erasure reaches them."""
+    from alembic import op
+
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute(f"ALTER TABLE {table} " + ", ".join(f"ALTER {name} SET STATISTICS 0" for name in columns))
+
+
 SHARED = Branch("shared")
 LOCAL = Branch("local")

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from hub.store.migrations import keep_out_of_statistics
+
 revision = "0001"
 down_revision = None
 
@@ -68,3 +70,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_tokens_hash", "tokens", ["hash"], unique=True)
+    keep_out_of_statistics("proposals", "entries")
+    keep_out_of_statistics("local_flags", "value")
+    if op.get_bind().dialect.name == "postgresql":
+        # These keys may be longer than an index holds. Writers take turns, which keeps them distinct.
+        for table in ("folders", "grants"):
+            op.execute(f"ALTER TABLE {table} DROP CONSTRAINT {table}_pkey, REPLICA IDENTITY FULL")

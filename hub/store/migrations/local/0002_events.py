@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from hub.store.migrations import keep_out_of_statistics
+
 revision = "0002"
 down_revision = "0001"
 
@@ -40,3 +42,10 @@ def upgrade() -> None:
         sa.Column("at", sa.Float(), nullable=False),
         sa.PrimaryKeyConstraint("agent", "session", "item"),
     )
+    keep_out_of_statistics("events", "mark", "files", "branch", "text", "command", "output")
+    if op.get_bind().dialect.name == "postgresql":
+        # A hash index takes a key of any length.
+        op.execute("DROP INDEX ix_events_session_at, ix_events_project_at")
+        op.execute("ALTER TABLE injections DROP CONSTRAINT injections_pkey, REPLICA IDENTITY FULL")
+        for table, column in (("events", "session"), ("events", "project"), ("injections", "session")):
+            op.create_index(f"ix_{table}_{column}", table, [column], postgresql_using="hash")

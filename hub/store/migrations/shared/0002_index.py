@@ -3,6 +3,9 @@
 import sqlalchemy as sa
 from alembic import op
 
+from hub.store.columns import VECTOR
+from hub.store.migrations import keep_out_of_statistics
+
 revision = "0002"
 down_revision = "0001"
 
@@ -77,7 +80,7 @@ def upgrade() -> None:
         "passages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Integer(), nullable=False),
-        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("vector", VECTOR, nullable=False),
         sa.Column("tokens", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -98,6 +101,8 @@ def upgrade() -> None:
     )
     if op.get_bind().dialect.name == "sqlite":
         _keyword_index()
+    else:
+        _keyword_table()
 
 
 def _keyword_index() -> None:
@@ -111,3 +116,29 @@ def _keyword_index() -> None:
         "CREATE TRIGGER document_changed AFTER UPDATE ON documents WHEN old.terms != new.terms "
         f"BEGIN {remove} {add} END"
     )
+
+
+def _keyword_table() -> None:
+    """A table of its own, so that a common term is answered without reading wide rows."""
+    op.execute('CREATE TABLE keywords (key bigint PRIMARY KEY, terms text[] COLLATE "C" NOT NULL)')
+    op.execute("CREATE INDEX ix_keywords_terms ON keywords USING gin (terms) WITH (fastupdate = off)")
+    op.execute("""
+        CREATE FUNCTION follow_document() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+        BEGIN
+            IF TG_OP != 'INSERT' THEN DELETE FROM keywords WHERE key = old.key; END IF;
+            IF TG_OP != 'DELETE' THEN
+                INSERT INTO keywords SELECT new.key, ARRAY(SELECT DISTINCT string_to_table(new.terms, ' '));
+            END IF;
+            RETURN NULL;
+        END $$
+    """)
+    op.execute(
+        "CREATE TRIGGER document_changed AFTER INSERT OR UPDATE OR DELETE ON documents "
+        "FOR EACH ROW EXECUTE FUNCTION follow_document()"
+    )
+    keep_out_of_statistics("entries", "envelope", "body")
+    keep_out_of_statistics("documents", "terms", "opening", "memory")
+    keep_out_of_statistics("keywords", "terms")
+    keep_out_of_statistics("passages", "vector", "tokens")
+    keep_out_of_statistics("memories", "entity", "digest", "identity", "session")
+    keep_out_of_statistics("facets", "value")

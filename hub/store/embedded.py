@@ -1,0 +1,137 @@
+"""The `Database` of one hub: two SQLite files in its data folder."""
+
+import json
+import os
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+
+from sqlalchemy import Connection
+
+from hub.errors import Unavailable
+from hub.model import Json
+from hub.store import migrations, sqlite
+from hub.store.backups import LOCAL, SHARED, Backups, count
+from hub.store.database import ThreadLocks
+from hub.store.secrets import MachineSecrets
+
+# Each term is quoted, so that none is read as an operator.
+_POSTINGS = """
+    SELECT value, (
+        SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH '"' || replace(value, '"', '""') || '"'
+    ) FROM json_each(?)
+"""
+_COSINES = """
+    SELECT memories.key, 1 - coalesce(min(vec_distance_cosine(vector, ?)), 1)
+    FROM memories CROSS JOIN passages ON passages.key = memories.key
+    WHERE memories.key IN (SELECT value FROM json_each(?)) AND +model = ? GROUP BY memories.key
+"""
+
+
+class SqliteDatabase:
+    epoch = 0
+
+    def __init__(self, folder: str) -> None:
+        self.secrets = MachineSecrets(folder)
+        self._locks = ThreadLocks()
+        self.backups = Backups(folder)
+        _refuse_if_emptied(folder, self.backups)
+        self.shared = _open(folder, SHARED, migrations.SHARED, self.backups)
+        try:
+            self.local = _open(folder, LOCAL, migrations.LOCAL, self.backups)
+        except BaseException:
+            self.shared.close()
+            raise
+
+    def postings(self, connection: Connection, terms: Collection[str]) -> dict[str, str | None]:
+        return dict(connection.exec_driver_sql(_POSTINGS, (json.dumps(list(terms)),)).all())
+
+    def cosines(
+        self, connection: Connection, vector: bytes, keys: Collection[int], model: str
+    ) -> dict[int, float]:
+        return dict(connection.exec_driver_sql(_COSINES, (vector, json.dumps(list(keys)), model)).all())
+
+    def lock(self, name: str, patience: float | None = None) -> AbstractContextManager[bool]:
+        return self._locks.hold(name, patience)
+
+    def leads(self) -> bool:
+        return True
+
+    def agreed(self, own: Json) -> Json:
+        return own
+
+    def propose(self, own: Json, insist: Collection[str] = ()) -> None:
+        """There is no other hub to tell."""
+
+    def purge(self) -> bool:
+        # A deleted row's terms stay in the keyword index until it is rebuilt.
+        with self.shared.write() as connection:
+            connection.exec_driver_sql("INSERT INTO keywords(keywords) VALUES ('rebuild')")
+        try:
+            # First, since a backup under way is a reader, which would keep text in the journal.
+            self.backups.purge()
+        finally:
+            compacted = all([self.shared.compact(), self.local.compact()])
+        return compacted
+
+    def out_of_reach(self) -> list[str]:
+        return []
+
+    def damage(self) -> list[str] | None:
+        lines: list[str] = []
+        for file in (self.shared, self.local):
+            with file.read() as connection:
+                lines += connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars().all()
+        return [line for line in lines if line != "ok"]
+
+    def ping(self) -> None:
+        for file in (self.shared, self.local):
+            with file.read() as connection:
+                connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar()
+
+    def describe(self) -> Json:
+        notes = []
+        if self.shared.journal != "wal":
+            notes.append("The data folder is on a network mount, so a slower, safe journal is in use.")
+        if not self.shared.has_extension:
+            notes.append("This Python's SQLite cannot load sqlite-vec, so vectors are compared with NumPy.")
+        return {
+            "engine": f"SQLite {sqlite.VERSION}",
+            "location": self.shared.path,
+            "bytes": os.path.getsize(self.shared.path),
+            "journal": self.shared.journal,
+            "vectors": "sqlite-vec" if self.shared.has_extension else "numpy",
+            "notes": notes,
+        }
+
+    def close(self) -> None:
+        self.shared.close()
+        self.local.close()
+
+
+def _refuse_if_emptied(folder: str, backups: Backups) -> None:
+    """SQLite takes an empty file for a new database, which would drop memories or deny rules unseen."""
+    shared, local = (os.path.join(folder, name) for name in (SHARED, LOCAL))
+    if not (os.path.exists(shared) and os.path.getsize(shared)):
+        if backups.all():
+            raise Unavailable(
+                f"The database {shared} is missing or empty, though it has backups.",
+                f"Run `hub backup restore`. To start afresh instead, move {backups.folder} away.",
+            )
+    elif os.path.exists(local) and not os.path.getsize(local) and count(shared):
+        raise Unavailable(f"Cannot use the database {local}: it is empty.", sqlite.cure_for_damage(local))
+
+
+def _open(folder: str, name: str, branch: migrations.Branch, backups: Backups) -> sqlite.SqliteFile:
+    file = sqlite.SqliteFile(os.path.join(folder, name))
+    try:
+        with file.read() as connection:
+            found = branch.current(connection)
+        if found != branch.head:
+            if found is not None:
+                backups.before_migration(file, found)
+            with file.write() as connection:
+                branch.upgrade(connection)
+    except BaseException:
+        file.close()
+        raise
+    return file
