@@ -13,6 +13,7 @@ from hub.errors import InvalidInput
 from hub.render import Json, readable
 from hub.vocabulary import ALL_PROJECTS, BUNDLE_FORMAT, BUNDLE_MAGIC, GLOBAL
 
+_SOUND_PASSPHRASE = 12
 _PAGE = 2000
 # The magic, the version and the key mode.
 _NEEDS_PASSPHRASE = BUNDLE_MAGIC + b"\1\1"
@@ -132,4 +133,6 @@ def _new_passphrase() -> str:
         terminal.say(f"Keep this passphrase. The file cannot be opened without it:\n\n  {chosen}\n")
     elif chosen != _passphrase("The same again: "):
         raise InvalidInput("The two passphrases differ.", "Nothing was written. Try again.")
+    if len(chosen) < _SOUND_PASSPHRASE:
+        terminal.say("Note: Whoever gets the file can guess so short a passphrase. Several words are safer.")
     return chosen
