@@ -128,7 +128,7 @@ def overview(modules: Modules) -> str:
     start = (
         "hub: one lasting memory for all your AI tools.\n\n"
         '  hub remember "We use pnpm, not npm" --type decision\n'
-        '  hub recall "which package manager?"'
+        '  hub recall "why did we drop npm?"'
     )
     return "\n\n".join([start, *sections, "`hub COMMAND --help` gives a command's options, with examples."])
 
