@@ -13,6 +13,7 @@ from hub.errors import Unavailable
 
 # Says where the running hub's PostgreSQL is, or nothing for SQLite.
 DATABASE = "database.json"
+LEVELS = "levels.json"
 _LONGEST_SOCKET_PATH = 100
 
 

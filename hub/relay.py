@@ -47,7 +47,7 @@ class LocalHub:
         self._client = Client(caller, timeout=_CALL_TIMEOUT)
 
     def level(self) -> str:
-        levels = endpoint.read(self._client.folder, "levels.json")
+        levels = endpoint.read(self._client.folder, endpoint.LEVELS)
         level = levels.get(self._agent, levels.get(EVERYONE))
         return level if level in LEVELS else "read-write"
 

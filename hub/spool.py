@@ -46,7 +46,7 @@ def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
 
     settings = _settings(folder)
     capture = settings.get("capture", {})
-    levels = endpoint.read(folder, "levels.json")
+    levels = endpoint.read(folder, endpoint.LEVELS)
     level = levels.get(caller["agent"], levels.get("*"))
     checkout = git.inspect(caller["directory"]) if caller["directory"] else None
     keeps = (

@@ -325,7 +325,7 @@ def test_a_restore_says_when_the_local_database_is_damaged_too(hubs):
     assert (hub.folder / "local.db").read_bytes() == before
 
 
-@pytest.mark.parametrize("harm", ["header", "all", "emptied"])
+@pytest.mark.parametrize("harm", ["header", "all", "emptied", "deleted"])
 def test_a_damaged_local_database_never_opens_what_was_closed(hubs, harm):
     hub = hubs()
     hub.owner.write("A diagnosis", domain="health")
@@ -336,9 +336,12 @@ def test_a_damaged_local_database_never_opens_what_was_closed(hubs, harm):
     with pytest.raises(HubError, match="not damaged"):
         backups.mend_local(str(hub.folder))
     local = hub.folder / "local.db"
-    {"header": lambda: overwrite(local, 0, b"x" * 99), "all": lambda: ruin(local)}.get(
-        harm, lambda: os.truncate(local, 0)
-    )()
+    {
+        "header": lambda: overwrite(local, 0, b"x" * 99),
+        "all": lambda: ruin(local),
+        "emptied": lambda: os.truncate(local, 0),
+        "deleted": local.unlink,
+    }[harm]()
     with pytest.raises(Unavailable, match="hub backup restore --local"):
         hubs(folder=hub.folder)
 

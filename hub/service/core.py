@@ -140,7 +140,7 @@ class Hub:
         with self._lock:
             agents = {EVERYONE, *(grant.agent for grant in self.store.access.grants())}
             levels = {agent: self.rights(agent, "launch").best().level for agent in agents}
-            endpoint.write(self.folder, "levels.json", levels)
+            endpoint.write(self.folder, endpoint.LEVELS, levels)
 
     def saw(self, caller: Caller) -> None:
         now = time.time()

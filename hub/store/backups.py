@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from hub import paths
+from hub import endpoint, paths
 from hub.errors import Unavailable
 from hub.store import sqlite
 from hub.store.sqlite import driver
@@ -168,6 +168,13 @@ def explained(failure: str) -> Iterator[None]:
 def reading(path: str) -> Iterator[Any]:
     with closing(driver.connect(_read_only(path), uri=True, isolation_level=None)) as connection:
         yield connection
+
+
+def local_is_lost(folder: str) -> bool:
+    """A folder in which no hub has run, such as one that `memory.db` was copied to, has lost nothing."""
+    return os.path.exists(endpoint.file(folder, endpoint.LEVELS)) and not os.path.exists(
+        os.path.join(folder, LOCAL)
+    )
 
 
 def count(path: str) -> int | None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from hub.errors import Unavailable
 from hub.model import Json
 from hub.store import migrations, sqlite
-from hub.store.backups import LOCAL, SHARED, Backups, count
+from hub.store.backups import LOCAL, SHARED, Backups, count, local_is_lost
 from hub.store.database import ThreadLocks
 from hub.store.secrets import MachineSecrets
 
@@ -117,6 +117,11 @@ def _refuse_if_emptied(folder: str, backups: Backups) -> None:
                 f"The database {shared} is missing or empty, though it has backups.",
                 f"Run `hub backup restore`. To start afresh instead, move {backups.folder} away.",
             )
+    elif local_is_lost(folder) and count(shared):
+        raise Unavailable(
+            f"The database {local}, which holds the agents' rules, is missing.",
+            "Put it back, or run `hub backup restore --local`.",
+        )
     elif os.path.exists(local) and not os.path.getsize(local) and count(shared):
         raise Unavailable(f"Cannot use the database {local}: it is empty.", sqlite.cure_for_damage(local))
 

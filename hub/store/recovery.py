@@ -75,7 +75,9 @@ def mend_local(folder: str) -> Mended:
     """Keeps the tables that are whole. No token is kept, since its revocation may be what was lost."""
     path = os.path.join(folder, LOCAL)
     with backups.explained(f"Cannot mend {path}"), _workshop(folder) as workshop:
-        if not os.path.exists(path) or backups.is_intact(path):
+        if backups.local_is_lost(folder):
+            paths.write_atomically(path, b"")
+        elif not os.path.exists(path) or backups.is_intact(path):
             raise InvalidInput(f"{path} is not damaged.", "Nothing was changed.")
         fresh = _fresh(workshop, "new.db", migrations.LOCAL)
         old = _working_copy(path, workshop, fresh)
