@@ -47,7 +47,7 @@ def get(folder: str, name: str) -> str | None:
 
 
 def put(folder: str, name: str, value: str, *, keyring: bool = True) -> Kept:
-    """Replaces any secret of that name, on purpose. `ensure` never does."""
+    """Replaces any secret of that name."""
     old = _account(folder, name)
     # A fresh account each time: a write that a hung keyring finishes late cannot land on a live secret.
     account = f"{name}-{os.urandom(8).hex()}"
@@ -62,16 +62,6 @@ def put(folder: str, name: str, value: str, *, keyring: bool = True) -> Kept:
         raise Unavailable(f"Cannot write {path}: {error.strerror}.", "Check its folder and disk.") from error
     _discard(old)
     return Kept(value, problem and f"The OS keyring {problem}, so the secret is in {path}, for you alone.")
-
-
-def ensure(folder: str, name: str, make: Callable[[], str]) -> Kept:
-    """The secret, made now if there never was one."""
-    import filelock
-
-    paths.make_private_folder(os.path.join(folder, "keys"))
-    with filelock.FileLock(os.path.join(folder, "keys", "lock"), mode=0o600):
-        value = get(folder, name)
-        return put(folder, name, make()) if value is None else Kept(value)
 
 
 def remove(folder: str, name: str) -> str:

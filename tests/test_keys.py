@@ -2,7 +2,6 @@
 
 import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import keyring
 import pytest
@@ -61,9 +60,9 @@ def fresh():
 
 
 def test_a_working_keyring_holds_each_folders_secret_and_no_file_does(ring, folder, scratch):
-    made, other = keys.ensure(folder, "sync", fresh), keys.ensure(str(scratch / "other"), "sync", fresh)
+    made, other = keys.put(folder, "sync", fresh()), keys.put(str(scratch / "other"), "sync", fresh())
     assert (made.notice, keys.where(folder, "sync")) == ("", "keyring")
-    assert keys.ensure(folder, "sync", fresh).value == made.value != other.value
+    assert keys.get(folder, "sync") == made.value != other.value
     assert files_holding(scratch, made.value) == []
     keys.put(folder, "sync", "replaced")
     assert set(ring.held.values()) == {"replaced", other.value}
@@ -74,21 +73,21 @@ def test_a_working_keyring_holds_each_folders_secret_and_no_file_does(ring, fold
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_broken_keyring_gives_a_private_file_and_says_so(ring, folder, fault, monkeypatch):
     break_(ring, fault, monkeypatch)
-    made = keys.ensure(folder, "sync", fresh)
+    made = keys.put(folder, "sync", fresh())
     path = os.path.join(folder, "keys", "sync.json")
     assert path in made.notice
     assert made.value not in made.notice
     assert os.name != "posix" or os.stat(path).st_mode & 0o777 == 0o600
     ring.fault = None
-    assert keys.ensure(folder, "sync", fresh).value == made.value
+    assert keys.get(folder, "sync") == made.value
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_broken_keyring_never_causes_a_new_key(ring, folder, fault, monkeypatch):
-    made = keys.ensure(folder, "sync", fresh)
+def test_a_broken_keyring_is_never_taken_for_an_empty_one(ring, folder, fault, monkeypatch):
+    made = keys.put(folder, "sync", fresh())
     break_(ring, fault, monkeypatch)
     with pytest.raises(Unavailable, match="Unlock the keyring"):
-        keys.ensure(folder, "sync", lambda: pytest.fail("a new key was made"))
+        keys.get(folder, "sync")
     break_(ring, None, monkeypatch)
     assert keys.get(folder, "sync") == made.value
 
@@ -104,18 +103,13 @@ def test_a_write_that_lands_late_replaces_nothing(ring, folder, monkeypatch):
 
 
 def test_a_damaged_record_is_not_a_missing_one(ring, folder, scratch):
-    keys.ensure(folder, "sync", fresh)
+    keys.put(folder, "sync", fresh())
     (scratch / "data" / "keys" / "sync.json").write_text("")
     with pytest.raises(Unavailable, match="damaged"):
-        keys.ensure(folder, "sync", fresh)
-
-
-def test_callers_at_once_agree_on_one_key(ring, folder):
-    with ThreadPoolExecutor(6) as pool:
-        assert len(set(pool.map(lambda _: keys.ensure(folder, "sync", fresh).value, range(6)))) == 1
+        keys.get(folder, "sync")
 
 
 def test_a_wrong_timeout_is_named(ring, folder, monkeypatch):
     monkeypatch.setenv("HUB_KEYRING_TIMEOUT", "soon")
     with pytest.raises(InvalidInput, match="HUB_KEYRING_TIMEOUT"):
-        keys.ensure(folder, "sync", fresh)
+        keys.put(folder, "sync", fresh())
