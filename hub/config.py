@@ -2,7 +2,6 @@
 
 import os
 import socket
-import tomllib
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
@@ -119,11 +118,7 @@ class Settings(Section):
 def load(folder: str) -> Settings:
     path = os.path.join(folder, FILE)
     try:
-        return Settings.model_validate(
-            tomllib.loads(textfile.read_text(path)) if os.path.exists(path) else {}
-        )
-    except tomllib.TOMLDecodeError as error:
-        raise InvalidInput(f"{path} is not valid TOML: {error}.", "Correct that line.") from error
+        return Settings.model_validate(textfile.read_toml(path) if os.path.exists(path) else {})
     except ValidationError as error:
         first = error.errors()[0]
         problem = "is not a setting" if first["type"] == "extra_forbidden" else f"is wrong: {first['msg']}"

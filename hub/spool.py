@@ -80,12 +80,10 @@ def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
 
 def _settings(folder: str) -> Json:
     """Read without `hub.config`, which takes longer to import than a hook may."""
-    import tomllib
-
     from hub import textfile
 
     path = os.path.join(folder, "config.toml")
-    settings = tomllib.loads(textfile.read_text(path)) if os.path.exists(path) else {}
+    settings = textfile.read_toml(path) if os.path.exists(path) else {}
     # As in the hub, a misspelt setting must not leave a weaker default in force.
     if settings.get("capture", {}).keys() - {"enabled", "exclude", "days", "max_events", "inject"}:
         raise ValueError

@@ -119,6 +119,25 @@ def test_supersession_survives_and_past_queries_do_not(hub, scratch):
     assert "superseded_by" not in bring(hub, scratch / "a.json")[0]
 
 
+def test_mcp_memory_services_store(hub, scratch):
+    about = json.dumps({"agent_id": "cursor", "access_queries": [{"query": "a private question"}]})
+    rows = [
+        {"content_hash": "a", "content": "Use Celery", "tags": "jobs,py", "memory_type": "decision"},
+        {"content_hash": "b", "content": "Jobs retry twice", "metadata": about},
+        {"content_hash": "c", "content": "A withdrawn remark", "deleted_at": 1748772000.0},
+    ]
+    # It stores a link that holds both ways twice.
+    links = [{"source_hash": a, "target_hash": b, "relationship_type": "related"} for a, b in ("ab", "ba")]
+    with closing(sqlite3.connect(scratch / "sqlite_vec.db")) as store:
+        table(store, "memories", *({**row, "created_at": 1746093600.0} for row in rows))
+        table(store, "memory_graph", *links)
+    celery, retry = bring(hub, scratch / "sqlite_vec.db")
+    assert (celery["type"], celery["tags"], celery["created_at"]) == ("decision", ["jobs", "py"], MAY)
+    assert (celery["agent"], retry["agent"]) == ("mcp-memory-service", "cursor")
+    assert celery["links"] == [{"from": celery["id"], "to": retry["id"], "relation": "related"}]
+    assert files_holding(hub.folder, "withdrawn") == files_holding(hub.folder, "private question") == []
+
+
 def test_cherrydocs(hub, scratch):
     rows = [
         {"memory_id": "a", "summary": "Use Celery", "status": "superseded"},

@@ -71,7 +71,8 @@ def preset(args: Args) -> None:
     names = [args.name] if args.name else sorted(_presets())
     found = [{"name": name, **_read_preset(name)} for name in names]
     listing = table(["preset", "what it does"], [(one["name"], one.get("description")) for one in found])
-    terminal.show(args, {"presets": found}, _preset_text(args.name).rstrip() if args.name else listing)
+    text = textfile.read_text(_preset_path(args.name)).rstrip() if args.name else listing
+    terminal.show(args, {"presets": found}, text)
 
 
 @command(
@@ -138,23 +139,19 @@ def _presets() -> dict[str, str]:
     return {name.removesuffix(".toml"): os.path.join(folder, name) for name in os.listdir(folder)}
 
 
-def _preset_text(name: str) -> str:
+def _preset_path(name: str) -> str:
     presets = _presets()
     if name not in presets and not os.path.exists(name):
         raise InvalidInput(
             f"{name} is neither a preset nor a file.", f"The presets: {', '.join(sorted(presets))}."
         )
-    return textfile.read_text(presets.get(name, name), 1 << 20)
+    return presets.get(name, name)
 
 
 def _read_preset(name: str) -> Json:
     import json
-    import tomllib
 
-    try:
-        values = tomllib.loads(_preset_text(name))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InvalidInput(f"{name} is not valid TOML: {error}.", "Correct that line.") from error
+    values = textfile.read_toml(_preset_path(name))
     if unknown := values.keys() - {"description", "defaults", "rule"}:
         raise InvalidInput(
             f"In {name}, `{min(unknown)}` is unknown.", "A preset has [defaults] and [[rule]] tables."

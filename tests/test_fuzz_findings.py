@@ -1,0 +1,172 @@
+"""Inputs that once crashed, stalled or misled a reader. Those that need to be large are in test_limits.py."""
+
+import gzip
+import json
+import os
+import sqlite3
+import struct
+import time
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from hub import bundle, config, importers, spool, textfile
+from hub.errors import InvalidInput
+from hub.importers import outline, source
+from hub.importers.source import Source
+from hub.install.document import Document
+from hub.scrub import Scrubber
+from hub.service import call
+
+DEEP_TOML = ["a = " + "[" * 5000, "a." * 5000 + "a = 1", "a = " + "[" * 40 + "]" * 40]
+TURN = {"type": "user", "sessionId": "s", "uuid": "u", "parentUuid": None, "timestamp": "2025-05-01T10:00Z"}
+
+
+def read(name, text):
+    return importers.read(Source(name, data=text.encode()))[1]
+
+
+def read_file(path):
+    return importers.read(Source(path.name, path=str(path)))[1]
+
+
+def contents(reading):
+    return [item["content"] for _, item in reading.records]
+
+
+def store(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+    return path
+
+
+def test_a_bundle_unpacks_no_further_than_it_claims():
+    packed = gzip.compress(bytes(100_000))
+    assert bundle._inflate(packed) == bytes(100_000)
+    with pytest.raises(InvalidInput, match="damaged"):
+        bundle._inflate(packed + struct.pack("<I", 9))
+
+
+def test_a_deep_entry_is_refused_whole(hub):
+    hub.owner.write("We use pnpm")
+    header, *entries = map(json.loads, hub.export().splitlines())
+    entries[-1]["body"]["later"] = json.loads("[" * 200 + "]" * 200)
+    with pytest.raises(InvalidInput, match="nested too deeply"):
+        hub.merge("\n".join(map(json.dumps, [header, *entries])).encode())
+
+
+def test_braces_in_a_git_alias_are_text():
+    assert contents(read(".gitconfig", '[alias]\nup = log @{u}\n[alias "{x}"]\na = b\n'))[0] == (
+        "The user's alias `git up` runs `git log @{u}`"
+    )
+
+
+@pytest.mark.parametrize("moment", ["9" * 400, "1e308", "never"])
+def test_a_message_with_an_impossible_time_is_skipped_alone(scratch, moment):
+    rows = [{**TURN, "message": {"content": "Hi"}}, {**TURN, "uuid": "v", "message": {"content": "Ho"}}]
+    rows[1]["timestamp"] = moment
+    (scratch / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert read_file(scratch / "a.jsonl").skipped["messages of an unknown shape"] == 1
+
+
+def test_a_databases_own_sql_is_not_run(scratch):
+    endless = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i AS content_hash FROM n"
+    with pytest.raises(InvalidInput, match="holds no memories"):
+        read_file(store(scratch / "a.db", f"CREATE VIEW memories AS {endless}"))
+    script = """CREATE TABLE memories (content_hash, content); INSERT INTO memories VALUES ('a', 'Tea');
+        ALTER TABLE memories ADD tags AS ('computed')"""
+    [(_, item)] = read_file(store(scratch / "b.db", script)).records
+    assert (item["content"], item.get("tags")) == ("Tea", None)
+
+
+def test_an_archive_that_could_hide_its_size_is_not_unpacked(scratch):
+    with zipfile.ZipFile(scratch / "a.zip", "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("memory.json", '["Likes tea"]')
+    with pytest.raises(InvalidInput, match="not packed as"):
+        read_file(scratch / "a.zip")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.jsonl", '{"content": "a"}\n' * 11 + "{broken"), ("a.csv", "content\n" + "a\n" * 50 + '"open')],
+)
+def test_records_are_counted_before_the_end_of_the_file(monkeypatch, name, text):
+    monkeypatch.setattr(source, "MAX_RECORDS", 10)
+    with pytest.raises(InvalidInput, match="more than 10 records"):
+        read(name, text)
+
+
+def test_markdown_is_counted_while_it_is_parsed(monkeypatch):
+    monkeypatch.setattr(outline, "MAX_TOKENS", 100)
+    with pytest.raises(InvalidInput, match="100 Markdown tokens"):
+        read("a.md", "- Use tabs\n" * 30 + "\n" + ">" * 100 + " a")
+
+
+def test_a_long_column_title_is_not_repeated_whole():
+    rows = contents(read("a.md", f"| {'long ' * 2000} |\n|---|\n| Use tabs |\n| Use pnpm |\n"))
+    assert [(len(row) < 300, row[-4:]) for row in rows] == [(True, "tabs"), (True, "pnpm")]
+
+
+def test_pasted_text_cannot_multiply_itself(hub):
+    entity = {"type": "entity", "name": "n" * 5000, "entityType": "person", "observations": ["a"] * 1000}
+    assert "repeats a long heading or name" in hub.agent("cursor").tool(
+        "memory_import", text=json.dumps(entity)
+    )
+    assert hub.owner.listed() == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="named pipes are not files there")
+def test_a_pipe_in_place_of_a_file_is_not_waited_for(scratch):
+    os.mkfifo(scratch / config.FILE)
+    with pytest.raises(InvalidInput, match="is a pipe"):
+        config.load(str(scratch))
+    os.mkfifo(scratch / "a.db-wal")
+    script = "CREATE TABLE memories AS SELECT 'a' AS content_hash, 'Tea' AS content"
+    store(scratch / "b.db", script).rename(scratch / "a.db")
+    assert contents(read_file(scratch / "a.db")) == ["Tea"]
+
+
+@pytest.mark.parametrize("text", DEEP_TOML, ids=["list", "key", "valid"])
+def test_each_reader_of_toml_bounds_its_nesting(scratch, text):
+    (scratch / config.FILE).write_text(text)
+    readers = (config.load, spool._settings, Scrubber.load, lambda _: Document("a.toml", text.encode()))
+    for reader in readers:
+        with pytest.raises(InvalidInput, match="nested more than 32 deep"):
+            reader(str(scratch))
+
+
+def test_a_deep_preset_is_refused(machine):
+    (machine.home / "mine.toml").write_text(DEEP_TOML[1])
+    assert "nested more than 32 deep" in machine.error("permissions", "apply", "mine.toml")
+
+
+def test_a_clients_json_that_is_too_deep_to_edit_is_refused_when_read():
+    with pytest.raises(InvalidInput, match="too deeply"):
+        Document("mcp.json", b'{"a":' * 500 + b"1" + b"}" * 500)
+
+
+def test_lines_keep_their_numbers():
+    assert list(textfile.lines("\n a\n\n\nb\u2028c\n")) == [(2, "a"), (5, "b\u2028c")]
+
+
+def test_a_scrubber_with_no_keywords_works():
+    assert Scrubber([], {}, []).scrub("key%41 a").text == "key%41 a"
+
+
+def test_scrubbing_stops_when_its_time_is_spent(hub, monkeypatch):
+    """On a clock that each look at it moves on, so that the machine's speed plays no part."""
+    ticks = iter(range(10**9))
+    monkeypatch.setattr(time, "thread_time", lambda: next(ticks) * call.MAX_SECONDS / 1000)
+    assert "to check for secrets" in hub.owner.error("remember", content="token:%41" * 2000)
+    # The items of a batch share one allowance.
+    items = [f"{'token:%41' * 10} {number}" for number in range(100)]
+    results = hub.owner("upload", items=items, dry_run=True)["results"]
+    assert "error" not in results[0]
+    assert "to check for secrets" in results[-1]["error"]
+    assert hub.owner.listed() == []
+
+
+def test_a_session_name_that_no_database_can_hold_is_mended(hub):
+    id = hub.agent("cursor", session="a\ud800\0").write("We use pnpm")
+    assert hub.owner.get(id)["session"] == "a\ufffd\ufffd"
