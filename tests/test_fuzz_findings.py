@@ -8,6 +8,7 @@ import struct
 import time
 import zipfile
 from contextlib import closing
+from unicodedata import normalize
 
 import pytest
 
@@ -54,6 +55,19 @@ def test_a_deep_entry_is_refused_whole(hub):
     entries[-1]["body"]["later"] = json.loads("[" * 200 + "]" * 200)
     with pytest.raises(InvalidInput, match="nested too deeply"):
         hub.merge("\n".join(map(json.dumps, [header, *entries])).encode())
+
+
+def test_an_edited_export_is_not_taken_for_a_list_of_memories(hub):
+    hub.owner.write("We use pnpm")
+    with pytest.raises(InvalidInput, match="is a hub export that was edited"):
+        read("a.jsonl", f"// From the laptop\n{hub.export().decode()}")
+
+
+def test_nan_is_a_missing_value_and_infinity_fails_only_its_record(hub):
+    text = '[{"content": "Tea", "confidence": NaN}, {"content": "Rum", "confidence": Infinity}]'
+    items = [item for _, item in read("a.json", text).records]
+    assert "`confidence`" in hub.owner("import.records", items=items, origin="a.json")["results"][1]["error"]
+    assert hub.owner.listed() == ["Tea"]
 
 
 def test_braces_in_a_git_alias_are_text():
@@ -152,6 +166,15 @@ def test_lines_keep_their_numbers():
 
 def test_a_scrubber_with_no_keywords_works():
     assert Scrubber([], {}, []).scrub("key%41 a").text == "key%41 a"
+
+
+@pytest.mark.parametrize("saved", ["NFC", "NFD"])
+@pytest.mark.parametrize("written", ["NFC", "NFD"])
+def test_a_scrub_rule_matches_an_accent_however_it_is_encoded(scratch, saved, written):
+    rule = "[[rule]]\nkind = 'client'\npattern = 'Müller [0-9é]+'\nkeywords = 'müller'\nmatch = 'Müller 1'"
+    (scratch / "mine.toml").write_text(normalize(saved, rule), encoding="utf-8")
+    text = normalize(written, "Ask Müller 12, not Muller 12")
+    assert Scrubber.load(str(scratch)).scrub(text).text == "Ask [REDACTED:client], not Muller 12"
 
 
 def test_scrubbing_stops_when_its_time_is_spent(hub, monkeypatch):

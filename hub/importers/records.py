@@ -9,7 +9,7 @@ from hub import times
 from hub.errors import InvalidInput
 from hub.importers import kinds
 from hub.importers.source import JSON_LINES, Format, Json, Reading, Source, TooMuch, check_count, numbered
-from hub.vocabulary import MAX_FILE_BYTES, SOURCES
+from hub.vocabulary import BUNDLE_FORMAT, MAX_FILE_BYTES, SOURCES
 
 # Other names for our fields, the likeliest first.
 _NAMES = {
@@ -69,6 +69,11 @@ def _take(reading: Reading, place: str, row: Any, *, exact: bool) -> None:
 
 def read_json(source: Source) -> Reading:
     reading, rows = Reading(), source.rows
+    if source.starts_with("format", "entries") and rows[0][1]["format"] == BUNDLE_FORMAT:
+        raise InvalidInput(
+            f"{source.name} is a hub export that was edited, or was not given by name.",
+            "Run `hub import FILE` on the file as `hub export` wrote it.",
+        )
     exact = len(source.values) > 1 or source.suffix in JSON_LINES
     if source.document and not isinstance(_renamed(source.document).get("content"), str):
         lists = {_folded(name): one for name, one in source.document.items() if isinstance(one, list)}

@@ -131,7 +131,8 @@ class Source:
         return bool(self.rows) and isinstance(self.rows[0][1], dict) and self.rows[0][1].keys() >= set(keys)
 
     def _decoded(self, text: str) -> list[tuple[int, Any]]:
-        decoder = json.JSONDecoder(strict=False)
+        # NaN is how data frames write a missing value. As text, an infinity fails only its own record.
+        decoder = json.JSONDecoder(strict=False, parse_constant=lambda word: None if word == "NaN" else word)
         found: list[tuple[int, Any]] = []
         line, counted, end = 1, 0, 0
         while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):

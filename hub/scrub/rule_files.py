@@ -3,6 +3,7 @@
 import os
 import re
 from typing import Any
+from unicodedata import normalize
 
 from hub import textfile
 from hub.errors import InvalidInput
@@ -13,6 +14,12 @@ GROUPS = ("secret", "pii", "private")
 PRESETS = ("default", "strict")
 _LISTS = ("pattern", "keywords", "context", "match", "no_match")
 _WORDS = ("kind", "group", "check", "preset")
+# A letter with its accents, or else a part of a pattern in which a group cannot stand for one.
+_LETTER = re.compile(
+    r"\\Q.*?(?:\\E|\Z)|\\.|\(\?P?<\w+>|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*+\]?"
+    r"|([^\W\d_][\u0300-\u036f\u3099\u309a]*)",
+    re.DOTALL,
+)
 _USER_CHECKS = ("filled", "luhn", "password", "random")
 _HINT = "The format of rule files is in docs/scrubbing.md."
 
@@ -95,6 +102,16 @@ def _is_kind(kind: object) -> bool:
     return isinstance(kind, str) and re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", kind) is not None
 
 
+def _spellings(text: str) -> list[str]:
+    """An accented letter is one character or several, and looks the same either way."""
+    return list(dict.fromkeys([text, normalize("NFC", text), normalize("NFD", text)]))
+
+
+def _any_spelling(part: re.Match[str]) -> str:
+    spellings = _spellings(part[1] or "")
+    return f"(?:{'|'.join(spellings)})" if len(spellings) > 1 else part[0]
+
+
 def _own_rule(entry: dict[str, Any]) -> Rule:
     fields: dict[str, Any] = {"group": "secret"}
     for name, value in entry.items():
@@ -117,7 +134,10 @@ def _own_rule(entry: dict[str, Any]) -> Rule:
             raise ValueError(f"needs `{name}` to be one of {', '.join(choices)}")
     if any(len(word) > 100 for word in fields.get("keywords", ())):
         raise ValueError("has a keyword of more than 100 characters")
-    rule = UserRule(patterns=fields.pop("pattern"), **fields)
+    for name in fields.keys() & {"keywords", "context"}:
+        fields[name] = [spelling for word in fields[name] for spelling in _spellings(word)]
+    patterns = [_LETTER.sub(_any_spelling, pattern) for pattern in fields.pop("pattern")]
+    rule = UserRule(patterns=patterns, **fields)
     if any(pattern.search("") for pattern in rule.compiled):
         raise ValueError("has a pattern that matches empty text")
     prove(rule)
