@@ -6,10 +6,10 @@ COPY hub hub
 COPY clients clients
 COPY policies policies
 COPY deploy deploy
-RUN python -m venv /opt/hub && /opt/hub/bin/pip install --no-cache-dir .
+RUN python -m venv /opt/hub && /opt/hub/bin/pip install --no-cache-dir ".[postgres]"
 
 FROM python:3.13-slim
-RUN useradd --uid 1000 --create-home hub && install -d -o hub -g hub -m 700 /data
+RUN useradd --uid 1000 --create-home hub && install -d -o hub -g hub -m 700 /data /data/models
 COPY --from=build /opt/hub /opt/hub
 ENV PATH=/opt/hub/bin:$PATH HUB_HOME=/data HF_HOME=/data/models
 USER 1000

@@ -36,6 +36,18 @@ class HttpSettings(Section):
     key: str = Field(default="", description="Its private key, unless `cert` holds it too.")
     plain_http: bool = Field(default=False, description="Serve other machines without TLS.")
     requests_per_minute: int = Field(default=6000, ge=1, description="The rate limit of each token.")
+    max_connections: int = Field(default=500, ge=2, description="The most open connections on each port.")
+    public_url: str = Field(default="", description="Where clients reach the TLS proxy before `lan_port`.")
+    proxies: tuple[str, ...] = Field(default=(), description="The addresses or networks that it calls from.")
+    drain_seconds: float = Field(
+        default=5, ge=0, le=30, description="Behind a proxy, how long a hub that is stopping goes on serving."
+    )
+
+
+class LogSettings(Section):
+    format: Literal["text", "json"] = Field(default="text", description="`json` is one object on each line.")
+    to: Literal["file", "stderr"] = Field(default="file", description="`file` is hub.log in the data folder.")
+    calls: bool = Field(default=False, description="Also write a line for each call.")
 
 
 class SearchSettings(Section):
@@ -107,6 +119,7 @@ class Settings(Section):
     )
     permissions: PermissionSettings = PermissionSettings()
     http: HttpSettings = HttpSettings()
+    log: LogSettings = LogSettings()
     search: SearchSettings = SearchSettings()
     scrub: ScrubSettings = ScrubSettings()
     backup: BackupSettings = BackupSettings()
@@ -134,6 +147,15 @@ def change(folder: str, section: str, values: Mapping[str, object]) -> None:
     document = tomlkit.parse(textfile.read_text(path) if os.path.exists(path) else "")
     document.setdefault(section, tomlkit.table()).update(values)
     paths.write_atomically(path, tomlkit.dumps(document).encode())
+
+
+def metrics_token() -> str:
+    given = os.environ.get("HUB_METRICS_TOKEN", "").strip()
+    if given and not (len(given) >= 32 and given.isascii() and given.isprintable()):
+        raise InvalidInput(
+            "HUB_METRICS_TOKEN is not 32 or more ASCII characters.", "Make one with `openssl rand -hex 24`."
+        )
+    return given
 
 
 def http_port(settings: Settings) -> int:

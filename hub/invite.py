@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from hub.errors import InvalidInput
 
+# In place of a pin, for a hub behind a proxy: its certificate is checked as a browser would.
+AUTHORITY = "ca"
 _SHAPE = re.compile(r"(mhub_[0-9a-f]{48})\.([A-Za-z0-9_-]{1,4000})\.([0-9a-f]{8})")
 _URL = re.compile(r"https?://(?:[A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?::(\d{1,5}))?")
 
@@ -17,6 +19,8 @@ class Invite(NamedTuple):
     urls: list[str]
     # Empty for a hub without TLS.
     pin: str
+    # The PEM certificates that `hub connect --ca` named. Without any, the system's authorities count.
+    ca: str = ""
 
 
 def pin(certificate: bytes) -> str:

@@ -14,6 +14,7 @@ from hub.vocabulary import LEVELS, MAX_FILE_BYTES, MAX_REQUEST_BYTES
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from http.client import HTTPConnection
+    from ssl import SSLContext
     from typing import Any
 
     from hub.invite import Invite
@@ -30,12 +31,16 @@ class Unreachable(errors.Unavailable):
     pass
 
 
+class _NoHub(Exception):
+    """A proxy answered in the hub's place."""
+
+
 def is_connected(folder: str) -> bool:
     return os.path.lexists(os.path.join(folder, FILE))
 
 
 def link(folder: str) -> Json | None:
-    """`urls`, `pin`, and `agents`: the name of each token in `hub.keys`. The first is the default."""
+    """`urls`, `pin`, `ca` and `agents`: the name of each token in `hub.keys`. The first is the default."""
     path = os.path.join(folder, FILE)
     if not is_connected(folder):
         return None
@@ -59,7 +64,7 @@ def note_level(folder: str, agent: str, level: str) -> None:
 
 
 class Line:
-    """One kept connection. The token is sent only after the other end has shown the pinned key."""
+    """One kept connection. The token is sent only after the other end has proved who it is."""
 
     def __init__(self, invite: Invite, timeout: float = 10, patience: float = 0) -> None:
         self.urls = list(invite.urls)
@@ -85,6 +90,14 @@ class Line:
                 connection = self._connection = self._connection or self._open()
                 sent = sent or not was_open
                 return self._exchange(connection, body)
+            except _NoHub as error:
+                if time.monotonic() >= deadline:
+                    raise Unreachable(
+                        f"The proxy at {self.urls[0]} reaches no hub (HTTP {error}). A write may still land.",
+                        "Try again, or tell whoever runs it.",
+                    ) from None
+                sent = True
+                time.sleep(0.25)
             except (OSError, HTTPException) as error:
                 timed_out = self._connection is not None and isinstance(error, TimeoutError)
                 self.close()
@@ -116,6 +129,9 @@ class Line:
                 f"The hub at {self.urls[0]} does not accept this token: it has expired or was revoked.",
                 "Make a new invite there, and run `hub connect` here.",
             )
+        # A 503 with a reason is final: the database is down, and waiting would only hold the agent up.
+        if response.status in (502, 504) or (response.status == 503 and b'"error"' not in data):
+            raise _NoHub(response.status)
         try:
             reply: Json = json.loads(data)
             if response.status != 200:
@@ -149,10 +165,7 @@ class Line:
 
         host = url.partition("://")[2]
         if self._invite.pin:
-            # The pin takes the place of authorities and host names, so the hub may change its address.
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-            connection: HTTPConnection = HTTPSConnection(host, timeout=self._wait, context=context)
+            connection: HTTPConnection = HTTPSConnection(host, timeout=self._wait, context=self._context())
         else:
             connection = HTTPConnection(host, timeout=self._wait)
         # Left alone, http.client would connect again by itself, and skip the pin.
@@ -160,8 +173,18 @@ class Line:
         try:
             connection.connect()
             peer = connection.sock.getpeercert(True) if isinstance(connection.sock, ssl.SSLSocket) else None
-            if (invite.pin(peer) if peer else "") != self._invite.pin:
+            if (
+                self._invite.pin != invite.AUTHORITY
+                and (invite.pin(peer) if peer else "") != self._invite.pin
+            ):
                 raise ValueError
+        except ssl.SSLCertVerificationError as error:
+            connection.close()
+            cause = str(getattr(error, "verify_message", error)).rstrip(".")
+            raise errors.Refused(
+                f"The certificate at {url} is not trusted ({cause}), so the token was not sent.",
+                "If a private authority issued it, run `hub connect --ca FILE` with that authority's.",
+            ) from None
         except OSError:
             connection.close()
             raise
@@ -173,6 +196,23 @@ class Line:
             ) from None
         connection.sock.settimeout(self._timeout)
         return connection
+
+    def _context(self) -> SSLContext:
+        import ssl
+
+        from hub import invite
+
+        if self._invite.pin != invite.AUTHORITY:
+            # The pin takes the place of authorities and host names, so the hub may change its address.
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            return context
+        if self._invite.ca:
+            return ssl.create_default_context(cadata=self._invite.ca)
+        # On macOS and Windows, OpenSSL does not see what the system trusts.
+        import truststore
+
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
     @property
     def _wait(self) -> float:
@@ -233,7 +273,8 @@ class Remote:
                 raise errors.Unavailable(error.message, hint) from None
             if token is None:
                 raise errors.Unavailable("The token for the remote hub is gone.", "Run `hub connect` again.")
-            self._line = Line(invite.Invite(token, linked["urls"], linked["pin"]), *self._waits)
+            held = invite.Invite(token, linked["urls"], linked["pin"], linked.get("ca", ""))
+            self._line = Line(held, *self._waits)
             self._linked = linked
         return self._line
 

@@ -48,8 +48,8 @@ def bearer(hub, agent="bot", **more):
 
 def test_every_route_checks_host_origin_token_and_size(hub, listen):
     token = bearer(hub)
-    assert [route.path for route in ROUTES if route.identify is None and route.lan] == ["/health"]
-    without_data = {"/health", "/", "/ui", "/ui/enter", "/ui/static/{name:path}"}
+    assert [route.path for route in ROUTES if route.identify is None and route.lan] == ["/ready", "/health"]
+    without_data = {"/health", "/ready", "/", "/ui", "/ui/enter", "/ui/static/{name:path}"}
     assert {route.path for route in ROUTES if route.identify is None} == without_data
     for client, lan in zip(listen(), (False, True), strict=True):
         for route in [one for one in ROUTES if one.lan or not lan]:

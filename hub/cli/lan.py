@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import closing, suppress
 
-from hub import endpoint, invite, keys, paths, remote, render
+from hub import endpoint, invite, keys, paths, remote, render, textfile
 from hub.cli import process, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner
@@ -99,6 +99,7 @@ def revoke_token(args: Args) -> None:
     "connect",
     option("invite", "the invite (default: ask, or read stdin)", nargs="?", metavar="INVITE"),
     option("--url", "reach the hub here, in place of the invite's addresses"),
+    option("--ca", "for a hub behind a proxy, trust this private authority (PEM)", metavar="FILE"),
     flag("--no-keyring", "keep the token in a file, for tools that cannot reach the keyring"),
     flag("--plain-http", "accept a hub that has no TLS"),
     examples=["hub connect", "hub connect --url https://desk.local:7392 < invite.txt"],
@@ -111,6 +112,8 @@ def connect(args: Args) -> None:
     offer = _read_invite(args)
     folder = paths.data_folder()
     before = remote.link(folder)
+    if before and before["urls"] == offer.urls and not offer.ca:
+        offer = offer._replace(ca=before.get("ca", ""))
     local = process.running()
     if local.get("foreground") or (local.get("lan") and local["lan"]["urls"][0] in offer.urls):
         raise InvalidInput(
@@ -120,14 +123,16 @@ def connect(args: Args) -> None:
     with closing(remote.Line(offer)) as line:
         rights = line.send({"operation": "rights"})["result"]
     agent = agent_name(rights["agent"])
-    if before and (before["pin"] != offer.pin or not (offer.pin or before["urls"] == offer.urls)):
+    # A pinned key tells one hub from another. Without one, only the address does.
+    is_pinned = offer.pin not in ("", invite.AUTHORITY)
+    if before and (before["pin"] != offer.pin or not (is_pinned or before["urls"] == offer.urls)):
         terminal.confirm(args, f"This machine is connected to another hub, at {before['urls'][0]}. Leave it?")
         _forget(folder)
         before = None
     agents = before["agents"] if before else {}
     replaced, agents[agent] = agents.get(agent), f"token-{agent}-{os.urandom(4).hex()}"
     notes = [keys.put(folder, agents[agent], offer.token, keyring=not args.no_keyring).notice]
-    linked = {"urls": line.urls, "pin": offer.pin, "agents": agents}
+    linked = {"urls": line.urls, "pin": offer.pin, "ca": offer.ca, "agents": agents}
     paths.write_atomically(os.path.join(folder, remote.FILE), json.dumps(linked).encode())
     remote.note_level(folder, agent, rights["level"])
     if replaced:
@@ -161,7 +166,23 @@ def _read_invite(args: Args) -> invite.Invite:
             "That hub has no TLS, so the network could read the token and your memories.",
             "Add --plain-http if the network is itself encrypted.",
         )
+    if args.ca and offer.pin != invite.AUTHORITY:
+        raise InvalidInput("--ca applies only to a hub behind a proxy, and this one is not.", "Leave it out.")
+    if args.ca:
+        offer = offer._replace(ca=_certificates(args.ca))
     return offer._replace(urls=[invite.url(args.url, offer.pin)]) if args.url else offer
+
+
+def _certificates(path: str) -> str:
+    """They are kept with the link, since tools launch `hub mcp` without the user's environment."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives.serialization import Encoding
+
+    try:
+        found = x509.load_pem_x509_certificates(textfile.read_text(path, 1 << 20).encode())
+    except ValueError:
+        raise InvalidInput(f"{path} holds no PEM certificate.", "Give the authority's certificate.") from None
+    return "".join(one.public_bytes(Encoding.PEM).decode() for one in found)
 
 
 @command("disconnect", examples=["hub disconnect"])

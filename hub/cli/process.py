@@ -90,7 +90,14 @@ def stop_hub() -> bool:
     option("--cert", "with --lan, your own certificate chain (PEM)", metavar="FILE"),
     option("--key", "its private key (PEM)", metavar="FILE"),
     flag("--plain-http", "with --lan, no TLS: the network can read tokens and memories"),
-    examples=["hub serve --port 7400", "hub serve --lan", "hub serve --lan --cert chain.pem --key key.pem"],
+    option("--public-url", "with --lan, serve only through the TLS proxy at this address", metavar="URL"),
+    option("--proxy", "an address or network that the proxy calls from (repeatable)", action="append"),
+    examples=[
+        "hub serve --port 7400",
+        "hub serve --lan",
+        "hub serve --lan --cert chain.pem --key key.pem",
+        "hub serve --lan --plain-http --public-url https://memory.example.com --proxy 10.0.0.2",
+    ],
 )
 def serve(args: Args) -> None:
     """Run the hub in the foreground, taking over from one that was started on demand."""
@@ -120,11 +127,13 @@ def serve(args: Args) -> None:
 
 
 def _http_flags(args: Args) -> Json:
-    flags = terminal.given(args, "address", "cert", "key", "plain_http")
+    flags = terminal.given(args, "address", "cert", "key", "plain_http", "public_url", "proxy")
     if flags and not args.lan:
         raise InvalidInput(f"--{next(iter(flags)).replace('_', '-')} applies only with --lan.", "Add --lan.")
     if args.cert or args.key:
         flags |= {name: os.path.abspath(flags[name]) if name in flags else "" for name in ("cert", "key")}
+    if args.proxy:
+        flags["proxies"] = flags.pop("proxy")
     if args.name:
         flags["names"] = args.name
     if args.lan:

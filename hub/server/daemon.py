@@ -61,6 +61,7 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
 
 
 def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
+    from hub import config
     from hub.server import logs
     from hub.server.listener import HttpListener
     from hub.server.local import LocalServer
@@ -70,10 +71,11 @@ def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
     for name in ("SIGTERM", "SIGINT", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: threading.Thread(target=stopping.set).start())
-    logs.send_to(folder)
+    logs.start(folder, config.load(folder).log)
     with ExitStack() as stack:
         hub = Hub(folder)
         stack.callback(hub.close)
+        logs.follow_calls(hub)
         http = HttpListener(hub, options)
         stack.callback(http.close)
         local = LocalServer(hub, stopping)
@@ -85,6 +87,7 @@ def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
         }
         local.start()
         started()
+        stack.callback(http.drain)
         while local.is_reachable():
             upkeep.run_due(hub)
             if stopping.wait(_UPKEEP_INTERVAL):

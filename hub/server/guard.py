@@ -15,14 +15,16 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hub import service
-from hub.errors import HubError
+from hub.errors import HubError, Unavailable
 from hub.model import Caller
+from hub.server.proxy import Proxy
 from hub.server.routes import Identify, Route
 from hub.service import tokens
 
 FAILURES_PER_MINUTE = 30
 _BODY_TIMEOUT = 60
 _MOST_BUCKETS = 10_000
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+?)\.?)(?::\d{1,5})?")
 
 
@@ -32,6 +34,7 @@ class Site:
 
     lan: bool
     names: frozenset[str]
+    proxy: Proxy | None = None
 
     def answers_to(self, host: str) -> bool:
         match = _HOST.fullmatch(host)
@@ -79,6 +82,18 @@ class Rejection(Exception):
         self.response = JSONResponse({"error": message}, status, headers)
 
 
+class _Outage(Rejection):
+    """The caller is not known yet, so the cause stays in the log."""
+
+    def __init__(self, path: str) -> None:
+        message = "The hub cannot reach its database. Nothing was done. Try again soon."
+        super().__init__(503, message, {"Retry-After": "1"})
+        if path == "/mcp":
+            # MCP clients show no other kind of error.
+            body = {"jsonrpc": "2.0", "id": None, "error": {"code": -32603, "message": message}}
+            self.response = JSONResponse(body, 503, {"Retry-After": "1"})
+
+
 class Guard:
     def __init__(self, hub: service.Hub, site: Site, limits: Limits) -> None:
         self._hub = hub
@@ -110,6 +125,7 @@ class Guard:
 
     async def admit(self, route: Route, request: Request) -> bytes:
         """Returns the body, of which nothing is read until the caller is known."""
+        self._check_way(route, request)
         if route.identify:
             request.state.caller = await run_in_threadpool(
                 self._identify, route.identify, request, route.refusal
@@ -138,11 +154,28 @@ class Guard:
                 421,
                 "The hub does not answer to this host name. The owner can add it to `names` under [http].",
             )
-        if any(one.lower() not in (f"http://{host}", f"https://{host}") for one in headers.getlist("origin")):
+        own = (self._site.proxy.url,) if self._site.proxy else (f"http://{host}", f"https://{host}")
+        if any(one.lower() not in own for one in headers.getlist("origin")):
             raise Rejection(403, "Pages from another origin may not call the hub.")
 
+    def _check_way(self, route: Route, request: Request) -> None:
+        """Behind a proxy, it also makes `request.client` the proxy's client."""
+        if not route.lan and any(name in request.headers for name in _PROXY_HEADERS):
+            raise Rejection(
+                403, "This route is for the hub's own machine, and is not served through a proxy."
+            )
+        if proxy := self._site.proxy:
+            peer = request.client.host if request.client else ""
+            if not (route.direct or proxy.is_at(peer)):
+                hint = f"If {peer} is the proxy, the owner must add it to `proxies` under [http]."
+                raise Rejection(403, f"This hub is served only through its proxy. {hint}")
+            request.scope["client"] = proxy.client(peer, request.headers.getlist("x-forwarded-for")), 0
+
     def _identify(self, identify: Identify, request: Request, refusal: str) -> Caller:
-        identity = identify(self._hub, request)
+        try:
+            identity = identify(self._hub, request)
+        except Unavailable:
+            raise _Outage(request.url.path) from None
         if identity is None:
             # Only failures are held back, so a broken client cannot lock out the others at its address.
             address = request.client.host if request.client else ""

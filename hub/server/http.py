@@ -17,20 +17,22 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hub import __version__, catalog, service
 from hub.errors import HubError, NotFound
 from hub.server import calls, dashboard, mcp, peering  # noqa: F401  Importing one registers its routes.
 from hub.server.guard import Guard, Limits, Site
+from hub.server.monitoring import Monitor
 from hub.server.routes import ROUTES, route
 from hub.vocabulary import MAX_REQUEST_BYTES
 
 FIRST_REQUEST_TIMEOUT = 20
+_PROXY_KEEP_ALIVE = 620
 
 
-@route("/health", "GET", identify=None)
+@route("/health", "GET", identify=None, direct=True)
 async def health(request: Request) -> ASGIApp:
     return JSONResponse({"status": "ok"})
 
@@ -58,23 +60,29 @@ class _Connection(H11Protocol):
             self.transport.abort()
 
 
-def server(hub: service.Hub, site: Site, limits: Limits, tls: ssl.SSLContext | None) -> uvicorn.Server:
+def server(
+    hub: service.Hub, site: Site, limits: Limits, monitor: Monitor, tls: ssl.SSLContext | None
+) -> uvicorn.Server:
     settings = uvicorn.Config(
-        application(hub, site, limits),
+        application(hub, site, limits, monitor),
         log_config=None,
         access_log=False,
         server_header=False,
-        # A caller must not choose the address under which its failures are counted.
+        # The guard reads them, and only from a proxy that the owner has named.
         proxy_headers=False,
         http=_Connection,
         ws="none",
-        timeout_graceful_shutdown=5,
+        # Windows' default loop would accept connections without asking the `Door`.
+        loop="asyncio:SelectorEventLoop",
+        # A proxy must be the one to close an idle connection, or it may send a call down a closing one.
+        timeout_keep_alive=_PROXY_KEEP_ALIVE if site.proxy else 5,
+        timeout_graceful_shutdown=30 if site.proxy else 5,
         ssl_context_factory=(lambda *_: tls) if tls else None,
     )
     return uvicorn.Server(settings)
 
 
-def application(hub: service.Hub, site: Site, limits: Limits) -> ASGIApp:
+def application(hub: service.Hub, site: Site, limits: Limits, monitor: Monitor | None = None) -> ASGIApp:
     sessions = StreamableHTTPSessionManager(
         _mcp_server(hub),
         stateless=True,
@@ -93,7 +101,24 @@ def application(hub: service.Hub, site: Site, limits: Limits) -> ASGIApp:
     served = [routing.Route(one.path, guard.before(one)) for one in ROUTES if one.lan or not site.lan]
     app = Starlette(routes=served, lifespan=lifespan)
     app.state.hub, app.state.sessions = hub, sessions
-    return guard.around(app)
+    monitor = app.state.monitor = monitor or Monitor(hub)
+    guarded = guard.around(app)
+    return _counted(guarded, monitor.metrics.count_response) if monitor.metrics else guarded
+
+
+def _counted(app: ASGIApp, count: Callable[[str, int], None]) -> ASGIApp:
+    """What the guard refuses never becomes a call, and shows only here."""
+    known = {one.path for one in ROUTES if one.lan}
+
+    async def counting(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_counted(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                count(scope["path"] if scope["path"] in known else "other", message["status"])
+            await send(message)
+
+        await app(scope, receive, send_counted)
+
+    return counting
 
 
 def _mcp_server(hub: service.Hub) -> Server[Any]:

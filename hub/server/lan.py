@@ -7,10 +7,12 @@ import socket
 
 import psutil
 
+from hub import invite
 from hub.config import HttpSettings
 from hub.errors import InvalidInput, Unavailable
 from hub.model import Json
-from hub.server import tls
+from hub.server import proxy, tls
+from hub.server.door import Door
 
 _VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vboxnet")
 _MOST_URLS = 6
@@ -24,11 +26,12 @@ class Lan:
             raise InvalidInput("`address` is not an IP address.", "Use 0.0.0.0 for every one.") from None
         given = [name.lower() for name in settings.names]
         addresses = _addresses() if address.is_unspecified else [str(address)]
+        self.proxy = proxy.of(settings)
         self.names = [*given, *_host_names()]
         self.notes: list[str] = []
         self.certificate = self._certificate(folder, settings, given, addresses)
         try:
-            self.socket = socket.create_server(
+            listening = socket.create_server(
                 (str(address), settings.lan_port),
                 family=socket.AF_INET6 if address.version == 6 else socket.AF_INET,
                 dualstack_ipv6=address.version == 6 and address.is_unspecified,
@@ -39,12 +42,17 @@ class Lan:
                 f"The LAN is off: port {settings.lan_port} on {address} cannot be used ({error}).",
                 "Choose another with `hub serve --lan --port N`, or `lan_port` under [http].",
             ) from error
+        self.socket = Door(listening, settings.max_connections, self.proxy.is_at if self.proxy else None)
+        if self.proxy:
+            self.names.append(self.proxy.host)
         self.port: int = self.socket.getsockname()[1]
         scheme = "https" if self.certificate else "http"
         hosts = [f"[{host}]" if ":" in host else host for host in dict.fromkeys([*given, *addresses])]
         self._urls = [f"{scheme}://{host}:{self.port}" for host in hosts[:_MOST_URLS]]
 
     def describe(self) -> Json:
+        if self.proxy:
+            return {"urls": [self.proxy.url], "certificate": None, "pin": invite.AUTHORITY}
         held = self.certificate
         return {"urls": self._urls, "certificate": held and held.path, "pin": held and held.pin}
 
@@ -56,7 +64,8 @@ class Lan:
         if settings.plain_http:
             if settings.cert:
                 raise InvalidInput("Plain HTTP and a certificate exclude each other.", "Give one of them.")
-            self.notes.append("The LAN port has no TLS: the network can read tokens and memories.")
+            if not self.proxy:
+                self.notes.append("The LAN port has no TLS: the network can read tokens and memories.")
             return None
         if settings.cert:
             cert, key = (

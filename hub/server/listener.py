@@ -4,6 +4,7 @@ import logging
 import select
 import socket
 import threading
+import time
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
@@ -12,11 +13,13 @@ from hub import config, service
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.model import Json
 from hub.server.daemon import Options
+from hub.server.door import Door
 
 if TYPE_CHECKING:
     import uvicorn
 
     from hub.server.lan import Lan
+    from hub.server.monitoring import Monitor
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +31,21 @@ class HttpListener:
         self._notes: list[str] = []
         self._lan: Lan | None = None
         self._loopback: socket.socket | None = None
+        self._monitor: Monitor | None = None
+        self._metrics_token = ""
         self._at_start = hub.settings.http
         try:
             self._settings = config.HttpSettings.model_validate(self._at_start.model_dump() | options.http)
         except ValidationError:
             raise InvalidInput("--name is not a host name.", "Give it without a scheme or a port.") from None
         port = config.http_port(hub.settings) if options.port is None else options.port
+        try:
+            self._metrics_token = config.metrics_token()
+        except HubError as error:
+            self._do_without(error, fatal=options.foreground)
+        if not self._settings.lan and (self._settings.public_url or self._settings.proxies):
+            idle = InvalidInput("The proxy has no port to call.", "Add --lan, or `lan = true` under [http].")
+            self._do_without(idle, fatal=options.foreground)
         # A port that cannot be had must never take stdio down, unless it is what `hub serve` was asked for.
         if self._settings.lan:
             try:
@@ -59,11 +71,18 @@ class HttpListener:
             "notes": notes,
         }
 
+    def drain(self) -> None:
+        """Goes on serving until the proxy has seen `/ready` fail, so that no call meets a closed port."""
+        if self._monitor:
+            self._monitor.draining = True
+            if self._lan and self._lan.proxy:
+                time.sleep(self._settings.drain_seconds)
+
     def close(self) -> None:
         for server, _ in self._servers:
             server.should_exit = True
-        for _, thread in self._servers:
-            thread.join(10)
+        for server, thread in self._servers:
+            thread.join((server.config.timeout_graceful_shutdown or 0) + 5)
 
     def _open_lan(self) -> None:
         from hub.server.lan import Lan
@@ -72,12 +91,13 @@ class HttpListener:
 
     def _open_loopback(self, port: int) -> None:
         try:
-            self._loopback = socket.create_server(("127.0.0.1", port), backlog=512)
+            listening = socket.create_server(("127.0.0.1", port), backlog=512)
         except OSError as error:
             raise Unavailable(
                 f"HTTP on loopback is off: port {port} cannot be used ({error.strerror}).",
                 "Choose another with `hub serve --port N` or HUB_PORT.",
             ) from error
+        self._loopback = Door(listening, self._settings.max_connections, lambda _: True)
 
     def _do_without(self, error: HubError, *, fatal: bool) -> None:
         if fatal:
@@ -90,15 +110,17 @@ class HttpListener:
         try:
             from hub.server import http
             from hub.server.guard import Limits, Site
+            from hub.server.monitoring import Monitor
 
             limits = Limits()
+            monitor = self._monitor = Monitor(self._hub, self._metrics_token)
             if self._loopback:
                 site = Site(False, frozenset(name.lower() for name in self._settings.names))
-                self._launch(http.server(self._hub, site, limits, None), self._loopback)
+                self._launch(http.server(self._hub, site, limits, monitor, None), self._loopback)
             if lan := self._lan:
                 context = lan.certificate.context if lan.certificate else None
-                site = Site(True, frozenset(lan.names))
-                self._launch(http.server(self._hub, site, limits, context), lan.socket)
+                site = Site(True, frozenset(lan.names), lan.proxy)
+                self._launch(http.server(self._hub, site, limits, monitor, context), lan.socket)
         except Exception:  # noqa: BLE001  It is logged and reported.
             self._fail()
 

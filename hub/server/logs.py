@@ -1,31 +1,86 @@
 """The hub's own log. It says where a failure happened, and never what text was involved."""
 
+import json
 import logging
 import os
+import sys
+import threading
 import traceback
+from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
 from typing import Any
 
+from hub import service
+from hub.config import LogSettings
 from hub.errors import Unavailable
+from hub.service import gate
+
+_calls = logging.getLogger("hub.calls")
 
 
-class _Formatter(logging.Formatter):
+class _Text(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        if not record.name.startswith("hub."):
-            # Libraries quote the requests that they fail on.
-            record.msg, record.args = f"at {record.filename}:{record.lineno}", None
-        return super().format(record)
-
-    def formatException(self, ei: Any) -> str:
-        kind, error, trace = ei
-        cause = f": {error}" if isinstance(error, Unavailable) else ""
-        return "".join(traceback.format_tb(trace)) + f"{kind.__name__}{cause}"
+        fields = (f"{name}={value}" for name, value in getattr(record, "fields", {}).items())
+        line = " ".join([self.formatTime(record), record.levelname, record.name, _message(record), *fields])
+        return f"{line}\n{_failure(record.exc_info)}" if record.exc_info and record.exc_info[0] else line
 
 
-def send_to(folder: str) -> None:
+class _Json(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": _message(record),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and record.exc_info[0]:
+            line["exception"] = _failure(record.exc_info)
+        return json.dumps(line)
+
+
+def _message(record: logging.LogRecord) -> str:
+    # Libraries quote the requests that they fail on.
+    return record.getMessage() if record.name.startswith("hub.") else f"at {record.filename}:{record.lineno}"
+
+
+def _failure(info: Any) -> str:
+    kind, error, trace = info
+    cause = f": {error}" if isinstance(error, Unavailable) else ""
+    return "".join(traceback.format_tb(trace)) + f"{kind.__name__}{cause}"
+
+
+def start(folder: str, settings: LogSettings) -> None:
     path = os.path.join(folder, "hub.log")
-    handler = RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
-    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s %(message)s"))
+    handler: logging.Handler = (
+        logging.StreamHandler(sys.stderr)
+        if settings.to == "stderr"
+        else RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
+    )
+    handler.setFormatter(_Json() if settings.format == "json" else _Text())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    _calls.setLevel(logging.INFO)
+    # Python would print these by itself, with their text.
+    logging.captureWarnings(True)
+    threading.excepthook = _thread_failed
     # A full disk must not make logging print the failed record instead.
     logging.raiseExceptions = False
+
+
+def _thread_failed(failed: threading.ExceptHookArgs) -> None:
+    logging.getLogger(__name__).error("A thread failed", exc_info=failed.exc_value)
+
+
+def follow_calls(hub: service.Hub) -> None:
+    def write(ended: gate.Ended) -> None:
+        if hub.settings.log.calls:
+            fields = {
+                "operation": ended.operation,
+                "outcome": ended.outcome,
+                "agent": hub.scrubber.scrub(ended.caller.agent).text,
+                "channel": ended.caller.channel,
+                "ms": round(ended.seconds * 1000, 1),
+            }
+            _calls.info("call", extra={"fields": fields})
+
+    gate.watch(hub, write)

@@ -35,6 +35,8 @@ class Route:
     identify: Identify | None
     # False keeps it to the loopback port.
     lan: bool
+    # True lets it be called without passing the proxy, as checks on one hub must.
+    direct: bool
     max_body: int
     # What a stranger is told.
     refusal: str
@@ -59,13 +61,16 @@ def route(
     *methods: str,
     identify: Identify | None = bearer,
     lan: bool = True,
+    direct: bool = False,
     max_body: int = MAX_REQUEST_BYTES,
     refusal: str = _NEEDS_TOKEN,
 ) -> Callable[[Handler], Handler]:
     """`hub.server.http` must import the module that uses this."""
 
     def register(handler: Handler) -> Handler:
-        ROUTES.append(Route(path, methods, handler, identify, lan, max_body if identify else 0, refusal))
+        ROUTES.append(
+            Route(path, methods, handler, identify, lan, direct, max_body if identify else 0, refusal)
+        )
         return handler
 
     return register

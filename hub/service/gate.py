@@ -5,7 +5,8 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
+from weakref import WeakKeyDictionary
 
 from hub.errors import HubError, InvalidInput, Refused, Unavailable
 from hub.model import Caller, Json
@@ -32,7 +33,18 @@ class Operation:
     verbatim: tuple[str, ...]
 
 
+class Ended(NamedTuple):
+    """All that logs and metrics learn of a call. It holds no argument and no reply."""
+
+    caller: Caller
+    operation: str
+    # `ok`, or an error's code.
+    outcome: str
+    seconds: float
+
+
 OPERATIONS: dict[str, Operation] = {}
+_watchers: WeakKeyDictionary[Hub, list[Callable[[Ended], None]]] = WeakKeyDictionary()
 
 
 def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable[[Handler], Handler]:
@@ -45,22 +57,34 @@ def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable
     return register
 
 
+def watch(hub: Hub, watcher: Callable[[Ended], None]) -> None:
+    _watchers.setdefault(hub, []).append(watcher)
+
+
 def run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
     """Raises only `HubError`."""
+    began, outcome = time.perf_counter(), "ok"
     try:
         return _run(hub, caller, name, arguments)
     except HubError as error:
+        outcome = error.code
         # A message may repeat a name that the caller sent.
         error = type(error)(hub.scrubber.scrub(error.message).text, hub.scrubber.scrub(error.hint).text)
         if isinstance(error, Refused):
             _record(hub, caller, "refused", name, reason=error.message)
         raise error from None
     except Exception as error:
+        outcome = HubError.code
         log.exception("%s failed", name)
         raise HubError(
             f"The hub failed unexpectedly ({type(error).__name__}).",
-            "The details are in hub.log in the data folder.",
+            "The details are in its log: by default, hub.log in the data folder.",
         ) from error
+    finally:
+        for watcher in _watchers.get(hub, ()):
+            watcher(
+                Ended(caller, name if name in OPERATIONS else "unknown", outcome, time.perf_counter() - began)
+            )
 
 
 def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
