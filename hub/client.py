@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # Long enough for a migration of a large store on a slow disk.
 START_TIMEOUT = 120
 _ATTEMPTS = 5
+# For how many seconds an older client leaves the start to the newer one that the hub stopped for.
+_HANDOVER_PATIENCE = 15
 
 
 class NotRunning(errors.Unavailable):
@@ -88,7 +90,7 @@ class Client:
         return os.path.join(self.folder, "hub.log")
 
     def _connect(self) -> tuple[socket.socket, BufferedReader]:
-        deadline = time.monotonic() + START_TIMEOUT
+        began = time.monotonic()
         child: subprocess.Popen[bytes] | None = None
         spawned_at = 0.0
         while True:
@@ -103,15 +105,35 @@ class Client:
                 connection.settimeout(self._timeout)
                 return connection, connection.makefile("rb")
             if child and child.returncode and child.returncode > 0:
-                raise start_failure(self.folder) or errors.Unavailable(
-                    "The hub could not start.", f"See {self._log}."
-                )
-            if time.monotonic() > deadline:
+                raise start_failure(self.folder) or self._unexplained_failure()
+            waited = time.monotonic() - began
+            if waited > START_TIMEOUT:
                 raise errors.Unavailable("The hub holds its lock but does not answer.", f"See {self._log}.")
             # A child that found the lock taken has left. That hub may be starting, or on its way out.
-            if child is None or (child.returncode is not None and time.monotonic() - spawned_at > 2):
+            due = child is None or (child.returncode is not None and time.monotonic() - spawned_at > 2)
+            if due and (waited > _HANDOVER_PATIENCE or not self._is_outdated()):
                 child, spawned_at = spawn(self.folder), time.monotonic()
             time.sleep(0.02)
+
+    def _is_outdated(self) -> bool:
+        """A hub that this client started now would only have to hand over again."""
+        successor = endpoint.read(self.folder, "successor.json").get("version", "")
+        return endpoint.is_newer(str(successor), __version__)
+
+    def _unexplained_failure(self) -> errors.HubError:
+        """On a full disk the hub can write neither its reason nor its log."""
+        import tempfile
+
+        try:
+            with tempfile.TemporaryFile(dir=self.folder) as probe:
+                probe.write(bytes(65_536))
+                probe.flush()
+        except OSError as error:
+            return errors.Unavailable(
+                f"The hub could not start, since {self.folder} cannot be written: {error.strerror}.",
+                "Free some space and try again. Nothing was lost.",
+            )
+        return errors.Unavailable("The hub could not start.", f"See {self._log}.")
 
 
 def start_failure(folder: str) -> errors.HubError | None:

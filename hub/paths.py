@@ -26,6 +26,8 @@ def make_private_folder(path: str) -> None:
         raise Unavailable(
             f"Cannot use the folder {path}: {error.strerror}.", "Set HUB_HOME to a folder of your own."
         ) from error
+    if not os.access(path, os.W_OK):
+        raise Unavailable(f"The folder {path} is read-only.", "Make it writable. Nothing was changed.")
 
 
 def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:

@@ -46,7 +46,7 @@ def run(trial: Trial) -> Rows:
         jump(offset)
         when = f"at step {step} ({offset // times.DAY:+} days)"
         if step < 3:
-            trial.clear(f"status {when}", str(call("status").get("notes")), "clock")
+            trial.check(not call("clock")["agrees"], f"the doctor sees nothing wrong {when}")
         trial.check(admits(lasting), f"a token without an end is refused {when}")
         trial.check(admits(hourly) == (not offset), f"an hour's token is misjudged {when}")
         issued.append(call("token.create", agent="bot", expires="1h")["token"])
@@ -71,5 +71,5 @@ def run(trial: Trial) -> Rows:
         trial.whole(side, [*kept, latest], "once the clock was right")
     yield (
         "Clock jumps ten years forwards and back",
-        "`status` says so; the last correction, checkpoint and backup stay the last; sync agrees; none lost",
+        "`hub doctor` says so; the last correction, checkpoint and backup stay so; sync agrees; none lost",
     )

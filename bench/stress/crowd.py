@@ -17,7 +17,9 @@ def run(trial: Trial) -> Rows:
     def work(number: int) -> list[str]:
         wire, chance, kept = wires[number], random.Random(f"{trial.options.seed} {number}"), []
         for _ in range(_ROUNDS):
-            saved = json.loads(tool(wire, "memory_write", content=(text := trial.note(chance)), format="json"))
+            saved = json.loads(
+                tool(wire, "memory_write", content=(text := trial.note(chance)), format="json")
+            )
             trial.check(text in tool(wire, "memory_search", query=text.split()[-1]), "a write is not found")
             tool(wire, "memory_correct", id=saved["id"], content=(text := trial.note(chance)))
             trial.check(text in tool(wire, "memory_get", ids=[saved["id"]]), "a correction is not seen")

@@ -97,7 +97,10 @@ def _imports(trial: Trial, more: Callable[[], bool]) -> Iterator[bool]:
 
     def prepared(as_export: bool) -> Callable[[], None]:
         texts = trial.notes(_BATCH)
-        operation, arguments = "import.records", {"items": [{"content": text} for text in texts]}
+        operation, arguments = (
+            "import.records",
+            {"origin": "notes.jsonl", "items": [{"content": text} for text in texts]},
+        )
         if as_export:
             with _inside(trial.machine().data) as source:
                 source("upload", items=texts)

@@ -63,7 +63,9 @@ class _Agent:
                 caller = {"agent": self._name, "channel": "hook", "session": str(wire.process.pid)}
                 with closing(Client({**caller, "directory": str(self._machine.home)}, start=False)) as hook:
                     hook.folder = str(self._machine.data)
-                    hook.call("hook", kind=self._chance.choice(("prompt", "shell")), text=text, command="make")
+                    hook.call(
+                        "hook", kind=self._chance.choice(("prompt", "shell")), text=text, command="make"
+                    )
 
 
 def run(trial: Trial) -> Rows:

@@ -16,9 +16,9 @@ from tests.machine import Machine, Wire
 
 Rows = Iterator[tuple[str, str]]
 
-_SUBJECTS = "billing search checkout login upload export queue cache gateway scheduler mailer ledger".split()
-_VERBS = "retries batches caches logs validates throttles encrypts streams archives samples".split()
-_OBJECTS = "requests invoices sessions images reports events orders payments receipts metrics".split()
+_SUBJECTS = ("billing", "search", "checkout", "login", "upload", "export", "queue", "cache", "gateway")
+_VERBS = ("retries", "batches", "caches", "logs", "validates", "throttles", "encrypts", "streams")
+_OBJECTS = ("requests", "invoices", "sessions", "images", "reports", "events", "orders", "payments")
 _REASONS = (
     "because the upstream service drops connections under load",
     "since the last outage filled the disk overnight",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from hub.doctor import distilling, health, hooks, sync, tools
+from hub.doctor import clock, distilling, health, hooks, sync, tools
 from hub.doctor.findings import Finding, Patient, failure
 from hub.errors import HubError
 
@@ -10,6 +10,7 @@ from hub.errors import HubError
 CHECKS: list[Callable[[Patient], Iterable[Finding]]] = [
     health.process,
     health.database,
+    clock.clock,
     health.search,
     health.port,
     health.keyring,

@@ -6,7 +6,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -160,6 +160,11 @@ def _download(model: str, progress: Progress, onnx: bool) -> ModelFiles:
             f"The download of {model} does not match its checksum.",
             "Try again, or set the model to a folder that holds a copy.",
         )
+    for blob in map(Path.resolve, paths):
+        # The client never resumes or removes what a killed download left.
+        for partial in blob.parent.glob(f"{blob.name}.*.incomplete"):
+            with suppress(OSError):
+                partial.unlink()
     return ModelFiles(paths[-1].parents[names[-1].count("/")], paths[-1])
 
 

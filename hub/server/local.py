@@ -44,6 +44,7 @@ class LocalServer:
                 hub.folder, "tcp.json", {"port": str(self._socket.getsockname()[1]), "key": self._key}
             )
         self._identity = self._address_identity()
+        endpoint.remove(hub.folder, "successor.json")
 
     def start(self) -> None:
         threading.Thread(target=self._accept, name="local", daemon=True).start()
@@ -98,10 +99,15 @@ class LocalServer:
             stop = request["operation"] == "stop" and "agent" not in request["caller"]
             if stop:
                 _send(connection, {"result": {"status": "stopped"}})
-            if stop or self._must_hand_over(request["version"]):
-                self._stopping.set()
-                return False
-            _send(connection, {"result": self._run(request)})
+            elif self._must_hand_over(request["version"]):
+                # Or the older clients would start another hub like this one.
+                with suppress(OSError, Unavailable):
+                    endpoint.write(self._hub.folder, "successor.json", {"version": request["version"]})
+            else:
+                _send(connection, {"result": self._run(request)})
+                return True
+            self._stopping.set()
+            return False
         except HubError as error:
             _send(connection, {"error": error.dump()})
         except (ValueError, KeyError, TypeError, RecursionError):

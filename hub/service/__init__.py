@@ -6,6 +6,7 @@ from hub.service import (  # noqa: F401
     capture,
     checkpoints,
     checks,
+    clock,
     conflicts,
     context,
     curation,

@@ -21,6 +21,7 @@ TYPE = "checkpoint"
 LISTS = ("done", "next", "blockers", "files")
 _SESSIONS_TRIED = 5
 _RETRY = 60
+_CLOCK_SKEW = 3600
 _LONGEST_LINE = 400
 _STILL_TO_DO = re.compile(
     r"(?im)(?:^|(?<=[.!] ))\W{0,6}(?:next(?: steps?)?|to ?do|remaining|still to do)\W{0,2}[:,]"
@@ -56,8 +57,12 @@ def checkpoint(call: Call, request: Wanted) -> Json:
 
 
 def last_saved(call: Call, project: Project) -> Memory | None:
-    found = call.store.memories.page(call.visible(projects=project.keys, types=(TYPE,)), limit=1)
-    return found[0] if found else None
+    """One that a fast clock dated ahead must not hide all those that are saved after it."""
+    for until in (call.now + _CLOCK_SKEW, None):
+        saved = call.visible(projects=project.keys, types=(TYPE,), until=until)
+        if found := call.store.memories.page(saved, limit=1):
+            return found[0]
+    return None
 
 
 def retried(call: Call, body: Content, project: Project) -> Memory | None:

@@ -85,6 +85,8 @@ def erase(call: Call, request: Erasure) -> Json:
     if not (subjects or doomed or captured.total):
         # The text may linger in a journal, from a proposal that was rejected.
         return {**reply, "status": "unchanged" if purge(call) else "pending"}
+    # If the hub dies before the commit, the next one still clears the files of what has gone by then.
+    call.store.flags.set("purge", new_id())
     # First, so that the distiller cannot make the memory again.
     captured.remove(call)
     call.store.proposals.remove(doomed)

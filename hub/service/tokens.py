@@ -17,6 +17,8 @@ from hub.store.activity import Event
 from hub.vocabulary import OWNER, SHORT_ID, agent_name
 
 PREFIX = "mhub_"
+# A clock may be set back by this many seconds, as by a wrong time zone, and end no token.
+_CLOCK_SKEW = times.DAY
 
 
 class NewToken(fields.Request):
@@ -31,7 +33,8 @@ class Revocation(fields.Request):
 
 def find(hub: Hub, token: str) -> Token | None:
     """Looked up on every request, so that expiry and revocation hold at once."""
-    return hub.store.access.token(_hash(token))
+    found = hub.store.access.token(_hash(token))
+    return None if found is None or _has_expired(found, time.time()) else found
 
 
 def record_failure(hub: Hub, address: str) -> None:
@@ -77,11 +80,16 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
+def _has_expired(token: Token, now: float) -> bool:
+    """Before its making, too: a clock that was wrong then, or is now, must not lengthen its life."""
+    return token.expires_at is not None and not token.created_at - _CLOCK_SKEW <= now < token.expires_at
+
+
 def _view(token: Token, now: float) -> Json:
     return {
         "id": token.id,
         "agent": token.agent,
         "created_at": times.iso(token.created_at),
         "expires_at": token.expires_at and times.iso(token.expires_at),
-        "expired": token.expires_at is not None and token.expires_at <= now,
+        "expired": _has_expired(token, now),
     }

@@ -69,7 +69,10 @@ def _feedback(call: Call, chosen: list[Memory], kind: str, note: str) -> list[Sc
         if overruled or not any(one.body == feedback.dump() for one in own):
             # A new note replaces the day's earlier one instead of counting again.
             same = [one for one in own if (one.body or {}).get("kind") == kind]
-            entries.append(call.entry(memory.id, "feedback", feedback, same))
+            # Feedback counts in order of time, so a verdict from a fast clock would outlast this one.
+            opposite = {"confirm": "flag", "flag": "confirm"}.get(kind)
+            ahead = [one for one in given if one.order[0] > call.now and (one.body or {})["kind"] == opposite]
+            entries.append(call.entry(memory.id, "feedback", feedback, [*same, *ahead]))
     return entries
 
 
