@@ -1,10 +1,9 @@
 """Grants, agents, tokens and project folders: what this machine alone knows."""
 
-import time
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, delete, insert, or_, select
+from sqlalchemy import Connection, delete, insert, select
 
 from hub.store.database import Database
 from hub.store.tables import agents, folders, grants, tokens
@@ -65,11 +64,7 @@ class Access:
         return [Token(*row) for row in self._rows(select(tokens).order_by(tokens.c.created_at))]
 
     def token(self, hash: str) -> Token | None:
-        """Only while it is valid."""
-        valid = or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > time.time())
-        return next(
-            (Token(*row) for row in self._rows(select(tokens).where(tokens.c.hash == hash, valid))), None
-        )
+        return next((Token(*row) for row in self._rows(select(tokens).where(tokens.c.hash == hash))), None)
 
     def add_token(self, token: Token) -> None:
         with self._local.write() as connection:
