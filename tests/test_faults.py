@@ -127,7 +127,7 @@ def test_what_a_killed_download_left_is_removed(mirror, tmp_path):  # noqa: F811
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("scenario", ["kills", "disk", "readonly", "download", "clock", "upgrade"])
+@pytest.mark.parametrize("scenario", ["kills", "disk", "readonly", "damage", "download", "clock", "upgrade"])
 def test_a_small_stress_run(scenario):
     command = [sys.executable, "-m", "bench.stress", "--only", scenario, "--kills", "10"]
     done = subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True, text=True)

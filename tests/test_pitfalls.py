@@ -1,5 +1,6 @@
 """Faults that users of comparable products report, where no test of one feature covers them."""
 
+import ast
 import json
 import os
 import re
@@ -158,6 +159,20 @@ def test_a_secret_in_any_field_of_a_spooled_event_reaches_no_file(hub, scratch):
 def test_a_payload_that_is_dropped_is_logged(machine):
     assert machine.attempt("hook", "codex", input='{"hook_event_name": "Sto').returncode == 0
     assert len(spool.losses(str(machine.data), 0)) == 1
+
+
+def test_each_process_that_a_gui_client_can_cause_asks_windows_for_no_window():
+    """Read from the source, so that it holds on any system. `autostart` runs only in a terminal."""
+    flagged = {}
+    for path in Path(spool.__file__).parent.rglob("*.py"):
+        if "import subprocess" in (source := path.read_text(encoding="utf-8")) and path.stem != "autostart":
+            for node in ast.walk(ast.parse(source)):
+                called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+                if re.match(r"subprocess\.(run|Popen|call|check_)", called):
+                    has_flags = any(one.arg == "creationflags" for one in node.keywords)
+                    flagged[path.name, node.lineno] = has_flags and "CREATE_NO_WINDOW" in source
+    assert flagged
+    assert all(flagged.values()), flagged
 
 
 def test_the_import_tool_opens_no_file(hub, scratch):

@@ -6,6 +6,7 @@ python -m bench.stress [--only kills disk ...] [--kills 200] [--clients 50] [--c
 import argparse
 import importlib
 import os
+import signal
 import sys
 import tempfile
 import time
@@ -28,6 +29,8 @@ def main() -> int:
     options = parser.parse_args()
     if _MOUNTING.intersection(options.only) and not os.environ.get(_IN_NAMESPACE):
         _enter_namespace()
+    # Hubs outlive their starter, so a run that is ended must still clean up.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     failed = False
     print("| Trial | Result | Seconds |\n|---|---|--:|", flush=True)
     with tempfile.TemporaryDirectory(prefix="stress") as scratch:
