@@ -76,7 +76,7 @@ def labelled(part: str) -> list[Session]:
 def scratch_hub() -> Iterator[service.Hub]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "config.toml").write_text('[search]\nmodel = "none"\n')
-        hub = service.Hub(folder)
+        hub = service.Hub(folder, "")
         try:
             yield hub
         finally:

@@ -26,7 +26,7 @@ def fill(folder: Path, filler: list[str], model: bool) -> service.Hub:
     """The notes, a known error, and conversation turns that have nothing to do with either."""
     folder.mkdir()
     (folder / "config.toml").write_text("" if model else '[search]\nmodel = "none"')
-    hub = service.Hub(str(folder))
+    hub = service.Hub(str(folder), "")
 
     def run(operation: str, **arguments: object) -> dict:
         return service.run(hub, Caller("owner", "cli", "owner"), operation, arguments)

@@ -23,7 +23,7 @@ OTHERS = ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "intflo
 
 class Searcher:
     def __init__(self, folder: str, store: datasets.Store) -> None:
-        self._folder, self._hub = folder, service.Hub(folder)
+        self._folder, self._hub = folder, service.Hub(folder, "")
         self._memories = {one.ref: one for one in store.memories}
         items = [
             {

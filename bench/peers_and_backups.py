@@ -69,11 +69,11 @@ def measure(size: int, work: Path) -> dict[str, str]:
     here, there = work / "first", work / "second"
     here.mkdir()
     (here / "config.toml").write_text('[search]\nmodel = "none"\n')
-    with closing(service.Hub(str(here))) as first:
+    with closing(service.Hub(str(here), "")) as first:
         call(first, "import", bundle=synthetic(size), passphrase=_PASSPHRASE)
         call(first, "sync.init")
     shutil.copytree(here, there)
-    with closing(service.Hub(str(here))) as first, closing(service.Hub(str(there))) as second:
+    with closing(service.Hub(str(here), "")) as first, closing(service.Hub(str(there), "")) as second:
         rows = rounds(first, second)
         seconds = cpu(lambda: call(first, "backup"))
     rows["A backup"] = f"{seconds:.2f} s, {backups.listing(str(here))['backups'][0]['bytes'] / 1e6:.1f} MB"

@@ -1,6 +1,6 @@
 """Measures recall through the hub's own import and search, with default settings, beside plain baselines.
 
-python -m bench.recall DATA_FOLDER [--cache FILE] [--plot FILE] [--only locomo hadoop ...]
+python -m bench.recall DATA_FOLDER [--cache FILE] [--plot FILE] [--only locomo hadoop ...] [--postgres]
 """
 
 import argparse
@@ -11,8 +11,9 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
@@ -35,6 +36,9 @@ SYSTEMS = ("BM25", "Vectors", "Rank fusion", UNABSTAINING, HUB)
 OFF_TOPIC = "Off-topic questions that return nothing"
 
 Measure = Callable[[Question, list[Memory]], float]
+# Gives the URL of an empty database, or nothing for SQLite.
+Databases = Callable[[], AbstractContextManager[str]]
+_SQLITE: Databases = partial(nullcontext, "")
 
 
 def turn_recall(question: Question, hits: list[Memory]) -> float:
@@ -84,8 +88,8 @@ SUITES: dict[str, tuple[Callable[[Path], list[Store]], dict[str, Measure]]] = {
 class Product:
     """A fresh hub in this process, filled by the operation behind `hub import`."""
 
-    def __init__(self, folder: str, memories: list[Memory]) -> None:
-        self._hub = service.Hub(folder)
+    def __init__(self, folder: str, memories: list[Memory], url: str = "") -> None:
+        self._hub = service.Hub(folder, url)
         self._memories = {one.ref: one for one in memories}
         self._limit = LIMIT if any(one.session for one in memories) else 10
         self._ids = {}
@@ -171,12 +175,23 @@ def _clock_at(question: Question):
     return patch("time.time", question.asked_at.timestamp) if question.asked_at else nullcontext()
 
 
-def measure(model: Embedder, stores: list[Store], measures: dict[str, Measure]) -> dict[str, dict[str, list]]:
+@contextmanager
+def _postgres() -> Iterator[Databases]:
+    from tests.postgres import Postgres  # SQLite's run needs no driver
+
+    with Postgres(fsync="off") as server:
+        yield server.scratch
+
+
+def measure(
+    model: Embedder, stores: list[Store], measures: dict[str, Measure], database: Databases = _SQLITE
+) -> dict[str, dict[str, list]]:
     scores: dict[str, dict[str, list]] = {row: defaultdict(list) for row in measures}
     for store in stores:
         with (
             tempfile.TemporaryDirectory() as folder,
-            closing(Product(folder, store.memories)) as product,
+            database() as url,
+            closing(Product(folder, store.memories, url)) as product,
             closing(Baselines(model, store.memories)) as baselines,
         ):
             for question in store.questions:
@@ -212,18 +227,22 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="a file that keeps embeddings for the next run")
     parser.add_argument("--only", nargs="+", choices=SUITES, help="run these suites, and draw no plot")
     parser.add_argument("--plot", type=Path, default=Path(__file__).parent.parent / "docs" / "recall.png")
+    parser.add_argument("--postgres", action="store_true", help="use a scratch PostgreSQL, and draw no plot")
     args = parser.parse_args()
     model = CachedEmbedder(embedding.load(embedding.DEFAULT_MODEL), args.cache)
     table = {}
     print(f"| Measure | Questions | {' | '.join(SYSTEMS)} |\n|---|{'--:|' * (len(SYSTEMS) + 1)}")
-    with patch.object(embedding, "load", lambda *_, **__: model):
+    with (
+        patch.object(embedding, "load", lambda *_, **__: model),
+        _postgres() if args.postgres else nullcontext(_SQLITE) as database,
+    ):
         for name in args.only or SUITES:
             load, measures = SUITES[name]
-            for row, scores in measure(model, load(args.data), measures).items():
+            for row, scores in measure(model, load(args.data), measures, database).items():
                 table[row] = {system: fmean(scores[system]) for system in SYSTEMS}
                 figures = " | ".join(f"{value:.3f}" for value in table[row].values())
                 print(f"| {row} | {len(scores[HUB])} | {figures} |", flush=True)
-    if not args.only:
+    if not (args.only or args.postgres):
         plot(table, args.plot)
 
 

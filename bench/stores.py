@@ -82,7 +82,7 @@ def _fill(folder: Path, originals: list[str], size: int) -> None:
     copies = (f"{originals[at % len(originals)]} (note {at})" for at in range(len(originals), size))
     contents = [*originals[:size], *copies]
     model = _Reusing(embedding.load(embedding.DEFAULT_MODEL), folder.parent / "embeddings.db")
-    with patch.object(embedding, "load", return_value=model), closing(service.Hub(str(folder))) as filled:
+    with patch.object(embedding, "load", return_value=model), closing(service.Hub(str(folder), "")) as filled:
 
         def run(operation: str, **arguments: object) -> dict:
             return service.run(filled, Caller("owner", "cli", "owner", ""), operation, arguments)

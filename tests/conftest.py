@@ -1,4 +1,3 @@
-import collections
 import functools
 import itertools
 import os
@@ -13,7 +12,7 @@ os.environ.setdefault("HF_HOME", str(Path(__file__).parent.parent / ".cache" / "
 
 from hub import embedding
 from tests.inside import Inside
-from tests.machine import Machine
+from tests.machine import SERVER_FILES, Machine
 from tests.postgres import PREFIX, Postgres
 
 _NOT_INHERITED = ("HUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_DIR", "GIT_INDEX", "GIT_WORK")
@@ -58,9 +57,17 @@ def postgres():
 def database_of(request):
     """The URL for a data folder: that of a fresh database, or nothing on SQLite."""
     server = request.getfixturevalue("postgres") if _ON_POSTGRES else None
-    urls = collections.defaultdict(server.database if server else str)
-    yield urls.__getitem__
-    for url in filter(None, urls.values()):
+    urls = {}
+
+    def url_of(folder):
+        if server and folder not in urls:
+            urls[folder] = server.database()
+            SERVER_FILES[folder] = functools.partial(server.files, urls[folder])
+        return urls.get(folder, "")
+
+    yield url_of
+    SERVER_FILES.clear()
+    for url in urls.values():
         server.drop(url)
 
 

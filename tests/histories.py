@@ -64,7 +64,7 @@ class Replica:
         self.hub = None
 
     def open(self):
-        self.hub = service.Hub(str(self.data))
+        self.hub = service.Hub(str(self.data), "")
         self.owner = Session(self.hub, Caller("owner", "cli", "owner"))
 
     def close(self):

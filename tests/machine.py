@@ -20,6 +20,8 @@ from mcp.client.streamable_http import streamable_http_client
 # CI points this at the built wheel.
 HUB = os.environ.get("HUB_TEST_COMMAND") or shutil.which("hub", path=sysconfig.get_path("scripts"))
 ERAS = ("auto", "legacy")
+# Lists the files of a data folder's PostgreSQL database, which `files_holding` counts as the folder's own.
+SERVER_FILES = {}
 
 
 def until(condition, seconds=60):
@@ -55,11 +57,9 @@ def repository(folder, remote=None):
 def files_holding(folder, text):
     """Names of the files below the folder that hold the text, in any case."""
     needle = text.lower().encode()
-    return [
-        path.name
-        for path in Path(folder).rglob("*")
-        if path.is_file() and needle in path.read_bytes().lower()
-    ]
+    found = [path for path in Path(folder).rglob("*") if path.is_file()]
+    found += [path for data, files in SERVER_FILES.items() if data.is_relative_to(folder) for path in files()]
+    return [path.name for path in found if needle in path.read_bytes().lower()]
 
 
 class Agent:

@@ -67,6 +67,18 @@ class Postgres:
     def drop(self, url):
         self.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
+    def files(self, url):
+        """Those of the database's tables, indexes and catalogs, brought up to date. The WAL is not one."""
+        self.sql("CHECKPOINT")
+        [(oid,)] = self.sql("SELECT oid FROM pg_database WHERE datname = current_database()", url)
+        return [path for path in (self.data / "base" / str(oid)).iterdir() if path.name[0].isdigit()]
+
+    @contextmanager
+    def scratch(self):
+        url = self.database()
+        yield url
+        self.drop(url)
+
     def sql(self, statement, url="postgres"):
         """Runs as the superuser, in the URL's database."""
         with psycopg.connect(self.url(url.rpartition("/")[2], "postgres"), autocommit=True) as connection:

@@ -121,6 +121,7 @@ def test_a_busy_port_a_missing_model_and_an_unwired_client_are_warnings(machine)
     assert "does not use the hub" in said(findings, "cursor", "warn")
 
 
+@pytest.mark.sqlite
 def test_damage_that_everyday_calls_miss_is_found(machine):
     machine.run("remember", "We use pnpm")
     machine.run("stop")

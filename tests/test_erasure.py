@@ -69,6 +69,7 @@ def test_erase_leaves_nothing_in_the_data_folder_of_a_running_hub(machines):
     assert "No memory" in machine.error("restore", id)
 
 
+@pytest.mark.sqlite
 def test_erase_removes_vectors_and_backups_too(hybrid):
     secret = word()
     id = hybrid.owner.write(f"The {secret} plan")

@@ -172,6 +172,7 @@ def test_data_files_are_private(machine):
     assert [path.name for path in paths if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)] == []
 
 
+@pytest.mark.sqlite
 def test_a_damaged_database_is_reported_and_kept(machine):
     machine.run("remember", "A note")
     machine.run("stop")

@@ -51,6 +51,7 @@ def test_a_sync_folder(hub, scratch):
 
 
 @pytest.mark.parametrize("name", [path.name for path in SAMPLES.glob("data-*")])
+@pytest.mark.sqlite
 def test_a_data_folder(hubs, scratch, name):
     hub = hubs(folder=shutil.copytree(SAMPLES / name, scratch / "data"))
     check(hub)

@@ -30,6 +30,7 @@ def old_store(folder, count):
     file.close()
 
 
+@pytest.mark.filterwarnings("ignore:Did not recognize type .vector.", "ignore:Couldn.t determine database")
 def test_the_migrations_make_the_declared_tables(hub):
     database = hub.hub.store.database
     for part, declared in ((database.shared, tables.Shared), (database.local, tables.Local)):
@@ -45,6 +46,7 @@ def test_the_migrations_make_the_declared_tables(hub):
             )
 
 
+@pytest.mark.sqlite
 def test_an_interrupted_migration_rolls_back_and_ten_clients_then_migrate_once(machine):
     old_store(machine.data, 30)
     dies = """
@@ -70,6 +72,7 @@ def test_a_database_from_a_newer_hub_is_left_alone(hubs):
         hubs(folder=hub.folder)
 
 
+@pytest.mark.sqlite
 def test_only_one_connection_can_write(hub):
     shared = hub.hub.store.database.shared
     writers = set()
@@ -86,6 +89,7 @@ def test_only_one_connection_can_write(hub):
         connection.exec_driver_sql("DELETE FROM flags")
 
 
+@pytest.mark.sqlite
 def test_a_network_mount_gets_a_safe_journal_and_a_warning(hubs, monkeypatch):
     monkeypatch.setattr(sqlite, "on_network_mount", lambda path: True)
     hub = hubs()
@@ -94,6 +98,7 @@ def test_a_network_mount_gets_a_safe_journal_and_a_warning(hubs, monkeypatch):
     assert not list(hub.folder.glob("*-wal"))
 
 
+@pytest.mark.sqlite
 def test_search_by_meaning_works_where_sqlite_cannot_load_extensions(hubs, monkeypatch):
     class Plain(sqlite.driver.Connection):
         @property
@@ -109,6 +114,7 @@ def test_search_by_meaning_works_where_sqlite_cannot_load_extensions(hubs, monke
     assert "NumPy" in hub.owner("status")["notes"][0]
 
 
+@pytest.mark.sqlite
 def test_the_default_install_has_sqlite_vec(hub):
     pytest.importorskip("pysqlite3")
     assert hub.owner("status")["database"]["vectors"] == "sqlite-vec"

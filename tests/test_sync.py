@@ -493,6 +493,7 @@ def test_leaving_keeps_the_memories_and_the_folder(first, second, joiner, folder
     assert sorted(first.owner.listed()) == ["One", "Two"]
 
 
+@pytest.mark.sqlite
 def test_a_restored_database_merges_what_it_missed(hubs, first, folder, scratch):
     one_file_each(first, folder, ["Before"])
     first.hub.store.database.shared.copy_to(str(scratch / "backup.db"))
@@ -507,6 +508,7 @@ def test_a_restored_database_merges_what_it_missed(hubs, first, folder, scratch)
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.sqlite
 def test_a_broken_keyring_never_leads_to_a_new_key(ring, hubs, folder, fault, monkeypatch):  # noqa: F811
     hub = hubs()
     hub.owner("sync.init", folder=str(folder))

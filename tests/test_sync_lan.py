@@ -113,6 +113,7 @@ def test_a_project_that_is_kept_out_stays_and_is_not_sent_for_ever(pair, wire, s
     assert same(*pair)
 
 
+@pytest.mark.sqlite
 def test_a_restored_peer_gets_everything_back(pair, hubs, listen):
     desk, laptop = pair
     name = desk.owner("backup")["name"]
