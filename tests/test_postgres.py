@@ -91,7 +91,7 @@ def test_a_permission_or_a_scrub_rule_applies_to_the_next_call_on_the_other_hub(
 
 def test_a_token_works_on_the_other_hub_until_it_is_revoked(url, hubs, machines):
     one, other = hubs(url=url), machines(url=url)
-    address = other.serve()
+    address = f"{other.serve()}/mcp"
     token = one.owner("token.create", agent="ana")["token"]
     one.owner.write("Shared by both")
     assert other.http(address, token).found("shared") == ["Shared by both"]
@@ -190,7 +190,7 @@ def test_an_export_moves_a_hub_to_postgresql_and_back(url, hubs):
     fill(laptop)
     for source, target in ((laptop, team), (team, back)):
         sealed = source.owner("export", passphrase="a long passphrase")["bundle"]
-        assert target.owner("import", bundle=sealed, passphrase="a long passphrase", erase=True)["added"]
+        assert target.owner("import", bundle=sealed, passphrase="a long passphrase", erase=True)["imported"]
         assert everything(target) == everything(laptop)
         assert target.owner.listed(project="all") == laptop.owner.listed(project="all")
         assert target.owner.found("invoices", project="shop")[0] == "Invoices go out each January"
