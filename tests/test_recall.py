@@ -240,6 +240,7 @@ def test_a_failed_embedding_is_retried(hub, use):
     assert until(lambda: hub.owner.found("feline")) == ["cat naps"]
 
 
+@pytest.mark.sqlite
 def test_the_file_shrinks_back_after_purges(hub, use):
     use(hub)
     hub.owner.write("cat naps")
@@ -250,7 +251,7 @@ def test_the_file_shrinks_back_after_purges(hub, use):
         assert hub.owner.found(f"note {round} 7")
         hub.owner("erase", ids=ids)
         assert hub.owner.found("note") == []
-        sizes.append(hub.owner("status")["database"]["bytes"])
+        sizes.append((hub.folder / "memory.db").stat().st_size)
     # What stays of an erased memory is its entries' envelopes, which keep it erased on other machines.
     assert sizes[-1] - sizes[0] < 400 * 1500
     assert hub.owner.found("feline") == ["cat naps"]
