@@ -106,11 +106,10 @@ class Relay:
         ):
             return self._take_roots(message.get("result"))
         id = message.get("id") if isinstance(message, dict) else None
-        if (
-            not isinstance(message, dict)
-            or not isinstance(message.get("method"), str)
-            or isinstance(id, dict | list)
-        ):
+        # It is echoed, and Python reads numbers that are not JSON.
+        if isinstance(id, dict | list) or (isinstance(id, float) and not id.is_integer()):
+            return self._fail(None, ProtocolError(-32600, "`id` must be a string or an integer."))
+        if not isinstance(message, dict) or not isinstance(message.get("method"), str):
             return self._fail(id, ProtocolError(-32600, "Send one JSON-RPC request on each line."))
         params = message["params"] = message.get("params") or {}
         if not isinstance(params, dict):
@@ -177,7 +176,10 @@ class Relay:
         roots = result.get("roots") if isinstance(result, dict) else None
         for root in roots if isinstance(roots, list) else []:
             uri = str(root.get("uri", "")) if isinstance(root, dict) else ""
-            folder = url2pathname(urlsplit(uri).path) if uri.startswith("file:") else uri
+            try:
+                folder = url2pathname(urlsplit(uri).path) if uri.startswith("file:") else uri
+            except (ValueError, OSError):
+                continue
             if os.path.isdir(folder):
                 self._directory = folder
                 break

@@ -94,6 +94,17 @@ def test_a_databases_own_sql_is_not_run(scratch):
     assert (item["content"], item.get("tags")) == ("Tea", None)
 
 
+def test_a_database_with_an_impossible_length_is_refused(scratch):
+    path = store(scratch / "a.db", "PRAGMA page_size = 512; CREATE TABLE memories (content_hash)")
+    data = bytearray(path.read_bytes())
+    # The schema's first row is moved to where its length is spelt.
+    data[105:107] = data[108:110] = (200).to_bytes(2)
+    data[200:208] = b"\xff" * 5 + b"h\n)"
+    path.write_bytes(data)
+    with pytest.raises(InvalidInput, match="Cannot read the database"):
+        read_file(path)
+
+
 def test_an_archive_that_could_hide_its_size_is_not_unpacked(scratch):
     with zipfile.ZipFile(scratch / "a.zip", "w", zipfile.ZIP_BZIP2) as archive:
         archive.writestr("memory.json", '["Likes tea"]')
@@ -193,3 +204,13 @@ def test_scrubbing_stops_when_its_time_is_spent(hub, monkeypatch):
 def test_a_session_name_that_no_database_can_hold_is_mended(hub):
     id = hub.agent("cursor", session="a\ud800\0").write("We use pnpm")
     assert hub.owner.get(id)["session"] == "a\ufffd\ufffd"
+
+
+def test_the_relay_outlives_a_bad_id_and_a_bad_root(machine):
+    wire = machine.wire("cursor")
+    for id in (b"[Infinity]", b"NaN", b"1e999"):
+        wire.send(b'{"id": %s, "method": "ping"}' % id)
+        reply = wire.receive()
+        assert (reply.get("id"), reply["error"]["code"]) == (None, -32600)
+    wire.send({"id": "hub-roots", "result": {"roots": [{"uri": "file://["}]}})
+    assert wire.ask("ping")["result"] == {}

@@ -146,7 +146,9 @@ def _edit(suffix: str, data: bytes) -> bool:
         raise AssertionError("what was installed cannot be taken out") from error
     assert _holds(edited.data, before.data), "foreign content was removed"
     assert not (wiring.servers(edited, file) or wiring.hooks(edited, file))
+    # A key that held null may go, as in `_holds`.
     words = set(re.findall(r"\w+", before.text)) - {"null"}
+    words -= set(re.findall(r'"(\w+)": null', json.dumps(before.data, default=str)))
     assert words <= set(re.findall(r"\w+", edited.text)), "a comment was lost"
     return True
 

@@ -32,9 +32,11 @@ def opened(source: Source) -> Iterator[Tables]:
             with closing(sqlite3.connect(copy)) as connection:
                 connection.text_factory = lambda data: data.decode(errors="replace")
                 yield lambda table: _rows(connection, table)
-    except (OSError, sqlite3.Error) as error:
+    except (OSError, sqlite3.Error, MemoryError) as error:
+        # SQLite reports an impossible length in a damaged file as a lack of memory.
+        cause = "it is damaged, or too large for memory" if isinstance(error, MemoryError) else error
         raise InvalidInput(
-            f"Cannot read the database {source.name}: {error}.", "Import that tool's export instead."
+            f"Cannot read the database {source.name}: {cause}.", "Import that tool's export instead."
         ) from error
 
 
