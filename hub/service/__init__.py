@@ -3,6 +3,7 @@
 from hub.service import (  # noqa: F401
     audit,
     backups,
+    bulk,
     capture,
     checkpoints,
     checks,
@@ -18,7 +19,9 @@ from hub.service import (  # noqa: F401
     erasure,
     graph,
     importing,
+    inbox,
     indexing,
+    overview,
     peering,
     permissions,
     progress,

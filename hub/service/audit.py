@@ -7,6 +7,7 @@ from hub.model import Entry, Json
 from hub.service import fields, views
 from hub.service.call import Call
 from hub.service.gate import operation
+from hub.store.activity import Event
 from hub.vocabulary import OWNER
 
 # `write` stands for every kind of change to a memory.
@@ -22,6 +23,7 @@ _LOGGED = (
     "imported",
     "synced",
 )
+_BROWSING = ("dashboard", "read")
 _EXCERPT = 80
 
 
@@ -32,6 +34,8 @@ class Log(fields.Request):
     since: fields.Time = 0
     until: fields.EndTime | None = None
     limit: fields.Count = 50
+    # False leaves out what the owner read in the dashboard.
+    browsing: bool = True
 
 
 @operation("log", OWNER)
@@ -41,9 +45,7 @@ def log(call: Call, request: Log) -> Json:
     if request.action not in _LOGGED:
         events += [{**views.event(entry), "ids": [entry.subject]} for entry in _written(call, request, agent)]
     if request.action is None or request.action in _LOGGED:
-        found = call.store.activity.recent(
-            request.limit, request.since, request.until, request.id, agent=agent, action=request.action
-        )
+        found = _logged(call, request, agent)
         events += [
             {**event._asdict(), "at": times.iso(event.at), "ids": event.ids.split()} for event in found
         ]
@@ -55,6 +57,18 @@ def log(call: Call, request: Log) -> Json:
         if memory := memories.get(event["ids"][0]):
             event["excerpt"] = call.hub.scrubber.scrub(memory.body.content).text[:_EXCERPT]
     return {"events": events}
+
+
+def _logged(call: Call, request: Log, agent: str | None) -> list[Event]:
+    depth = request.limit
+    while True:
+        found = call.store.activity.recent(
+            depth, request.since, request.until, request.id, agent=agent, action=request.action
+        )
+        chosen = [one for one in found if request.browsing or (one.channel, one.action) != _BROWSING]
+        if len(chosen) >= request.limit or len(found) < depth:
+            return chosen[: request.limit]
+        depth *= 8
 
 
 def _written(call: Call, request: Log, agent: str | None) -> list[Entry]:

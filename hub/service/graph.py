@@ -15,7 +15,7 @@ from hub.service.filters import Filters
 from hub.service.gate import READ, WRITE, operation
 from hub.service.presenting import present
 from hub.store.graph import Edge
-from hub.vocabulary import MANAGED_TYPES, RELATIONS
+from hub.vocabulary import MANAGED_TYPES, OWNER, RELATIONS
 
 MAX_LINKS = 500
 MAX_DEPTH = 3
@@ -40,6 +40,10 @@ class Walk(fields.Request):
     id: fields.Id
     depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = 1
     limit: Annotated[int, Field(ge=1, le=MAX_NODES)] = 30
+
+
+class Recent(Filters):
+    limit: Annotated[int, Field(ge=1, le=MAX_NODES)] = 60
 
 
 class Suggestions(Filters):
@@ -93,6 +97,28 @@ def walk(call: Call, request: Walk) -> Json:
         call.notes.append(f"More are linked than the `limit` of {request.limit}.")
     return {
         "memories": [{**view, "depth": depths[view["id"]]} for view in present(call, list(nodes.values()))],
+        "links": [{"from": edge.source, "to": edge.target, "relation": edge.relation} for edge in edges],
+    }
+
+
+@operation("graph.recent", OWNER)
+def recent(call: Call, request: Recent) -> Json:
+    """Somewhere to start: the newest links, then the newest memories about the best-known entities."""
+    selection, _ = request.resolve(call)
+    found = call.store.graph.edges(selection, None, limit=MAX_NODES)
+    ids: dict[str, None] = {}
+    for edge in found:
+        if len({*ids, *edge[:2]}) <= request.limit * 0.75:
+            ids.update(dict.fromkeys(edge[:2]))
+    nodes = call.store.memories.by_id(selection, ids)
+    for name in dict.fromkeys(row[0] for row in call.store.graph.entities(selection, _ENTITY_NEIGHBOURS)):
+        about = call.store.memories.page(replace(selection, entity=name), limit=3)
+        nodes.update((one.id, one) for one in about[: request.limit - len(nodes)])
+    edges = [edge for edge in found if edge.source in nodes and edge.target in nodes]
+    if len(edges) < len(found):
+        call.notes.append("These are the newest links. Centre on a memory to see all of its own.")
+    return {
+        "memories": present(call, sorted(nodes.values(), key=lambda one: (one.created_at, one.id))),
         "links": [{"from": edge.source, "to": edge.target, "relation": edge.relation} for edge in edges],
     }
 

@@ -108,7 +108,7 @@ def explain(call: Call, request: Target) -> Json:
     warn_if_unknown(call, request.agent)
     project = call.place.to_write(request.project)
     domain = request.domain or DEFAULT_DOMAIN
-    ways = _ways_in(call).get(request.agent) or ["launch"]
+    ways = ways_in(call).get(request.agent) or ["launch"]
     verdicts = {way: call.hub.rights(request.agent, way).decide(project.keys, domain) for way in ways}
     covering = [
         rule for rule in call.hub.rights(request.agent, ways[0]).rules if rule.covers(project.keys, domain)
@@ -129,7 +129,7 @@ def explain(call: Call, request: Target) -> Json:
 def agents(call: Call, request: fields.Request) -> Json:
     seen = {sighting.name: sighting for sighting in call.store.access.sightings()}
     written = call.store.memories.count_by(call.visible("kept"), "agent")
-    ways = _ways_in(call)
+    ways = ways_in(call)
     names = {*ways, *(grant.agent for grant in call.store.access.grants())} - {EVERYONE}
     found = []
     for name in sorted(names):
@@ -189,7 +189,7 @@ def _matching(call: Call, target: Target) -> list[Grant]:
     ]
 
 
-def _ways_in(call: Call) -> dict[str, list[str]]:
+def ways_in(call: Call) -> dict[str, list[str]]:
     """How each known agent connects: `launch`, `token` or both."""
     pairs = {(sighting.name, sighting.auth) for sighting in call.store.access.sightings()}
     pairs |= {(token.agent, "token") for token in call.store.access.tokens()}
@@ -200,7 +200,7 @@ def _ways_in(call: Call) -> dict[str, list[str]]:
 
 
 def warn_if_unknown(call: Call, agent: str) -> None:
-    known = _ways_in(call)
+    known = ways_in(call)
     if agent != EVERYONE and agent not in known:
         files = glob.glob(os.path.join(glob.escape(paths.shipped("clients")), "*.toml"))
         clients = {os.path.basename(file).removesuffix(".toml") for file in files}

@@ -28,7 +28,7 @@ class Decision(Queue):
 
 @operation("review.list", OWNER)
 def listing(call: Call, request: Queue) -> Json:
-    return {"proposals": [_view(call, proposal) for proposal in call.store.proposals.waiting(request.agent)]}
+    return {"proposals": [view(call, proposal) for proposal in call.store.proposals.waiting(request.agent)]}
 
 
 @operation("review.accept", OWNER)
@@ -51,6 +51,10 @@ def accept(call: Call, request: Decision) -> Json:
 @operation("review.reject", OWNER)
 def reject(call: Call, request: Decision) -> Json:
     return _settle(call, _chosen(call, request), "rejected")
+
+
+def is_distilled(proposal: Proposal) -> bool:
+    return any(entry.slot == "evidence" for entry in proposal.entries)
 
 
 def _chosen(call: Call, request: Decision) -> list[Proposal]:
@@ -79,7 +83,7 @@ def _changes(proposal: Proposal) -> list[Entry]:
     return [entry for entry in proposal.entries if entry.slot != "project"]
 
 
-def _view(call: Call, proposal: Proposal) -> Json:
+def view(call: Call, proposal: Proposal) -> Json:
     proposed = _changes(proposal)
     stored = call.store.entries.of({entry.subject for entry in proposed})
     changes = []

@@ -11,6 +11,7 @@ from hub import statements, times
 from hub.model import Json, Memory, Pin, new_id, to_json
 from hub.service import anchors, curation, graph, likeness, recall
 from hub.service.call import Call
+from hub.service.fields import MAX_IDS
 from hub.service.filters import Filters
 from hub.service.gate import READ, operation
 from hub.store.selection import Selection
@@ -101,6 +102,20 @@ def evaluate(call: Call, request: Filters) -> Json:
         },
         "pending_vectors": call.hub.indexer.describe()["pending"],
     }
+
+
+def suggestions(call: Call) -> list[tuple[str, str, list[Memory]]]:
+    """What the owner can settle at a stroke: `duplicates`, `junk` or `stale`, why, and the memories."""
+    memories = _scan(call, call.visible(), SCANNED)
+    marks: list[Json] = [{} for _ in memories]
+    anchors.mark(call, memories, marks)
+    found = [("duplicates", "they say the same", group[:MAX_IDS]) for group in _duplicates(call, memories)]
+    for memory, mark in zip(memories, marks, strict=True):
+        if _is_junk(memory):
+            found.append(("junk", "it says nothing lasting", [memory]))
+        elif doubt := _doubt(call, memory, mark):
+            found.append(("stale", doubt, [memory]))
+    return found
 
 
 def _scan(call: Call, selection: Selection, limit: int | None) -> list[Memory]:
