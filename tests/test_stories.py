@@ -1,6 +1,7 @@
 """What the product is for, end to end, with real processes and the real model."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx2
 import psutil
@@ -130,3 +131,14 @@ def test_twelve_writers_at_once_lose_nothing(machines):
         if database in [file.path for file in one.info["open_files"] or ()]
     ]
     assert [holder.pid for holder in holders] == [status["pid"]]
+
+
+def test_the_installed_hub_serves_every_file_of_the_dashboard(machine):
+    source = Path(__file__).parent.parent / "hub" / "dashboard"
+    with httpx2.Client(trust_env=False, timeout=60) as client:
+        page = client.get(machine.json("ui", "--no-open")["url"])
+        assert "/ui/static/app.js" in page.text
+        for path in source.rglob("*.*"):
+            if path.suffix != ".html":
+                address = page.url.join(f"/ui/static/{path.relative_to(source).as_posix()}")
+                assert client.get(address).content == path.read_bytes(), path.name

@@ -16,7 +16,9 @@ from tests.namespaces import Namespace
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # An exception in a handler, or a blocked load, must not pass unseen.
-WATCH = "addEventListener('securitypolicyviolation', (event) => console.error('CSP', event.violatedDirective))"
+WATCH = (
+    "addEventListener('securitypolicyviolation', (event) => console.error('CSP', event.violatedDirective))"
+)
 
 
 @pytest.fixture(scope="package")

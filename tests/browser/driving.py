@@ -26,3 +26,11 @@ def rows(page):
 
 def toast(page):
     return page.locator(".toast")
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name).first
+
+
+def dialog(page):
+    return page.get_by_role("dialog")

@@ -22,7 +22,10 @@ export default async function page(query, signal) {
   if (!reply.memories.length) {
     return [top, h(".card", empty("graph", "Nothing is linked yet", "Links appear as agents save related memories, or with `hub link`."))];
   }
-  return [top, notes(reply), drawing(...model(reply), signal)];
+  // The hub's own note on a cut neighbourhood names an argument that the page does not have.
+  const cut = query.id && reply.memories.length === MOST_NODES;
+  const said = cut ? { notes: [`These are the ${MOST_NODES} nearest. Centre on another memory to go further.`] } : reply;
+  return [top, notes(said), drawing(...model(reply), signal)];
 }
 
 /** An entity is a node of its own, in the place of links between all that is about it. */
