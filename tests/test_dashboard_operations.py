@@ -1,5 +1,7 @@
 """The operations that only the dashboard uses."""
 
+from tests.machine import repository
+
 
 def test_a_bulk_action_changes_all_or_none_and_is_undone(hub):
     ids = [hub.owner.write(text) for text in ("Oak is hard", "Pine is soft")]
@@ -39,3 +41,17 @@ def test_each_cell_of_the_grid_agrees_with_explain(hub):
                 where = {name: column[name] for name in ("project", "domain")}
                 verdict = hub.owner("permissions.explain", agent=row["agent"], **where)
                 assert (cell["level"], cell["reason"]) == (verdict["level"], verdict["reason"])
+
+
+def test_a_rule_set_through_a_columns_key_closes_that_project(hub, scratch):
+    (scratch / "plain").mkdir()
+    cursor, remote = hub.agent("cursor"), "git@example.org:acme/shop.git"
+    cursor.write("By name", project="Billing")
+    for folder in (repository(scratch / "local"), repository(scratch / "shop", remote), scratch / "plain"):
+        hub.agent("cursor", folder).write(f"In {folder.name}")
+    for left, project in zip((3, 2, 1, 0), hub.owner("overview")["projects"][1:], strict=True):
+        assert len(hub.owner.listed(project=project["key"])) == 1, project
+        hub.grant("cursor", "none", project=project["key"])
+        assert len(cursor.listed(project="all")) == left, project
+    closed, unknown = (cursor("list", project=f"name:{name}")["scope"] for name in ("billing", "nothing"))
+    assert closed == unknown.replace("nothing", "billing")

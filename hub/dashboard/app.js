@@ -20,7 +20,7 @@ import { capital, number } from "./words.js";
 const MENU = { memories, inbox, agents, graph, entities, progress, archive, activity, status };
 const PAGES = new Map(Object.entries({ ...MENU, memory }));
 
-const waiting = h("span.count");
+const waiting = h("span.count", { title: "Proposals, conflicts and contradictions that wait for you" });
 const links = Object.keys(MENU).map((name) => h("a", { href: to(name) }, icon(name), capital(name), name === "inbox" && waiting));
 const main = h("main");
 const session = new AbortController();

@@ -34,5 +34,11 @@ export function difference(before, after) {
     if (runs.at(-1)?.[0] === tag) runs.at(-1)[1] += text;
     else if (text) runs.push([tag, text]);
   }
-  return h("p.text.diff", runs.map(([tag, text]) => h(tag, text)));
+  return h("p.text.diff", runs.map(marked));
+}
+
+/** The space before a changed word is not marked, unless it is all that changed. */
+function marked([tag, text]) {
+  const words = text.trimStart() || text;
+  return [text.slice(0, text.length - words.length), h(tag, words)];
 }

@@ -3,7 +3,7 @@
 const ROUNDS = 400;
 const SPRING = 120;
 // The room that a node and its label take.
-export const WIDTH = 168, HEIGHT = 66;
+export const WIDTH = 140, HEIGHT = 78;
 
 /** Gives each node an `x` and a `y`. Each edge has the nodes `source` and `target`. */
 export function arrange(nodes, edges) {
@@ -23,8 +23,8 @@ export function arrange(nodes, edges) {
       push(source, target, dx * force, dy * force);
     }
     for (const node of nodes) {
-      node.x *= 1 - 0.022 * heat;
-      node.y *= 1 - 0.04 * heat;
+      node.x *= 1 - 0.03 * heat;
+      node.y *= 1 - 0.03 * heat;
     }
     if (heat < 0.6) eachPair(nodes, separate);
   }

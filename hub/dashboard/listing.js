@@ -4,7 +4,7 @@ import { note } from "./address.js";
 import { call, read } from "./api.js";
 import { act, done, erase, flag, quotes } from "./changes.js";
 import { fill, h, icon, keepingFocus } from "./dom.js";
-import { button, dialog, empty, filter, key, notes, problem, summary } from "./widgets.js";
+import { button, dialog, empty, extended, filter, key, notes, problem, summary } from "./widgets.js";
 import { capital, count, number } from "./words.js";
 
 const PAGE = 25;
@@ -12,19 +12,20 @@ const PAUSE = 120;
 const FILTERS = ["project", "type", "domain", "agent", "since", "tags", "entity"];
 const STATES = { "": {}, pinned: { permanence: "canonical" }, all: { include_inactive: true } };
 
-/** `fixed` holds arguments that the owner cannot change here. */
+/** `known` is a promise of the overview. `fixed` holds arguments that the owner cannot change here. */
 export async function listing(query, signal, known, { fixed, actions, nothing }) {
   const viewer = { as: query.as, auth: query.auth };
   const results = h("");
   const chosen = new Set();
   let latest = 0, timer;
 
+  const isSearch = () => Boolean(query.q?.trim()) && !fixed?.forgotten;
   const narrowing = () => Object.fromEntries(FILTERS.filter((name) => query[name]).map((name) => [name, query[name]]));
   const filters = () => ({ ...narrowing(), ...(fixed ?? STATES[query.state ?? ""]) });
 
   async function fetchPage() {
     const offset = (Math.max(1, parseInt(query.page) || 1) - 1) * PAGE;
-    if (query.q?.trim() && !fixed?.forgotten) {
+    if (isSearch()) {
       const reply = await read(query, "search", { ...filters(), query: query.q, limit: offset + PAGE + 1 });
       return { ...reply, offset, memories: reply.memories.slice(offset, offset + PAGE), more: reply.memories.length > offset + PAGE };
     }
@@ -34,6 +35,7 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
 
   async function load() {
     const mine = ++latest;
+    order.disabled = isSearch();
     const reply = await fetchPage().catch((error) => ({ error }));
     // A slow reply must not replace that to a later keystroke.
     if (mine !== latest || signal.aborted) return;
@@ -55,7 +57,7 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
       return [notes(reply), h(".card", narrowed ? empty("search", "Nothing matches", "Try other words, or fewer filters.") : nothing)];
     }
     const range = `${number(offset + 1)}–${number(offset + memories.length)}`;
-    const extent = total === undefined ? `Best matches ${range}` : `${range} of ${count(total)}`;
+    const extent = total === undefined ? `Best matches ${range}` : total > PAGE ? `${range} of ${count(total)}` : count(total);
     const bar = h(".bulk");
     const pick = (ids, on) => {
       for (const id of ids) on ? chosen.add(id) : chosen.delete(id);
@@ -109,23 +111,25 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
     timer = setTimeout(() => change({}), PAUSE);
   };
   const choice = (label, name, options) => filter(label, options, query[name], (value) => change({ [name]: value }));
+  const among = (label, name, pick) => extended(choice(label, name, [["", `All ${label.toLowerCase()}s`]]), known.then(pick));
   const text = (label, name, more) =>
     h("input", { "aria-label": label, placeholder: label, value: query[name], oninput: typed(name), "data-focus": label, autocomplete: "off", ...more });
+  const order = choice("Order", "sort", [["", "Newest"], ["oldest", "Oldest"], ["confidence", "Most trusted"]]);
   const controls = [
     !fixed?.forgotten && h(".search", icon("search"), text("Search memories", "q", { type: "search" }), key("/")),
     h(".filters",
-      choice("Project", "project", [["", "All projects"], ...known.projects.map((one) => [one.key, one.name])]),
-      choice("Type", "type", [["", "All types"], ...known.types, "checkpoint", "document", "progress"]),
-      choice("Domain", "domain", [["", "All domains"], ...known.domains.map((name) => [name, name])]),
-      choice("Author", "agent", [["", "All authors"], ...known.authors.map((name) => [name, name])]),
+      among("Project", "project", ({ projects }) => projects.map((one) => [one.key, one.name])),
+      among("Type", "type", ({ types }) => [...types, "checkpoint", "document", "progress"]),
+      among("Domain", "domain", ({ domains }) => domains.map((name) => [name, name])),
+      among("Author", "agent", ({ authors }) => authors.map((name) => [name, name])),
       choice("Written", "since", [["", "Any time"], ["1d", "Past day"], ["7d", "Past week"], ["30d", "Past month"]]),
       !fixed && choice("State", "state", [["", "Current"], ["pinned", "Pinned"], ["all", "With inactive"]]),
-      choice("Order", "sort", [["", "Newest"], ["oldest", "Oldest"], ["confidence", "Most trusted"]]),
+      order,
       text("Tag", "tags"),
       query.entity && text("About", "entity")),
   ];
   await load();
-  return [controls, results];
+  return h(".stack", controls, results);
 }
 
 function confidence(memory) {

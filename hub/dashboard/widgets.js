@@ -65,6 +65,16 @@ export function filter(label, options, value, onchange) {
   return select(options, value, more);
 }
 
+/** Adds options to a filter when they come, so that a large hub's list need not wait for them. */
+export function extended(element, coming) {
+  const first = [element.options[0].value, element.options[0].text];
+  coming.then((options) => {
+    const { value } = element;
+    fill(element, [...select([first, ...options], value).options]).value = value;
+  }, report);
+  return element;
+}
+
 export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small.muted", hint));
 
 export function tabs(label, options, current, href) {

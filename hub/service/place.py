@@ -126,6 +126,11 @@ class Place:
             and self.here.name.casefold() == name.casefold()
         ):
             return self.here
+        if name.startswith(("name:", "commit:", "folder:")):
+            # These keys look like remotes. That of a closed project is treated as unknown.
+            for project in self.known.called(name):
+                if name in project.keys and self._rights.best(project.keys).allows("read-only"):
+                    return project
         found = self.known.called(git.normalise_remote(name) or name)
         # A project that is closed to the caller must not show itself by making a name ambiguous.
         open_ones = [project for project in found if self._rights.best(project.keys).allows("read-only")]

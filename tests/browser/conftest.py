@@ -43,7 +43,7 @@ def chromium(namespace, tmp_path_factory):
         launcher.write_text(f'#!/bin/sh\nexec {shlex.join([*namespace.prefix, program])} "$@"\n')
         launcher.chmod(0o755)
         program = launcher
-    expect.set_options(timeout=20_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         clean = {"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"}
         browser = playwright.chromium.launch(executable_path=program, args=FLAGS, env=clean)

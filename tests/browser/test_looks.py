@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser import sample
 from tests.browser.driving import button, show
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 PAGES = ("memories", "inbox", "agents", "graph", "entities", "progress", "archive", "activity", "status")
 LOOKS = {
@@ -17,7 +17,13 @@ LOOKS = {
     "dark": {"theme": "dark"},
     "phone": {"theme": "light", "width": 375, "height": 740},
 }
-AXE = """axe.run().then((found) => found.violations.map((one) => [one.id, one.nodes.map((node) => node.html)]))"""
+AXE = """axe.run({preload: false, resultTypes: ["violations"]})
+    .then((found) => found.violations.map((one) => [one.id, one.nodes.map((node) => node.html)]))"""
+
+
+@pytest.fixture
+def hub(hybrid):
+    return hybrid
 
 
 def inspect(page, name):
@@ -26,7 +32,7 @@ def inspect(page, name):
     axe = os.environ.get("HUB_TEST_AXE") or pytest.skip("needs axe-core: see .ci/setup/browser.sh")
     if not page.evaluate("'axe' in window"):
         page.evaluate(Path(axe).read_text(encoding="utf-8"))
-    found = page.evaluate(AXE.replace("run()", "run({preload: false})"))
+    found = page.evaluate(AXE)
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         found.append("wider than the screen")
     return [(name, one) for one in found]
@@ -40,13 +46,15 @@ def test_every_page_is_accessible_and_fits(hub, hubs, scratch, sign_in, look):
     ids = sample.fill(hub, hubs(), scratch / "gateway")
     hub.owner("sync.init", folder=str(scratch / "shared"))
     hub.owner("backup")
+    hub.settle()
     more = {
         "memory": f"memory?id={ids['idem']}",
         "code": f"memory?id={ids['code']}",
         "profile": "entities?name=Ledger service",
         "neighbours": f"graph?id={ids['queue']}",
         "view-as": "memories?as=gemini&q=checkout",
-        "clean-up": "inbox?kind=contradiction",
+        "contradiction": "inbox?kind=contradiction",
+        "conflict": "inbox?kind=conflict",
     }
     page.reload()
     for name, address in {**more, **{name: name for name in PAGES}}.items():
@@ -59,6 +67,7 @@ def test_every_page_is_accessible_and_fits(hub, hubs, scratch, sign_in, look):
     page.get_by_label("Select all").check()
     button(page, "Pin").click()
     expect(button(page, "Undo")).to_be_visible()
+    expect(page.get_by_label("Select all")).not_to_be_checked()
     page.get_by_role("checkbox").nth(2).check()
     found += inspect(page, f"{look}-bulk")
     button(page, "Add memory").click()
@@ -67,4 +76,4 @@ def test_every_page_is_accessible_and_fits(hub, hubs, scratch, sign_in, look):
     page.goto(f"{page.origin}/ui/enter?code=old")
     assert "403" in page.troubles.pop()
     found += inspect(page, f"{look}-expired")
-    assert found == []
+    assert not found, "\n".join(map(str, found))

@@ -30,7 +30,7 @@ def test_search_filters_and_paging(hub, sign_in):
     hub.agent("cursor").write("Webhooks arrive twice", project="billing", type="warning", tags=["hooks"])
     hub.agent("codex").write("Webhooks are signed", project="shop", domain="security")
     page = sign_in()
-    expect(page.get_by_text("1–25 of 32 memories")).to_be_visible()  # noqa: RUF001
+    expect(page.get_by_text("1–25 of 32 memories")).to_be_visible()
     button(page, "Next").click()
     expect(rows(page)).to_have_text([f"Shelf {n}" for n in range(23, 30)])
     expect(button(page, "Next")).to_be_disabled()
@@ -65,7 +65,7 @@ def test_the_life_of_a_memory(hub, sign_in):
     page = sign_in()
     button(page, "Add memory").click()
     dialog(page).get_by_label("Memory", exact=True).fill(f"Deploys go out on Tuesdays with {aws_key()}")
-    dialog(page).get_by_label("Domain").fill("not a <domain>")
+    dialog(page).get_by_label("Domain").fill("long" * 20)
     button(page, "Save").click()
     expect(dialog(page).get_by_role("alert")).to_contain_text("domain")
     dialog(page).get_by_label("Domain").fill("ops")

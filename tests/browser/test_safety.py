@@ -32,7 +32,7 @@ def test_markup_in_any_field_stays_text(hub, sign_in):
         expect(page.locator("main")).to_contain_text(MARKUP)
         expect(page.locator("main :is(img, script, i, b, a:not([href^='#/']))")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
-    expect(page.locator(".node text")).to_contain_text([MARKUP[:20]] * 3)
+    expect(page.locator(".node text")).to_contain_text(["<img src=x"] * 3)
 
 
 def test_the_keyboard_is_enough(hub, sign_in):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser import sample
 from tests.browser.driving import button, dialog, link, rows, show, toast
-from tests.test_conflicts import corrected_twice
+from tests.test_conflicts import corrected_twice, meet
 from tests.test_erasure import own_rule
 
 pytestmark = pytest.mark.slow
@@ -83,7 +83,9 @@ def test_an_agent_is_reverted_after_a_preview_and_that_is_undone(hub, sign_in):
 
 
 def test_each_kind_in_the_inbox_is_settled_with_one_key(hub, hubs, sign_in):
-    corrected_twice((hub, hubs()))
+    laptop = hubs()
+    corrected_twice((hub, laptop))
+    meet(hub, laptop)
     hub.owner.write("The gate opens with HERON-4417")
     own_rule(hub, "HERON-[0-9]{4}", "HERON-0000")
     hub.grant("gemini", "propose")
@@ -97,7 +99,7 @@ def test_each_kind_in_the_inbox_is_settled_with_one_key(hub, hubs, sign_in):
     expect(page.locator(".side .count")).to_have_text("5")
     show(page, "inbox")
     steps = (
-        ("Today’s rules find", "s"),  # noqa: RUF001
+        ("Today’s rules find", "s"),
         ("Maps are cached", "a"),
         ("Forms are never saved", "r"),
         ("Drawn from a session", "a"),

@@ -41,7 +41,7 @@ def test_the_graph_pans_zooms_and_leads_on(hub, sign_in):
     assert view()[2] > scale
 
     button(page, "Fit all").click()
-    button(page.locator(".canvas"), "Desks cost more").locator(".dot").click()
+    page.locator(".node", has_text="Desks cost more").locator(".dot").click()
     expect(rows(page)).to_have_text(["Desks cost more"])
     link(page, "Centre here").click()
     expect(page.locator(".node")).to_have_count(4)
@@ -58,7 +58,7 @@ def test_a_crowded_graph_shows_a_neighbourhood(hub, sign_in):
     show(page, f"graph?id={centre}")
     expect(page.locator(".node")).to_have_count(60)
     expect(page.locator(".note")).to_contain_text("nearest")
-    expect(button(page.locator(".canvas"), "The centre")).to_be_in_viewport()
+    expect(page.locator(".node", has_text="The centre")).to_be_in_viewport()
 
 
 def test_an_entity_has_a_profile(hub, sign_in):

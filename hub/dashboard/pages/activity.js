@@ -60,7 +60,8 @@ function row(event) {
   const link = (id, text) => h("a.text", { href: to("memory", { id }), "data-focus": event.at + id }, text);
   const { ids, reason, excerpt, operation } = event;
   let subject = ids.length ? h("code", ids[0].slice(0, 8)) : h("span.muted", "no memories");
-  if (reason) subject = h("span.text", prose(reason));
+  if (event.action === "proposed") subject = h("a", { href: to("inbox") }, "A change, sent to the inbox");
+  else if (reason) subject = h("span.text", prose(reason));
   else if (excerpt) subject = link(ids[0], excerpt + ([...excerpt].length >= 80 ? "…" : ""));
   else if (ids.length > 1) subject = [count(ids.length), h("span.ids", ids.slice(0, 4).map((id) => link(id, id.slice(0, 8))), ids.length > 4 && "…")];
   return h("li",

@@ -10,6 +10,6 @@ export default async function archive(query, signal) {
   return [
     heading("Archive", "Out of your agents’ way, but not lost. Restore it, or erase it for good."),
     tabs("Archive", [["", "Archived"], ["forgotten", "Forgotten"]], forgotten ? "forgotten" : "", (show) => to("archive", { show })),
-    await listing(query, signal, await call("overview"), { fixed, actions: ["restore", "erase"], nothing }),
+    await listing(query, signal, call("overview"), { fixed, actions: ["restore", "erase"], nothing }),
   ];
 }

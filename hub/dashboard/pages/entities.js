@@ -3,9 +3,11 @@ import { call } from "../api.js";
 import { edit } from "../changes.js";
 import { fill, h, icon } from "../dom.js";
 import { badge, button, card, empty, heading, summaries, toneOf, who } from "../widgets.js";
-import { count, number, spaced, when } from "../words.js";
+import { count, number, when } from "../words.js";
 
 const MOST_LISTED = 5000, MOST_SHOWN = 120;
+// The types that say what an entity is. Any other says only what was written about it.
+const KINDS = ["person", "organization", "place", "project", "event", "skill", "resource"];
 
 export default async function page(query) {
   if (query.name) return profile(query.name);
@@ -16,7 +18,7 @@ export default async function page(query) {
   const results = h(".stack");
   const tile = (one) => h("li", h("a.card.tile", { href: to("entities", { name: one.name }) },
     h("span.avatar", { class: toneOf(one.type), "aria-hidden": "true" }, [...one.name][0].toUpperCase()),
-    h("span", h("strong.text", one.name), h("small.muted", `${spaced(one.type)} · ${count(one.memories)}`))));
+    h("span", h("strong.text", one.name), h("small.muted", KINDS.includes(one.type) && `${one.type} · `, count(one.memories)))));
   const show = (words) => {
     const found = entities.filter((one) => one.name.toLowerCase().includes(words.trim().toLowerCase()));
     fill(results,

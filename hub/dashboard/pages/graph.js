@@ -7,6 +7,8 @@ import { FAMILIES, empty, filter, heading, iconButton, notes, summary, toneOf } 
 import { clip, count, spaced } from "../words.js";
 
 const MOST_NODES = 60;
+// Letters in a line of a label.
+const LINE = 18;
 
 export default async function page(query, signal) {
   const [reply, known] = await Promise.all([
@@ -41,6 +43,14 @@ function model({ memories, links }) {
   return [[...nodes.values()], edges];
 }
 
+/** A label on two lines at most, broken between words where it has any. */
+function lines(label) {
+  const letters = [...clip(label, 3 * LINE).trim()];
+  if (letters.length <= LINE) return [letters.join("")];
+  const space = letters.lastIndexOf(" ", LINE), end = space > 0 ? space : LINE;
+  return [letters.slice(0, end).join(""), clip(letters.slice(end).join("").trim(), LINE)];
+}
+
 function drawing(nodes, edges, signal) {
   arrange(nodes, edges);
   const panel = h(".card.panel", { "aria-live": "polite" });
@@ -68,8 +78,11 @@ function drawing(nodes, edges, signal) {
 
   for (const edge of edges) {
     const { source, target } = edge;
+    const angle = (Math.atan2(target.y - source.y, target.x - source.x) * 180) / Math.PI;
+    const middle = `translate(${(source.x + target.x) / 2} ${(source.y + target.y) / 2}) rotate(${angle})`;
     edge.element = svg("g.edge", { class: edge.relation === "contradicts" && "opposed" },
-      svg("line", { x1: source.x, y1: source.y, x2: target.x, y2: target.y }));
+      svg("line", { x1: source.x, y1: source.y, x2: target.x, y2: target.y }),
+      target.memory && svg("path", { d: "M-4-4l6 4-6 4", transform: middle }));
   }
   for (const node of nodes) {
     const radius = 7 + Math.min(6, edges.filter(touches(node)).length);
@@ -81,10 +94,10 @@ function drawing(nodes, edges, signal) {
     };
     node.element = svg("g.node",
       { class: node.memory ? toneOf(node.memory.type) : "entity", transform: `translate(${node.x} ${node.y})`, tabindex: 0, role: "button",
-        "aria-label": clip(node.label, 120), onclick: () => choose(node), ondblclick: () => open(node), onkeydown },
+        onclick: () => choose(node), ondblclick: () => open(node), onkeydown },
       svg("circle.halo", { r: radius + 6 }),
       node.memory ? svg("circle.dot", { r: radius }) : svg("rect.dot", { x: -radius, y: -radius, width: 2 * radius, height: 2 * radius, rx: 4 }),
-      svg("text", { y: radius + 17 }, clip(node.label, 26)));
+      svg("text", { y: radius + 2 }, lines(node.label).map((line) => svg("tspan", { x: 0, dy: 15 }, `${line} `))));
   }
   const scene = svg("g", edges.map((edge) => edge.element), nodes.map((node) => node.element));
   const canvas = svg("svg.canvas", { tabindex: 0, role: "group", "aria-label": "Graph. Arrow keys pan, plus and minus zoom, and Tab moves between memories." }, scene);
@@ -93,7 +106,7 @@ function drawing(nodes, edges, signal) {
   const degree = (node) => (node.memory?.depth === 0 ? Infinity : node.memory ? edges.filter(touches(node)).length : 0);
   const first = nodes.reduce((best, node) => (degree(node) > degree(best) ? node : best));
   choose(first);
-  addEventListener("drawn", () => (view.fit(0.7), view.reveal(first)), { signal });
+  addEventListener("drawn", () => (view.fit(0.65), view.reveal(first)), { signal });
   const legend = h("ul.legend", Object.entries(FAMILIES).map(([tone, [label]]) => h("li", { class: tone }, label)), h("li.entity", "Entity"));
   return h(".columns.graph",
     h(".card.flush.stage", canvas,

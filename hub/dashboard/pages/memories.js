@@ -3,7 +3,7 @@ import { call } from "../api.js";
 import { edit } from "../changes.js";
 import { h, icon } from "../dom.js";
 import { listing } from "../listing.js";
-import { button, empty, filter, heading, who } from "../widgets.js";
+import { button, empty, extended, filter, heading, who } from "../widgets.js";
 import welcome from "./welcome.js";
 
 export function viewingAs(query) {
@@ -13,17 +13,19 @@ export function viewingAs(query) {
 }
 
 export default async function memories(query, signal) {
-  const known = await call("overview");
-  if (!known.memories) return welcome(known, signal);
-  const viewers = [["", "View as you"], ...known.agents.map((name) => [name, `View as ${name}`])];
+  const known = call("overview");
   const nothing = query.as
     ? empty("agents", "This agent sees nothing", "Its rules are on the Agents page.")
     : empty("memories", "No current memories", "What was archived or forgotten is in the archive.");
+  const actions = ["confirm", "flag", "pin", "unpin", "archive", "forget", "erase"];
+  const list = await listing(query, signal, known, { actions, nothing });
+  if (list.contains(nothing) && !(await known).memories) return welcome(await known, signal);
+  const viewer = filter("View as", [["", "View as you"]], query.as, (name) => go("memories", { ...query, as: name, auth: "", page: "" }));
   return [
     heading("Memories", "What your agents know, and who told them.",
-      filter("View as", viewers, query.as, (name) => go("memories", { ...query, as: name, auth: "", page: "" })),
+      extended(viewer, known.then(({ agents }) => agents.map((name) => [name, `View as ${name}`]))),
       !query.as && button([icon("plus"), "Add memory"], () => edit(null, { project: query.project }), { kind: "primary" })),
     viewingAs(query),
-    await listing(query, signal, known, { actions: ["confirm", "flag", "pin", "unpin", "archive", "forget", "erase"], nothing }),
+    list,
   ];
 }

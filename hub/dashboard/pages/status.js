@@ -8,7 +8,7 @@ import { bytes, count, number, prose, when } from "../words.js";
 export default async function page(query, signal) {
   // One part that fails, such as a sync folder that is gone, must not hide the others.
   const part = (operation, draw) => call(operation).then(draw, problem);
-  const [status, ...parts] = await Promise.all([call("status"), part("agents", clients), part("sync.status", sync), part("backup.list", backups)]);
+  const [status, connected, synced, saved] = await Promise.all([call("status"), part("agents", clients), part("sync.status", sync), part("backup.list", backups)]);
   const { database, model, notes = [] } = status;
   const meaning = status.search === "hybrid";
   if (model.pending || ["loading", "downloading"].includes(model.state)) poll(3, signal, () => refresh());
@@ -33,7 +33,9 @@ export default async function page(query, signal) {
         ["Vectors", meaning && database.vectors],
         ["Problem", model.problem],
       ])),
-      ["Clients", "Sync", "Backups"].map((title, index) => card(title, parts[index]))),
+      card("Sync", synced),
+      card("Backups", saved)),
+    card("Clients", connected),
   ];
 }
 
