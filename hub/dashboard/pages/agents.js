@@ -43,7 +43,7 @@ function permissions(grid, by) {
     const label = `${name(row)}${row.auth === "token" ? " with a token" : ""}, ${title(column)}`;
     const more = { kind: "cell", title: `By ${one.reason}`, "aria-label": `${label}: ${one.level}, ${SOURCES[one.source]}`, "data-focus": label };
     const edit = (anchor) => editCell(label, { agent: row.agent, project: column.project, domain: column.domain }, one, grid.levels, anchor);
-    return h("td", { class: one.source }, button([level(one.level), h("small", SOURCES[one.source])], edit, more));
+    return h("td", { class: one.source }, button([level(one.level), " ", h("small", SOURCES[one.source])], edit, more));
   };
   const way = (row) => row.agent !== "*" && h("small.muted", row.auth === "token" ? "with a token" : "on this machine");
   return h(".scrolls", h("table.grid",
