@@ -35,7 +35,11 @@ def digest(*parts: str) -> str:
 
 
 def _check_time(text: str) -> str:
-    times.epoch(text)
+    """A zone can put a valid date outside the years that can be shown, which would fail every later read."""
+    try:
+        times.iso(times.epoch(text))
+    except (OverflowError, OSError):
+        raise ValueError("is out of range") from None
     return text
 
 

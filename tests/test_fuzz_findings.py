@@ -57,6 +57,17 @@ def test_a_deep_entry_is_refused_whole(hub):
         hub.merge("\n".join(map(json.dumps, [header, *entries])).encode())
 
 
+@pytest.mark.parametrize("moment", ["9999-12-31T23:59:59-23:59", "0001-01-01T00:00:00+23:59"])
+def test_an_entry_with_a_time_that_cannot_be_shown_is_refused(hubs, moment):
+    here, there = hubs(), hubs()
+    there.owner.write("We use pnpm")
+    rows = list(map(json.loads, there.export().splitlines()))
+    next(row for row in rows if row.get("slot") == "content")["body"]["valid_to"] = moment
+    with pytest.raises(InvalidInput, match="not a valid entry"):
+        here.merge("\n".join(map(json.dumps, rows)).encode())
+    assert here.owner.listed(include_inactive=True) == []
+
+
 def test_an_edited_export_is_not_taken_for_a_list_of_memories(hub):
     hub.owner.write("We use pnpm")
     with pytest.raises(InvalidInput, match="is a hub export that was edited"):
