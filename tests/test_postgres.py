@@ -185,6 +185,27 @@ def test_hidden_memories_take_no_place_in_the_top_k(url, hubs):
         assert hub.agent("intern").found(query, limit=1) == [visible]
 
 
+def test_everyday_calls_do_not_read_every_entry(postgres, url, hubs):
+    def rows_read():
+        """A connection reports its counts when it ends."""
+        others = "SELECT 1 FROM pg_stat_activity WHERE usename = 'hub' AND datname = current_database()"
+        until(lambda: not postgres.sql(others, url))
+        counts = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'entries'"
+        return postgres.sql(counts, url)[0][0]
+
+    hub = hubs(url=url)
+    hub.owner("upload", items=[f"Invoice {number} is due" for number in range(1000)])
+    hub.close()
+    postgres.sql("ANALYZE", url)
+    before, hub = rows_read(), hubs(url=url)
+    # Enough of them for the server to consider one plan for all parameters.
+    for text in [word() for _ in range(15)]:
+        hub.owner.write(text)
+        assert hub.owner.found(text) == [text]
+    hub.close()
+    assert rows_read() - before < 1000
+
+
 def test_an_export_moves_a_hub_to_postgresql_and_back(url, hubs):
     laptop, team, back = hubs(url=""), hubs(url=url), hubs(url="")
     fill(laptop)
