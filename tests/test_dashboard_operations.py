@@ -14,6 +14,23 @@ def test_a_bulk_action_changes_all_or_none_and_is_undone(hub):
     assert len(hub.owner.listed()) == 2
 
 
+def test_each_bulk_action_has_an_undo(hub):
+    def state(id):
+        memory = hub.owner.get(id)
+        return [memory.get(name) for name in ("confidence", "flagged", "permanence", "forgotten")]
+
+    first = {"unpin": "pin", "restore": "forget"}
+    for action in ("confirm", "flag", "pin", "unpin", "archive", "forget", "restore"):
+        id = hub.agent("cursor").write(f"A note to {action}")
+        if action in first:
+            hub.owner(first[action], ids=[id])
+        before = state(id)
+        batch = hub.owner("bulk", action=action, ids=[id])["undo"]
+        assert state(id) != before, action
+        hub.owner("revert", undo=batch)
+        assert state(id) == before, action
+
+
 def test_viewing_as_an_agent_gives_its_own_replies_and_cannot_write(hub):
     hidden = hub.owner.write("Refunds take a week", project="billing")
     hub.agent("codex").write("My own note", private=True)
