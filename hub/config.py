@@ -1,5 +1,6 @@
 """Settings, from `config.toml` in the data folder and from the environment."""
 
+import json
 import os
 import socket
 from collections.abc import Mapping
@@ -139,10 +140,30 @@ def load(folder: str) -> Settings:
         raise InvalidInput(f"In {path}, `{name}` {problem}.", "Correct it or remove it.") from None
 
 
+def check_change(folder: str, section: str, values: Mapping[str, object]) -> bool:
+    """Whether the file must be written. A read-only one, as in a container, must hold the values already."""
+    path = os.path.join(folder, FILE)
+    if not os.path.exists(path) or os.access(path, os.W_OK):
+        return True
+    held = load(folder).model_dump(mode="json")[section]
+    if edits := [
+        f"`{name} = {json.dumps(value, ensure_ascii=False)}`"
+        for name, value in values.items()
+        if value != held[name]
+    ]:
+        raise InvalidInput(
+            f"{path} is read-only, so nothing was changed.",
+            f"Set {' and '.join(edits)} under [{section}] where it is kept, then run this again.",
+        )
+    return False
+
+
 def change(folder: str, section: str, values: Mapping[str, object]) -> None:
     """Sets values in the file, and keeps its comments and all else."""
     import tomlkit
 
+    if not check_change(folder, section, values):
+        return
     path = os.path.realpath(os.path.join(folder, FILE))
     document = tomlkit.parse(textfile.read_text(path) if os.path.exists(path) else "")
     document.setdefault(section, tomlkit.table()).update(values)

@@ -142,7 +142,7 @@ def test_a_change_on_one_hub_applies_to_the_next_call_on_the_other(team):
         assert team.call(other.url, token, "search", query=text).status_code == 401
 
 
-def test_no_write_is_lost_or_doubled_when_a_hub_is_killed_and_the_database_crashes(team):
+def test_no_write_is_lost_or_doubled_when_a_hub_is_killed_and_the_database_crashes_and_restarts(team):
     crowd = Crowd(team, "crowd", CLIENTS)
 
     def trouble():
@@ -156,6 +156,8 @@ def test_no_write_is_lost_or_doubled_when_a_hub_is_killed_and_the_database_crash
         team.database.crash()
         until(lambda: not team.ready(URL))
         team.database.start()
+        crowd.advance(2)
+        team.database.restart()
         crowd.advance(2)
 
     crowd.through(trouble)

@@ -228,6 +228,20 @@ def test_metrics_have_their_own_secret_and_no_label_that_a_caller_chose(hub, lis
     assert (found["hub_vector_backlog",], found["process_resident_memory_bytes",] > 0) == (0, True)
 
 
+def test_a_read_only_settings_file_stops_a_preset_whole_and_names_the_edit(hub, monkeypatch):
+    # Root may write any file, so the mode alone would not do.
+    access = os.access
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: not str(path).endswith(".toml") and access(path, mode)
+    )
+    preset = {"defaults": {"token": "none"}, "rule": [{"agent": "bot", "level": "read-write"}]}
+    with pytest.raises(InvalidInput, match=r'read-only.*`token = "none"` under .permissions.'):
+        hub.owner("permissions.apply", **preset)
+    assert hub.owner("permissions.list")["rules"] == []
+    hub.configure('[permissions]\ntoken = "none"')
+    assert len(hub.owner("permissions.apply", **preset)["rules"]) == 1
+
+
 def test_a_certificate_must_come_from_the_trusted_authority_for_that_name(hub, listen, scratch, monkeypatch):
     real, other = (authority.issue(scratch / name, "localhost") for name in ("real", "other"))
     port = listen(plain_http=False, cert=str(real.cert), key=str(real.key))[1].base_url.port

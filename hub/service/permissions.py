@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from hub import paths, times
+from hub import config, paths, times
 from hub.errors import NotFound
 from hub.model import Json
 from hub.policy import Rule
@@ -90,6 +90,7 @@ def apply(call: Call, request: Preset) -> Json:
     defaults = request.defaults.model_dump(exclude_none=True)
     before = call.hub.rules()
     if not request.dry_run:
+        config.check_change(call.hub.folder, "permissions", defaults)
         _change(call, call.store.access.grants() if request.replace else [], list(request.rule))
         call.hub.change_settings("permissions", defaults)
         call.events += [("granted", f"default for {who} agents: {level}") for who, level in defaults.items()]
