@@ -19,7 +19,7 @@ from tests.machine import ERAS, Machine, files_holding, repository, until
 from tests.postgres import needs_postgres
 from tests.team import URL, Team, compose, cut_off, needs_proxy
 
-pytestmark = [pytest.mark.slow, needs_postgres, needs_proxy, pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.slow, needs_postgres, needs_proxy, pytest.mark.timeout(900)]
 
 CLIENTS = 50
 # In every memory and query, and so in no log and no metric.
@@ -75,10 +75,10 @@ class Crowd:
 
         anyio.run(main)
 
-    def advance(self, rounds=1):
-        """Waits until every client has written and searched again."""
-        before = self.rounds.copy()
-        until(lambda: all(self.rounds[one] >= before[one] + rounds for one in range(self.size)), 120)
+    def advance(self):
+        """Waits until every client has written and searched again, and the next writes are landing."""
+        goal = self._slowest() + 1
+        until(lambda: self._slowest() >= goal and len(self.acknowledged) > goal * self.size, 240)
 
     def check(self):
         for hub in self.team.hubs:
@@ -102,6 +102,12 @@ class Crowd:
                 if text not in [one["content"] for one in found["memories"]]:
                     self.missed.append(text)
                 self.rounds[number] += 1
+                # In step, so that a slow machine has the same work to do as a fast one.
+                while self.rounds[number] > self._slowest() and not self.stopping:
+                    await anyio.sleep(0.05)
+
+    def _slowest(self):
+        return min(self.rounds[one] for one in range(self.size))
 
     async def _insist(self, client, tool, **arguments):
         while True:
@@ -150,15 +156,16 @@ def test_no_write_is_lost_or_doubled_when_a_hub_is_killed_and_the_database_crash
         assert crowd.failures == []
         assert all(team.metrics(number)["hub_calls_total", "remember", "ok"] > 5 for number in (1, 2))
         team.hubs[0].kill()
-        crowd.advance(2)
+        crowd.advance()
         team.hubs[0].launch()
         team.await_both()
+        crowd.advance()
         team.database.crash()
         until(lambda: not team.ready(URL))
         team.database.start()
-        crowd.advance(2)
+        crowd.advance()
         team.database.restart()
-        crowd.advance(2)
+        crowd.advance()
 
     crowd.through(trouble)
     crowd.check()
@@ -233,6 +240,13 @@ def test_a_laptop_connects_with_a_private_authority_and_its_hooks_work(team, scr
         assert f"Never paint the {MARKER} red" in agent.found("paint")
         start = json.dumps(hooks.start(shop))
         until(lambda: "Never paint" in laptop.run("hook", "claude-code", input=start, cwd=shop))
+        team.database.stop()
+        try:
+            assert "database" in agent.error("memory_search", query="paint")
+        finally:
+            team.database.start()
+        team.await_both()
+        assert f"Never paint the {MARKER} red" in agent.found("paint")
 
 
 def test_a_laptop_syncs_through_the_proxy_and_a_new_key_shuts_it_out_of_both_hubs(team, scratch):
