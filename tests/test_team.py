@@ -6,6 +6,7 @@ import os
 import signal
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import anyio
@@ -146,6 +147,17 @@ def test_a_change_on_one_hub_applies_to_the_next_call_on_the_other(team):
         assert team.call(other.url, token, "remember", content=text).json()["error"]["code"] == "refused"
         one.run("token", "revoke", agent)
         assert team.call(other.url, token, "search", query=text).status_code == 401
+
+
+def test_a_retry_that_races_its_first_try_on_the_other_hub_is_stored_once(team):
+    token = team.token("racer")
+    with ThreadPoolExecutor(2) as pool:
+        for number in range(5):
+            text = f"The {MARKER} of race {number} is moored"
+            sent = [pool.submit(team.call, hub.url, token, "remember", content=text) for hub in team.hubs]
+            replies = [one.result().json()["result"] for one in sent]
+            assert sorted(one["status"] for one in replies) == ["created", "reinforced"]
+            assert replies[0]["id"] == replies[1]["id"]
 
 
 def test_no_write_is_lost_or_doubled_when_a_hub_is_killed_and_the_database_crashes_and_restarts(team):
