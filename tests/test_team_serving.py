@@ -242,6 +242,20 @@ def test_a_read_only_settings_file_stops_a_preset_whole_and_names_the_edit(hub, 
     assert len(hub.owner("permissions.apply", **preset)["rules"]) == 1
 
 
+def test_a_write_that_its_own_retry_overtakes_is_folded_into_it(hub):
+    entries, retries = hub.hub.store.entries, []
+
+    def overtaken(*arguments, **options):
+        del entries.merge
+        retries.append(hub.owner.write("The zeppelin is moored"))
+        return entries.merge(*arguments, **options)
+
+    entries.merge = overtaken
+    reply = hub.owner("remember", content="The zeppelin is moored")
+    assert (reply["status"], [reply["id"]]) == ("reinforced", retries)
+    assert len(hub.owner("list")["memories"]) == 1
+
+
 def test_a_certificate_must_come_from_the_trusted_authority_for_that_name(hub, listen, scratch, monkeypatch):
     real, other = (authority.issue(scratch / name, "localhost") for name in ("real", "other"))
     port = listen(plain_http=False, cert=str(real.cert), key=str(real.key))[1].base_url.port

@@ -3,7 +3,7 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -178,7 +178,9 @@ class Call:
         """An entry that replaces all the slot's present heads."""
         return self.entry(memory.id, slot, body, history.heads(self.entries_of(memory), slot))
 
-    def commit(self, entries: Sequence[Screened], status: str) -> str:
+    def commit(
+        self, entries: Sequence[Screened], status: str, check: Callable[[], None] | None = None
+    ) -> str:
         """Stores the entries durably, or queues them for review. Returns `status`, or `proposed`."""
         if not (self._projects or self.caller.is_owner):
             raise AssertionError("commit without permit")
@@ -194,7 +196,7 @@ class Call:
             if len(contents) == 1
             else None
         )
-        self.store.entries.merge([*records, *entries])
+        self.store.entries.merge([*records, *entries], check=check)
         self.place.remember_folders(self._projects.values())
         self.place.known = self.hub.projects() if records else self.place.known
         if 0 < len(reworded) <= _EMBEDDED_AT_ONCE:

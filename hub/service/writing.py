@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import Field
@@ -73,7 +74,34 @@ def remember(call: Call, request: Statement) -> Json:
         request = request.model_copy(update=checkpoints.checked(request.content, request.data, request.files))
     body = compose(call, request, project)
     # A checkpoint says how things stand now, so only a retry repeats one.
-    same = checkpoints.retried(call, body, project) if is_checkpoint else _exact_repeat(call, body, project)
+    repeated = checkpoints.retried if is_checkpoint else _exact_repeat
+
+    def still_new() -> None:
+        if first := repeated(call, body, project):
+            raise _Overtaken(first)
+
+    try:
+        return _save(call, request, project, body, repeated(call, body, project), still_new)
+    except _Overtaken as overtaken:
+        return _save(call, request, project, body, overtaken.first, still_new)
+
+
+class _Overtaken(Exception):
+    """The same text landed while this write waited for its turn, as when a retry meets its first try."""
+
+    def __init__(self, first: Memory) -> None:
+        self.first = first
+
+
+def _save(
+    call: Call,
+    request: Statement,
+    project: Project,
+    body: Content,
+    same: Memory | None,
+    still_new: Callable[[], None],
+) -> Json:
+    is_checkpoint = request.type == checkpoints.TYPE
     id = same.id if same else new_id()
     entries = _reinforcement(call, same, body) if same else [call.entry(id, "content", body)]
     outdated = [memory for memory in map(call.editable, request.supersedes) if memory.id != id]
@@ -85,7 +113,7 @@ def remember(call: Call, request: Statement) -> Json:
     ]
     reply: Json = {
         "id": id,
-        "status": call.commit(entries, "reinforced" if same else "created"),
+        "status": call.commit(entries, "reinforced" if same else "created", None if same else still_new),
         "project": project.name if project.key else None,
         "scope": views.scope_name(project),
     }

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,9 +40,19 @@ class Entries:
         self._shared = database.shared
         self._flags = Flags(database.shared, flags)
 
-    def merge(self, incoming: Sequence[Screened], held: Collection[str] = ()) -> Merged:
-        """Adds what is new, all or nothing. `held` names entries whose text agents must not see."""
+    def merge(
+        self,
+        incoming: Sequence[Screened],
+        held: Collection[str] = (),
+        check: Callable[[], None] | None = None,
+    ) -> Merged:
+        """Adds what is new, all or nothing. `held` names entries whose text agents must not see.
+
+        `check` runs once no other writer can come between, and may raise to add nothing.
+        """
         with self._shared.write() as connection:
+            if check:
+                check()
             subjects, was_held = _load(connection, {entry.subject for entry in incoming})
             merged = _compare(connection, incoming, subjects)
             if not merged.added:
