@@ -431,7 +431,7 @@ def test_init_takes_only_a_folder_of_its_own(hub, scratch):
 
 def test_init_needs_no_folder_and_keeps_its_key_when_it_gets_one(hub, folder):
     hub.owner.write("One")
-    assert "for you alone" in hub.owner("sync.init")["notes"][0]
+    assert ("in the database" if hub.url else "for you alone") in hub.owner("sync.init")["notes"][0]
     assert "no folder" in sync(hub)["notes"][0]
     before = invitation(hub)
     assert hub.owner("sync.init", folder=str(folder))["published"] == 1
