@@ -15,6 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 SCENARIOS = ("kills", "disk", "readonly", "damage", "download", "clock", "crowd", "upgrade", "soak")
+KILLED = ("writes", "imports", "erasures", "sync", "migration")
 _MOUNTING = {"disk", "readonly"}
 _IN_NAMESPACE = "STRESS_HAS_OWN_MOUNTS"
 
@@ -24,6 +25,7 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=SCENARIOS)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kills", type=int, default=200, help="that land inside an operation, in all")
+    parser.add_argument("--inside", nargs="+", choices=KILLED, default=KILLED, help="only these kills")
     parser.add_argument("--clients", type=int, default=50, help="in the crowd")
     parser.add_argument("--calls", type=int, default=20_000, help="in the soak")
     options = parser.parse_args()

@@ -31,7 +31,9 @@ def run(trial: Trial) -> Rows:
 
     def admits(token: str) -> bool:
         headers = {"Authorization": f"Bearer {token}"}
-        return httpx2.post(f"{url}/call", json={"operation": "rights"}, headers=headers).is_success
+        return httpx2.post(
+            f"{url}/call", json={"operation": "rights"}, headers=headers, timeout=120
+        ).is_success
 
     call("sync.init", folder=str(shared))
     other.run("sync", "join", shared, "--yes", input=call("sync.invite")["code"])

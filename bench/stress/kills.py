@@ -37,7 +37,8 @@ def run(trial: Trial) -> Rows:
         "sync": (_sync, "both machines ended with every memory"),
         "migration": (_migration, "each finished at the next start"),
     }
-    for title, (rounds, result) in kinds.items():
+    for title in trial.options.inside:
+        rounds, result = kinds[title]
         wanted = -(-trial.options.kills // len(kinds))
         landed = _until_enough(trial, rounds, wanted)
         trial.check(sum(landed) == wanted, f"only {sum(landed)} kills landed inside {title}")
