@@ -1,6 +1,7 @@
 """What the scenarios share: scratch machines, seeded notes, and the checks."""
 
 import argparse
+import os
 import random
 import re
 import string
@@ -120,7 +121,7 @@ def injected(machine: Machine, code: str) -> dict[str, str]:
     folder = machine.home / f"injected{len(list(machine.home.glob('injected*')))}"
     folder.mkdir()
     (folder / "sitecustomize.py").write_text(code)
-    return {"PYTHONPATH": str(folder)}
+    return {"PYTHONPATH": os.pathsep.join(filter(None, (str(folder), machine.env.get("PYTHONPATH"))))}
 
 
 @contextmanager
