@@ -72,6 +72,14 @@ def test_the_doctor_names_a_clock_that_has_jumped(hub, jump, seconds):
     assert f"The clock says {times.iso()[:10]}" in finding.message
 
 
+def test_a_sound_store_is_not_called_damaged_after_a_search_and_more_writes(hub):
+    hub.owner.write("The zeppelin lands at noon")
+    assert hub.owner.found("zeppelin")
+    for number in range(20):
+        hub.owner("upload", items=[f"Invoice {number} is due"])
+    assert not hub.owner("integrity")["damage"]
+
+
 def test_an_erasure_that_dies_after_removing_a_proposal_is_finished(hub, monkeypatch):
     hub.grant("intern", "propose")
     id = hub.agent("intern").write("The door code is zqxjvkwpfh")

@@ -77,11 +77,7 @@ class SqliteDatabase:
         return []
 
     def damage(self) -> list[str] | None:
-        lines: list[str] = []
-        for file in (self.shared, self.local):
-            with file.read() as connection:
-                lines += connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars().all()
-        return [line for line in lines if line != "ok"]
+        return [*self.shared.damage(), *self.local.damage()]
 
     def ping(self) -> None:
         for file in (self.shared, self.local):

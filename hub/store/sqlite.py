@@ -98,6 +98,13 @@ class SqliteFile:
                 raw.execute("BEGIN IMMEDIATE")
                 yield self._writer
 
+    def damage(self) -> list[str]:
+        """On a new connection: one that has searched checks FTS5 against a stale cache, and cries wolf."""
+        with self._explained(), self._readers.connect() as connection:
+            _raw(connection).execute("BEGIN")
+            lines = connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars().all()
+        return [line for line in lines if line != "ok"]
+
     def compact(self) -> bool:
         """Rewrites the file without its deleted data. False if a reader kept some in the journal."""
         with self._lock, self._explained():
