@@ -30,7 +30,7 @@ def old_store(folder, count):
     file.close()
 
 
-@pytest.mark.filterwarnings("ignore:Did not recognize type .vector.", "ignore:Couldn.t determine database")
+@pytest.mark.sqlite  # It needs reflection; see hub/store/postgres/dialect.py.
 def test_the_migrations_make_the_declared_tables(hub):
     database = hub.hub.store.database
     for part, declared in ((database.shared, tables.Shared), (database.local, tables.Local)):

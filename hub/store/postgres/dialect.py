@@ -16,6 +16,7 @@ _ESCAPE = re.compile("\x01([\x01\x02])")
 
 @compiles(Integer, "postgresql")
 def _wide(*_: Any, **__: Any) -> str:
+    """Parameters are cast to it too, which breaks SQLAlchemy's reflection: no migration may reflect."""
     return "BIGINT"
 
 
