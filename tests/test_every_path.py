@@ -1,6 +1,7 @@
 """Three promises, checked on every registered operation, tool, resource, route and hook."""
 
 import re
+from unittest.mock import patch
 
 import pytest
 from starlette.testclient import TestClient
@@ -33,7 +34,11 @@ def routes(hub, token, text, id):
         "content": text,
     }
     body |= {"operation": "remember", "arguments": {"content": text}}
-    with TestClient(application, "http://127.0.0.1:7391", client=("127.0.0.1", 50000)) as client:
+    with (
+        # The walk fails more often than the guard allows, and when it is held back depends on the clock.
+        patch("hub.server.guard.FAILURES_PER_MINUTE", 10_000),
+        TestClient(application, "http://127.0.0.1:7391", client=("127.0.0.1", 50000)) as client,
+    ):
         for route in ROUTES:
             for method in ("GET", "POST", "PUT", "DELETE"):
                 for headers in ({"Authorization": f"Bearer {token}"}, {}):
