@@ -72,14 +72,24 @@ def test_the_doctor_names_a_clock_that_has_jumped(hub, jump, seconds):
     assert f"The clock says {times.iso()[:10]}" in finding.message
 
 
+@pytest.mark.sqlite
 def test_a_sound_store_is_not_called_damaged_after_a_search_and_more_writes(hub):
-    hub.owner.write("The zeppelin lands at noon")
-    assert hub.owner.found("zeppelin")
-    for number in range(20):
-        hub.owner("upload", items=[f"Invoice {number} is due"])
-    assert not hub.owner("integrity")["damage"]
+    database = hub.hub.store.database
+
+    def write(statement):
+        with database.shared.write() as connection:
+            connection.exec_driver_sql(statement)
+
+    write("CREATE VIRTUAL TABLE words USING fts5(text)")
+    for _ in range(2):
+        with database.shared.read() as connection:
+            connection.exec_driver_sql("SELECT * FROM words('zeppelin')").all()
+        for number in range(20):
+            write(f"INSERT INTO words VALUES ('zeppelin {number}')")
+    assert database.damage() == []
 
 
+@pytest.mark.sqlite
 def test_an_erasure_that_dies_after_removing_a_proposal_is_finished(hub, monkeypatch):
     hub.grant("intern", "propose")
     id = hub.agent("intern").write("The door code is zqxjvkwpfh")
@@ -113,11 +123,13 @@ def test_an_older_client_leaves_the_start_to_the_newer_one_but_not_for_ever(mach
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+@pytest.mark.sqlite
 def test_a_hub_that_cannot_write_why_it_failed_is_still_explained(machine):
     no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
     assert "cannot be written: File too large" in machine.error("list", **with_fault(machine, no_room))
 
 
+@pytest.mark.sqlite
 def test_a_restore_in_a_read_only_folder_is_refused_clearly(scratch, monkeypatch):
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     with pytest.raises(Unavailable, match="is read-only"):
@@ -136,6 +148,7 @@ def test_what_a_killed_download_left_is_removed(mirror, tmp_path):  # noqa: F811
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("scenario", ["kills", "disk", "readonly", "damage", "download", "clock", "upgrade"])
+@pytest.mark.sqlite
 def test_a_small_stress_run(scenario):
     command = [sys.executable, "-m", "bench.stress", "--only", scenario, "--kills", "10"]
     done = subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True, text=True)

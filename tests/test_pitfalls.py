@@ -32,6 +32,7 @@ def tool(hub, name, **arguments):
     return mcp.handle(hub.hub, caller, "full", "tools/call", {"name": name, "arguments": arguments})
 
 
+@pytest.mark.sqlite
 def test_hooks_commands_sync_and_tools_together_write_through_one_connection(hubs, scratch, monkeypatch):
     writers, connect = {}, sqlite.driver.connect
 
@@ -240,6 +241,7 @@ def test_every_hook_lets_the_user_proceed_while_the_hub_is_suspended(machine):
 
 @pytest.mark.slow
 @pytest.mark.timeout(600)
+@pytest.mark.sqlite
 def test_memories_outlive_a_reinstall_of_the_wheel(machine, scratch):
     def pip(*arguments):
         # The real home may hold pip's settings.
