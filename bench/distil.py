@@ -26,7 +26,7 @@ from typing import NamedTuple
 from hub import service
 from hub.events import Event
 from hub.model import Caller, new_id
-from hub.service import distilling
+from hub.service.sessions import distilling
 
 OWNER = Caller("owner", "cli", "owner")
 _STEP = re.compile(r"(?m)^(\w+): ?(.*(?:\n  .*)*)")

@@ -20,7 +20,7 @@ from hub import service
 from hub.model import Caller, Json
 from hub.server.daemon import Options
 from hub.server.listener import HttpListener
-from hub.service import backups
+from hub.service.admin import backups
 from hub.sync import peer
 
 _CHANGES = 20

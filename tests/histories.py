@@ -21,7 +21,7 @@ from hub.errors import InvalidInput
 from hub.model import Caller
 from hub.policy import OWNER_RIGHTS
 from hub.scrub import Scrubber
-from hub.service import backups
+from hub.service.admin import backups
 from hub.store import sqlite
 from hub.store.selection import Selection
 from hub.sync import code

@@ -11,7 +11,8 @@ import pytest
 
 from hub import times
 from hub.errors import HubError, Unavailable
-from hub.service import backups, upkeep
+from hub.service import upkeep
+from hub.service.admin import backups
 from hub.store import backups as files
 from hub.store import recovery
 from tests.machine import files_holding

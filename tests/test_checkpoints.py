@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hub import catalog
-from hub.service.context import tokens
+from hub.service.search.context import tokens
 from tests.hooks import edit, failure, prompt, send, shell, start, stop
 from tests.machine import repository
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from hub.service.context import tokens
+from hub.service.search.context import tokens
 
 WORDS = [
     "queue",

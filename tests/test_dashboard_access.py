@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 
 from hub.server import http
 from hub.server.guard import Limits, Site
-from hub.service import sign_in
+from hub.service.oversight import sign_in
 from tests.machine import files_holding, free_port
 
 LIST = {"operation": "list"}

@@ -9,7 +9,8 @@ import pytest
 from hub import distil
 from hub.events import Event
 from hub.model import new_id
-from hub.service import distilling, upkeep
+from hub.service import upkeep
+from hub.service.sessions import distilling
 from tests.machine import files_holding, repository, until
 from tests.secrets import aws_key, private_key
 from tests.test_distil_rules import MISSING, commit, ran, reply, user

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from hub import times
-from hub.service import distilling
+from hub.service.sessions import distilling
 from tests.machine import files_holding
 from tests.secrets import anthropic_key, aws_key
 from tests.test_distil import RULE, proposals, work

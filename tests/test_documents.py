@@ -8,7 +8,7 @@ import pytest
 
 from hub import markdown
 from hub.render.documents import RENDERERS
-from hub.service import indexing, sections
+from hub.service.files import indexing, sections
 from tests.machine import files_holding, git, repository
 from tests.secrets import aws_key, private_key
 

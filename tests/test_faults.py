@@ -12,7 +12,8 @@ import pytest
 from hub import client, endpoint, times
 from hub.doctor import clock
 from hub.errors import Unavailable
-from hub.service import backups, erasure, tokens
+from hub.service.admin import backups
+from hub.service.oversight import erasure, tokens
 from tests.machine import files_holding, until
 from tests.test_embedding import locate, mirror  # noqa: F401
 from tests.test_process import with_fault

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hub import events, spool
-from hub.service import capture, distilling
+from hub.service.sessions import capture, distilling
 from tests.hooks import captured, cursor, edit, failure, prompt, read, send, shell, start, stop, tool
 from tests.machine import files_holding, git, repository
 from tests.secrets import aws_key

@@ -11,19 +11,11 @@ from hub.importers import chatgpt, database, outline, places, records, source
 from hub.install import document, jsonc
 from hub.scrub import scrubber
 from hub.server import bounds, guard
-from hub.service import (
-    call,
-    context,
-    curation,
-    documents,
-    fields,
-    graph,
-    importing,
-    indexing,
-    recall,
-    sections,
-    upload,
-)
+from hub.service import call, fields
+from hub.service.files import documents, indexing, sections
+from hub.service.knowledge import graph
+from hub.service.memories import curation, importing, upload
+from hub.service.search import context, recall
 from hub.store import activity
 from hub.sync import peer
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hub import config, invite, keys, remote, spool
-from hub.service import tokens
+from hub.service.oversight import tokens
 from hub.sync import code
 
 SAMPLE = Path(__file__).parent / "samples" / "home-1"

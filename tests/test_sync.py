@@ -11,7 +11,7 @@ import pytest
 
 from hub import bundle, keys
 from hub.errors import InvalidInput
-from hub.service import folder_carrier, rounds
+from hub.service.sync import folder_carrier, rounds
 from hub.sync import code
 from hub.sync import folder as folder_files
 from tests.machine import files_holding, git, repository, until

@@ -11,7 +11,8 @@ import pytest
 
 from hub.server.daemon import Options
 from hub.server.listener import HttpListener
-from hub.service import backups, peering
+from hub.service.admin import backups
+from hub.service.sync import peering
 from hub.sync import code, peer
 from tests import namespaces
 from tests.machine import files_holding, free_port, until

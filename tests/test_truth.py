@@ -99,7 +99,7 @@ def test_each_way_to_resolve_a_contradiction(hub, cure):
 
 
 def test_a_failed_check_for_related_memories_loses_nothing(hub, monkeypatch):
-    monkeypatch.setattr("hub.service.likeness.hints", None)
+    monkeypatch.setattr("hub.service.memories.likeness.hints", None)
     assert "check for related memories failed" in hub.owner("remember", content=OLD)["notes"][0]
     assert hub.owner.listed() == [OLD]
 

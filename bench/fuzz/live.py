@@ -21,8 +21,8 @@ from hub.hooks import payloads
 from hub.importers.source import Source
 from hub.model import Caller, to_json
 from hub.server import mcp
-from hub.service import replication
 from hub.service.call import Call
+from hub.service.sync import replication
 
 OWNER = Caller("owner", "cli", "owner")
 AGENT = Caller("cursor", "stdio", "launch", project="shop", session="s")

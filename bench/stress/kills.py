@@ -184,7 +184,7 @@ def _sync(trial: Trial, more: Callable[[], bool]) -> Iterator[bool]:
         seconds = 0.0
         for round in range(_ROUNDS_TO_A_STORE + 1):
             # Not the operation: the hub's own rounds enter that too, and find that they are turned off.
-            with Victim(machine.data, "hub.service:rounds.run") as victim:
+            with Victim(machine.data, "hub.service.sync:rounds.run") as victim:
                 victim.wait_for("up")
                 if not round:
                     diverge()

@@ -19,7 +19,7 @@ def back_up(args: Args) -> None:
 @command("backup list", examples=["hub backup list"])
 def listing(args: Args) -> None:
     """List the backups, newest first. It works while the hub cannot start."""
-    from hub.service import backups
+    from hub.service.admin import backups
 
     result = backups.listing(paths.data_folder())
     rows = [
@@ -48,7 +48,7 @@ def restore(args: Args) -> None:
 
     It stops the hub, and works while the hub cannot start. A damaged file is kept.
     """
-    from hub.service import backups
+    from hub.service.admin import backups
 
     folder = paths.data_folder()
     if args.local and (args.name or args.exact):
@@ -68,7 +68,7 @@ def restore(args: Args) -> None:
 
 
 def _with_the_hub_stopped(repair: Callable[[], Json]) -> Json:
-    from hub.service.backups import Busy
+    from hub.service.admin.backups import Busy
 
     # A waiting client may start another between our stopping one and taking the lock.
     attempts_left = 20

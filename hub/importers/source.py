@@ -155,7 +155,7 @@ class Source:
 class Record(NamedTuple):
     # Such as "line 3".
     place: str
-    # The fields of `hub.service.importing.Imported`.
+    # The fields of `hub.service.memories.importing.Imported`.
     item: Json
 
 

@@ -14,7 +14,7 @@ from hub import paths, service
 from hub.errors import HubError, InvalidInput, Refused
 from hub.model import Caller, Json
 from hub.server.routes import Identity, route
-from hub.service import sign_in
+from hub.service.oversight import sign_in
 from hub.vocabulary import OWNER
 
 KEY_HEADER = "x-hub-key"

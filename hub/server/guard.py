@@ -19,7 +19,7 @@ from hub.errors import HubError, Unavailable
 from hub.model import Caller
 from hub.server.proxy import Proxy
 from hub.server.routes import Identify, Route
-from hub.service import tokens
+from hub.service.oversight import tokens
 
 FAILURES_PER_MINUTE = 30
 _BODY_TIMEOUT = 60

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp
 from hub import service
 from hub.model import Caller
 from hub.server.routes import Identity, route
-from hub.service import vitals
+from hub.service.admin import vitals
 
 if TYPE_CHECKING:
     from hub.server.metrics import Metrics

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 from hub import service
 from hub.errors import InvalidInput
 from hub.server.routes import Identity, route
-from hub.service import peering
+from hub.service.sync import peering
 from hub.sync import peer
 
 

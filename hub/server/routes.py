@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 
 from hub import service
 from hub.model import Caller
-from hub.service import tokens
+from hub.service.oversight import tokens
 from hub.vocabulary import MAX_REQUEST_BYTES
 
 

@@ -1,7 +1,8 @@
 """The filters that searching, listing and bulk actions share."""
 
-from hub.service import domains, fields
+from hub.service import fields
 from hub.service.call import Call
+from hub.service.knowledge import domains
 from hub.service.place import Scope
 from hub.store.selection import Selection, Standing
 

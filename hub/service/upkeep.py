@@ -7,8 +7,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hub.errors import HubError, Unavailable
-from hub.service import backups, capture, distilling, rounds
+from hub.service.admin import backups
 from hub.service.core import Hub
+from hub.service.sessions import capture, distilling
+from hub.service.sync import rounds
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""Memories that come from a project's files, or are about them."""

@@ -1,0 +1,1 @@
+"""What ties memories together: links, entities, domains and progress."""

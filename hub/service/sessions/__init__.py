@@ -1,0 +1,1 @@
+"""What hooks capture, and what is made of it."""
