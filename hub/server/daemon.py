@@ -11,6 +11,7 @@ import filelock
 
 from hub import endpoint, paths, remote
 from hub.errors import HubError, Unavailable
+from hub.server import heap
 
 _UPKEEP_INTERVAL = 5
 
@@ -33,6 +34,7 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
     os.umask(0o077)
     os.environ["HUB_NO_HOOKS"] = "1"  # no tool that the hub starts may feed back into it
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read on import; for small matrices, more threads only spin
+    heap.share_between_threads()
     paths.make_private_folder(folder)
     paths.make_private_folder(endpoint.file(folder, ""))
     lock = filelock.FileLock(endpoint.file(folder, "hub.lock"), mode=0o600)

@@ -14,6 +14,8 @@ from hub.store.backups import LOCAL, SHARED, Backups, count, local_is_lost
 from hub.store.database import ThreadLocks
 from hub.store.secrets import MachineSecrets
 
+# For each connection. Most of the local file is logs, which are only added to.
+_CACHE_KB = {SHARED: 8192, LOCAL: 1024}
 # Each term is quoted, so that none is read as an operator.
 _POSTINGS = """
     SELECT value, (
@@ -123,7 +125,7 @@ def _refuse_if_emptied(folder: str, backups: Backups) -> None:
 
 
 def _open(folder: str, name: str, branch: migrations.Branch, backups: Backups) -> sqlite.SqliteFile:
-    file = sqlite.SqliteFile(os.path.join(folder, name))
+    file = sqlite.SqliteFile(os.path.join(folder, name), _CACHE_KB[name])
     try:
         with file.read() as connection:
             found = branch.current(connection)

@@ -51,8 +51,9 @@ def on_network_mount(path: str) -> bool:
 
 
 class SqliteFile:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, cache_kb: int = 8192) -> None:
         self.path = path
+        self._cache_kb = cache_kb
         # WAL needs shared memory, which a network file system does not give.
         self.journal = "delete" if on_network_mount(os.path.dirname(path)) else "wal"
         self.has_extension = False
@@ -150,14 +151,13 @@ class SqliteFile:
             # Deleted text must linger neither in free pages nor in temporary files.
             connection.execute("PRAGMA secure_delete=ON")
             connection.execute("PRAGMA temp_store=MEMORY")
-            connection.execute("PRAGMA cache_size=-8192")
+            connection.execute(f"PRAGMA cache_size=-{self._cache_kb}")
             if writer:
                 connection.execute(f"PRAGMA journal_mode={self.journal}")
                 connection.execute("PRAGMA journal_size_limit=16777216")
                 connection.execute("PRAGMA fullfsync=ON")
             else:
                 connection.execute("PRAGMA query_only=ON")
-                connection.execute("PRAGMA cache_size=-12000")
         except driver.Error:
             connection.close()
             raise
