@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from hub import times
-from hub.errors import InvalidInput
+from hub.errors import InvalidInput, Unavailable
 from hub.model import Content, Feedback, Json, Memory, Screened, digest, new_id
 from hub.projects import Project
 from hub.service import fields, views
@@ -136,11 +136,14 @@ def _save(
 def _related(call: Call, id: str, body: Content) -> list[Json]:
     try:
         return likeness.hints(call, id, body.content, body.project)
+    except Unavailable as error:
+        cause = error.message
     except Exception:
-        # The memory is saved, and the writer must hear that it is.
         log.exception("Looking for related memories failed")
-        call.notes.append("It is saved, but the check for related memories failed. See hub.log.")
-        return []
+        cause = "See hub.log."
+    # The writer must hear that it is saved.
+    call.notes.append(f"It is saved, but the check for related memories failed. {cause}")
+    return []
 
 
 def compose(call: Call, request: NewMemory, project: Project) -> Content:
