@@ -74,7 +74,6 @@ def test_only_the_cookie_with_its_own_key_gets_in_and_only_here(hub, visit):
         others,
         {"X-Hub-Key": cookie},
         {"Authorization": f"Bearer {token}"},
-        key | {"X-Forwarded-For": "192.0.2.9"},
         key | {"Host": "hub.example:7391", "Cookie": f"hub_7391={cookie}"},
     ):
         refused = client.post("/ui/call", json=LIST, headers=headers)
@@ -82,7 +81,8 @@ def test_only_the_cookie_with_its_own_key_gets_in_and_only_here(hub, visit):
     assert stranger.post("/ui/call", json=LIST, headers=key).status_code == 401
     assert [stranger.get(f"/ui/enter?code={one}").status_code for one in (token, cookie)] == [403, 403]
     foreign = key | {"Origin": "http://127.0.0.1:3000"}
-    assert client.post("/ui/call", json=LIST, headers=foreign).status_code == 403
+    for headers in (foreign, key | {"X-Forwarded-For": "192.0.2.9"}):
+        assert client.post("/ui/call", json=LIST, headers=headers).status_code == 403
     everything = key | {"Cookie": f"hub_7391={cookie}", "Authorization": f"Bearer {cookie}"}
     assert [client.post(path, json=LIST, headers=everything).status_code for path in ("/mcp", "/call")] == [
         401

@@ -90,6 +90,6 @@ def test_a_spooled_event():
 def test_an_invite_and_the_connection_made_with_it(old):
     offer = invite.read((SAMPLE / "invite.txt").read_text().replace("@TOKEN@", TOKEN))
     linked = remote.link(str(SAMPLE))
-    assert offer == (TOKEN, linked["urls"], linked["pin"])
+    assert offer == invite.Invite(TOKEN, linked["urls"], linked["pin"])
     assert remote.holder(linked, "cursor") == "ci"
     assert keys.get(str(old.data), "sync") == CODE

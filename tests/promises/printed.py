@@ -139,6 +139,8 @@ def _oversight(run):
         "permissions preset",
         "permissions apply open",
         "log",
+        "ui --no-open",
+        "ui --sign-out",
         "revert --agent intern",
         "scrub --dry-run",
         "scrub",
