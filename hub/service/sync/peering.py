@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from pydantic import Base64Bytes, Field
 
-from hub import bundle
+from hub import bundle, render
 from hub.errors import HubError, Refused
 from hub.model import Caller, Entry, Id, Json, new_id, to_json
 from hub.service import fields
@@ -119,7 +119,7 @@ def answer(call: Call, request: Sealed) -> Json:
     elif question.step == "swap":
         # Absorbed first, so that text which the caller has erased is not sent back to it.
         if added := replication.absorb(call, bundle.decode(arriving), purge=False)["entries"]:
-            call.events.append(("synced", f"{added} entries merged from a peer"))
+            call.events.append(("synced", f"{render.count(added, 'entry')} merged from a peer"))
         entries, served = _piece(call, question.want)
         reply |= {"added": added, "served": served}
         leaving = bundle.encode(entries)

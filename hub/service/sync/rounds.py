@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from hub import times
+from hub import render, times
 from hub.errors import HubError, Unavailable
 from hub.model import Caller, Json, to_json
 from hub.service import gate
@@ -71,7 +71,8 @@ def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIER
         if round.merged:
             call.store.purge()
     if round.merged or round.published:
-        call.events.append(("synced", f"{round.merged} entries merged, {round.published} published"))
+        merged = render.count(round.merged, "entry")
+        call.events.append(("synced", f"{merged} merged, {round.published:,} published"))
     if failures and len(failures) == len(used):
         raise failures[0]
     return {

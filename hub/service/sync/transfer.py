@@ -4,7 +4,7 @@ import base64
 
 from pydantic import Base64Bytes
 
-from hub import bundle, history
+from hub import bundle, history, render
 from hub.errors import InvalidInput, NotFound
 from hub.model import Entry, Json
 from hub.projects import Project
@@ -45,7 +45,8 @@ def export(call: Call, request: Export) -> Json:
         data = bundle.seal_with_key(data, key) if key else bundle.seal(data, request.passphrase or "")
     if len(data) > MAX_FILE_BYTES or unpacked > bundle.MAX_PLAIN_BYTES:
         call.notes.append("This file is larger than `hub import` takes. Export one --project at a time.")
-    call.events.append(("exported", f"{len(entries)} entries, {'plain' if request.plain else 'encrypted'}"))
+    form = "plain" if request.plain else "encrypted"
+    call.events.append(("exported", f"{render.count(len(entries), 'entry')}, {form}"))
     count = len({entry.subject for entry in entries if entry.slot == "content" and entry.body})
     return {"bundle": base64.b64encode(data).decode(), "count": count, "entries": len(entries)}
 
@@ -63,7 +64,7 @@ def merge(call: Call, request: Merge) -> Json:
     if not news.added:
         return {"status": "unchanged", **reply}
     replication.absorb(call, news.added, purge=not counts["erased"])
-    call.events.append(("imported", f"{len(news.added)} entries"))
+    call.events.append(("imported", render.count(len(news.added), "entry")))
     if counts["erased"]:
         erasure.purge(call)
     return {"status": "imported", **reply}
