@@ -27,6 +27,8 @@ def scratch(monkeypatch):
     (folder / "home").mkdir()
     for name in [name for name in os.environ if name.startswith(_NOT_INHERITED) and "_TEST_" not in name]:
         monkeypatch.delenv(name)
+    # An installed hub has bytecode. Without it, each command would compile the package again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("HOME", str(folder / "home"))
     monkeypatch.setenv("USERPROFILE", str(folder / "home"))
     monkeypatch.setenv("HUB_PORT", "0")

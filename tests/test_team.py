@@ -216,7 +216,8 @@ def test_without_the_database_calls_fail_quickly_and_then_all_recovers(team, out
             reply = team.call(url, token, "remember", content=text)
             assert (reply.status_code, "database" in reply.json()["error"]) == (503, True)
             assert time.monotonic() - began < QUICKLY
-            assert not team.ready(url)
+            # An answer is given again for half a second.
+            until(lambda url=url: not team.ready(url), QUICKLY)
         assert team.web.get(f"{team.hubs[0].url}/health").status_code == 200
         assert team.metrics(2)["hub_database_up",] == 0
         status = team.hubs[0].attempt("status")
