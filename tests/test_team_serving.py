@@ -17,6 +17,7 @@ from hub.config import HttpSettings
 from hub.errors import InvalidInput, Refused, Unavailable
 from hub.server import guard, monitoring, proxy
 from hub.server.daemon import Options
+from hub.server.door import Door
 from hub.server.listener import HttpListener
 from hub.server.routes import ROUTES
 from tests import authority
@@ -157,6 +158,15 @@ def test_open_connections_are_capped_and_a_stranger_gets_half(listen, settings, 
                 one.recv(1)
         assert local.get("/health").status_code == 200
     until(is_let_in)
+
+
+def test_a_reply_does_not_wait_for_a_delayed_ack():
+    with (
+        Door(socket.create_server(("127.0.0.1", 0)), 4, None) as door,
+        socket.create_connection(door.getsockname()),
+        door.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_ready_follows_the_database_and_tells_a_stranger_nothing(hub, listen, monkeypatch):

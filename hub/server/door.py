@@ -41,6 +41,9 @@ class Door(socket.socket):
             # The event loop takes this for a client that left.
             raise ConnectionAbortedError
         self._open.append((connection, peer))
+        # Or each reply waits some 40 ms for a delayed ACK. Not every system passes it on from the listener.
+        with suppress(OSError):
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return connection, address
 
 

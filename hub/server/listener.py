@@ -131,8 +131,6 @@ class HttpListener:
             except Exception:  # noqa: BLE001  It is logged and reported.
                 self._fail()
 
-        # Accepted connections inherit this. Without it, each reply waits some 40 ms for a delayed ACK.
-        listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=run, name="http", daemon=True)
         thread.start()
         self._servers.append((server, thread))
