@@ -12,6 +12,7 @@ from hub import embedding, ranking
 from hub.embedding import Passage, QueryVectors
 from hub.embedding.vectors import unit
 from hub.policy import OWNER_RIGHTS
+from hub.store.mirror import Mirror
 from hub.store.selection import Selection
 from hub.terms import query_terms
 from tests.developer_notes import NOTES, OFF_TOPIC
@@ -322,3 +323,14 @@ def test_explain_shows_the_signals_of_each_hit(machine):
     assert explain["score"] == pytest.approx(sum(explain["signals"].values()))
     assert "exact +0.50" in machine.run("recall", "ERR_42", "--explain")
     assert "Score" not in machine.run("recall", "ERR_42")
+
+
+def test_a_look_by_keyword_leaves_the_vectors_in_ram(hub, use, monkeypatch):
+    use(hub)
+    hub.owner.write("The cat sleeps on the router")
+    assert hub.owner.found("feline") == ["The cat sleeps on the router"]
+    monkeypatch.setattr(Mirror, "__init__", None)
+    assert hub.owner("list")["total"] == 1
+    hub.owner.write("Deploys are weekly")
+    assert hub.owner("list")["total"] == 2
+    assert hub.owner.found("feline")[0] == "The cat sleeps on the router"

@@ -121,11 +121,10 @@ class Entries:
             return set(connection.scalars(select(entries.c.subject).where(entries.c.slot == "erase")))
 
     def count_held(self) -> int:
-        query = select(func.count(entries.c.subject.distinct())).where(
-            entries.c.held, entries.c.body.is_not(None)
-        )
+        # DISTINCT would make the database read the whole table in the order of an index.
+        query = select(entries.c.subject).where(entries.c.held, entries.c.body.is_not(None))
         with self._shared.read() as connection:
-            return connection.scalar(query) or 0
+            return len(set(connection.scalars(query)))
 
     def latest(self, slot: str) -> int:
         """Changes whenever the slot gains an entry, so that what is read from it can be cached."""

@@ -62,6 +62,11 @@ class Index:
         with self._snapshot(selection, model) as (_, scan):
             yield scan
 
+    def count(self, selection: Selection) -> int:
+        """For paging: a repeat reads only the rows that changed. The first may wait for the mirror."""
+        with self.scan(selection, "") as scan:
+            return scan.size
+
     def similar(self, selection: Selection, memory_id: str, model: str, k: int) -> list[tuple[int, float]]:
         """The keys and cosines of the other memories nearest to this one. Empty until it has vectors."""
         with self._snapshot(selection, model) as (connection, scan):
@@ -133,6 +138,8 @@ class Index:
         # Set aside meanwhile, so that a failure leaves no half-updated mirror.
         mirror, self._mirror = self._mirror, None
         epoch, self._epoch = self._epoch, self._database.epoch
+        # Whoever needs no vectors leaves them in place, since sketching them again takes seconds.
+        model = model or (mirror.model if mirror else "")
         if mirror is None or epoch != self._epoch or not mirror.can_follow(model, revision):
             mirror = Mirror(model, revision)
         mirror.follow(connection, revision)

@@ -11,7 +11,7 @@ _row = entries.c
 _SINCE = select(_row.seq, _row.subject).where(_row.seq > bindparam("after"))
 _IDS = select(_row.subject, _row.id).where(_row.subject.between(bindparam("first"), bindparam("last")))
 _PROJECTS = select(_row.subject).where(_row.slot == "project")
-_COPIED = select(_row.subject, _row.envelope).where(_row.envelope.contains('"replaces":"'))
+_COPIED = select(_row.id, _row.subject, _row.envelope).where(_row.envelope.contains('"replaces":"'))
 
 
 def changed_prefixes(database: Database, after: int, length: int) -> tuple[set[str], int]:
@@ -39,9 +39,10 @@ def project_records(database: Database) -> set[str]:
 def originals(database: Database) -> dict[str, str]:
     """For each scrubbed copy, the subject that it began as, through any number of copies."""
     with database.shared.read() as connection:
-        rows = connection.execute(_COPIED.order_by(_row.id)).all()
+        # Sorted here, or the database would read the whole table in the order of an index.
+        rows = sorted(connection.execute(_COPIED))
     sources = {
-        subject: source for subject, envelope in rows if (source := json.loads(envelope).get("replaces"))
+        subject: source for _, subject, envelope in rows if (source := json.loads(envelope).get("replaces"))
     }
     found = {}
     for copy in sources:

@@ -14,7 +14,10 @@ from hub.store.tables import documents, memories
 
 Order = Literal["recency", "oldest", "confidence"]
 
+# As a LIMIT, it keeps a subquery's order.
+_ALL = 2**31 - 1
 _DOCUMENTS = select(memories.c.key, documents.c.memory).join(documents, memories.c.key == documents.c.key)
+_ORDERED_BY = [memories.c[name] for name in ("key", "created_at", "confidence", "decay", "touched_at")]
 _ALIKE = select(memories.c.key).where(
     or_(
         among(memories.c.digest, "digests"),
@@ -54,17 +57,16 @@ class Memories:
     def page(
         self, selection: Selection, order: Order = "recency", limit: int | None = None, offset: int = 0
     ) -> list[Memory]:
-        newest = (memories.c.created_at.desc(), memories.c.key.desc())
-        keys = {
-            "recency": newest,
-            "oldest": (memories.c.created_at, memories.c.key),
-            "confidence": (confidence(memories.c).desc(), *newest),
-        }[order]
-        chosen = select(memories.c.key).where(selection.where()).order_by(*keys).limit(limit).offset(offset)
+        rows: Any = select(*_ORDERED_BY).where(selection.where())
+        if order == "confidence":
+            # No index serves it. Read newest first, few rows displace those in the sorter.
+            rows = rows.order_by(memories.c.key.desc()).limit(_ALL)
+        rows = rows.subquery()
+        chosen = select(rows.c.key).order_by(*_ordering(rows.c, order)).limit(limit).offset(offset)
         query = select(documents.c.memory).join(memories, memories.c.key == documents.c.key)
         with self._shared.read() as connection:
             found = connection.scalars(
-                query.where(memories.c.key.in_(chosen.correlate(None))).order_by(*keys)
+                query.where(memories.c.key.in_(chosen)).order_by(*_ordering(memories.c, order))
             )
             return [Memory.model_validate_json(memory) for memory in found]
 
@@ -83,6 +85,13 @@ class Memories:
         with self._shared.read() as connection:
             found = connection.execute(_DOCUMENTS.where(condition, selection.where()).limit(limit))
             return {key: Memory.model_validate_json(memory) for key, memory in found}
+
+
+def _ordering(row: Any, order: Order) -> tuple[Any, ...]:
+    if order == "oldest":
+        return row.created_at, row.key
+    newest = row.created_at.desc(), row.key.desc()
+    return (confidence(row).desc(), *newest) if order == "confidence" else newest
 
 
 @lru_cache(64)

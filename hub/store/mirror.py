@@ -106,7 +106,7 @@ class Mirror:
     """For one model, until a memory is deleted. Its owner lets one thread in at a time."""
 
     def __init__(self, model: str, revision: Revision) -> None:
-        self._model = model
+        self.model = model
         self._revision = Revision(0, revision.removal)
         self._facts: dict[str, NDArray[Any]] = {name: np.zeros(1, kind) for name, kind in _FACTS.items()}
         self._revised = np.zeros(1, np.int64)
@@ -121,7 +121,7 @@ class Mirror:
         self._answers: dict[Selection, _Answer] = {}
 
     def can_follow(self, model: str, revision: Revision) -> bool:
-        same = model == self._model and revision.removal == self._revision.removal
+        same = model == self.model and revision.removal == self._revision.removal
         return same and revision.latest >= self._revision.latest and self._replaced <= _CHUNK + self._used / 2
 
     def follow(self, connection: Connection, revision: Revision) -> None:
@@ -132,8 +132,8 @@ class Mirror:
         how = {"stream_results": revision.latest - self._revision.latest > _FEW_REVISIONS}
         for rows in connection.execute(_CHANGED, span, execution_options=how).partitions(_CHUNK):
             self._note(rows, revision.latest)
-        if self._model:
-            vectors = connection.execute(_VECTORS, {**span, "model": self._model}, execution_options=how)
+        if self.model:
+            vectors = connection.execute(_VECTORS, {**span, "model": self.model}, execution_options=how)
             for rows in vectors.partitions(_CHUNK):
                 self._sketch(rows)
         self._revision = revision

@@ -79,7 +79,7 @@ def page(call: Call, request: Page) -> Json:
         call.require_owner()
     selection, scope = request.resolve(call, "forgotten" if request.forgotten else None)
     found = call.store.memories.page(selection, request.sort, request.limit, request.offset)
-    total = call.store.memories.count(selection)
+    total = call.store.index.count(selection)
     return {"memories": present(call, found), "total": total, "offset": request.offset, "scope": scope.label}
 
 
