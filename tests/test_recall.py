@@ -334,3 +334,17 @@ def test_a_look_by_keyword_leaves_the_vectors_in_ram(hub, use, monkeypatch):
     hub.owner.write("Deploys are weekly")
     assert hub.owner("list")["total"] == 2
     assert hub.owner.found("feline")[0] == "The cat sleeps on the router"
+
+
+def test_vectors_left_undone_are_made_but_a_write_under_way_is_left_alone(hub, use, monkeypatch):
+    stub, indexer = use(hub), hub.hub.indexer
+    until(lambda: not indexer._behind())
+    monkeypatch.setattr(indexer, "embed_now", lambda *_: None)
+    hub.owner.write("The cat sleeps on the router")
+    stub.broken = True
+    indexer.look()
+    assert indexer.notes() == []
+    indexer.look()
+    assert "keyword only" in indexer.notes()[0]
+    stub.broken = False
+    until(lambda: hub.owner.found("feline") == ["The cat sleeps on the router"])

@@ -46,6 +46,7 @@ class Indexer:
         self._download = (0, 0)
         self._began = 0.0
         self._thread: threading.Thread | None = None
+        self._waiting: set[int] = set()
         self._due = self._busy = self._lagging = self._closed = False
 
     def use(self, model: str) -> None:
@@ -67,7 +68,10 @@ class Indexer:
 
     def look(self) -> None:
         """Finds work that another hub left. Only the leader redoes vectors, or two hubs might take turns."""
-        self._lagging = bool(self._backlog(1))
+        embedder, before = self._embedder, self._waiting
+        self._waiting = {one.key for one in self._pending(embedder)} if embedder else set()
+        # Every write lacks its vectors for a moment, so a few count only if they still do.
+        self._lagging = len(self._waiting) == _BATCH or not self._waiting.isdisjoint(before)
         if self._lagging and (self._index.has_unembedded() or self._database.leads()):
             self.wake()
 
