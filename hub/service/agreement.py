@@ -58,13 +58,24 @@ def adopt(own: Configured, agreed: Json) -> Configured:
 
 def notes(own: Configured, agreed: Configured) -> list[str]:
     """Names what the folder's files ask for in vain. A file that leaves a setting alone asks for nothing."""
-    defaults = _shared(config.Settings(), {})
-    names = [name for name, value in own.shared.items() if value not in (agreed.shared[name], defaults[name])]
+    asked = [
+        f"{section}.{name}"
+        for section, shared in _SHARED.items()
+        for name in shared
+        if name in getattr(own.settings, section).model_fields_set
+    ]
+    names = [name for name in (*asked, _RULES) if not _holds(own.shared[name], agreed.shared[name])]
     note = (
         f"This data folder's {', '.join(f'`{name}`' for name in names)} is not in force: the hubs on this "
         "database share another value. An edit on any of them applies to all."
     )
     return [note] if names else []
+
+
+def _holds(wanted: object, agreed: object) -> bool:
+    if isinstance(wanted, dict) and isinstance(agreed, dict):
+        return wanted.items() <= agreed.items()
+    return wanted == agreed
 
 
 def _shared(settings: config.Settings, rules: dict[str, str]) -> Json:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from hub import database_url, paths, textfile
 from hub.errors import Unavailable
+from hub.model import Json
 
 
 class Binding(NamedTuple):
     location: str = ""
     # Made with the tables, so it follows the database to another address.
     identity: str = ""
-    # A hash of each shared setting as this folder last had it, by which an edit is known.
-    settings: dict[str, str] = {}
+    # Hashes of the shared settings as this folder last had them, by which an edit is known.
+    settings: Json = {}
 
 
 def path(folder: str) -> str:

@@ -16,12 +16,12 @@ from sqlalchemy.exc import DBAPIError
 
 from hub import database_url
 from hub.errors import Unavailable
-from hub.model import Json, digest, new_id, to_json
+from hub.model import Json, new_id, to_json
 from hub.store import backups, binding, migrations, tables
 from hub.store.columns import vector_text
 from hub.store.database import Outage
 from hub.store.flags import Flags
-from hub.store.postgres import erasing
+from hub.store.postgres import erasing, settings
 from hub.store.postgres.locks import Locks
 from hub.store.postgres.server import Server, raw
 
@@ -140,13 +140,11 @@ class PostgresDatabase:
         return {**own, **json.loads(self._flags.get(_SETTINGS) or "{}")}
 
     def propose(self, own: Json, insist: Collection[str] = ()) -> None:
-        marks = {name: digest(json.dumps(value, sort_keys=True)) for name, value in own.items()}
-        before = self._binding.settings
-        edits = {
-            name: own[name] for name in own if name in insist or before.get(name) not in (None, marks[name])
-        }
-        self._flags.change(_SETTINGS, lambda old: to_json({**own, **json.loads(old or "{}"), **edits}))
-        self._bind(self._binding._replace(settings=marks))
+        def merged(old: str | None) -> str:
+            return to_json(settings.edited(json.loads(old or "{}"), own, self._binding.settings, insist))
+
+        self._flags.change(_SETTINGS, merged)
+        self._bind(self._binding._replace(settings=settings.marks(own)))
 
     def purge(self) -> bool:
         self._prepare()
