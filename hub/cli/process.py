@@ -150,7 +150,11 @@ def running() -> Json:
 
 
 def _announce(args: Args) -> None:
-    result = terminal.owner().call("status")
+    try:
+        result = terminal.owner().call("status")
+    except HubError as error:
+        terminal.say(f"The hub is up, but cannot serve yet. {render.line(str(error))}")
+        return
     lan = result["lan"]
     urls = " and ".join(f"{url}/mcp" for url in (result["url"], lan and lan["urls"][0]) if url)
     text = f"Serving MCP at {urls} from {result['folder']}. Ctrl-C stops it."

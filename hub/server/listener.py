@@ -57,7 +57,7 @@ class HttpListener:
         except HubError as error:
             self._do_without(error, fatal=options.foreground and not self._lan)
         if self._lan or self._loopback:
-            eager = bool(options.foreground or self._lan or hub.store.access.tokens())
+            eager = bool(options.foreground or self._lan or self._may_have_tokens())
             threading.Thread(target=self._start, args=(eager,), name="http", daemon=True).start()
 
     def describe(self) -> Json:
@@ -83,6 +83,12 @@ class HttpListener:
             server.should_exit = True
         for server, thread in self._servers:
             thread.join((server.config.timeout_graceful_shutdown or 0) + 5)
+
+    def _may_have_tokens(self) -> bool:
+        try:
+            return bool(self._hub.store.access.tokens())
+        except Unavailable:
+            return True  # The hub outlasts a database that is away.
 
     def _open_lan(self) -> None:
         from hub.server.lan import Lan
