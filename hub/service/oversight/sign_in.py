@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import json
 import secrets
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +23,6 @@ LINK_SECONDS = 300
 SIGN_IN_SECONDS = 7 * times.DAY
 _MOST = 100
 _FLAG = "dashboard.passes"
-_lock = threading.Lock()
 
 
 class SignIn(NamedTuple):
@@ -91,7 +89,7 @@ def _valid(hub: Hub) -> dict[str, Json]:
 
 @contextmanager
 def _changing(hub: Hub) -> Iterator[dict[str, Json]]:
-    with _lock:
+    with hub.store.database.lock(_FLAG):
         passes = _valid(hub)
         yield passes
         newest = sorted(passes.items(), key=lambda item: item[1]["from"])[-_MOST:]
