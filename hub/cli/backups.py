@@ -53,6 +53,8 @@ def restore(args: Args) -> None:
     folder = paths.data_folder()
     if args.local and (args.name or args.exact):
         raise InvalidInput("--local uses no backup.", "Give it alone.")
+    # Before the hub is stopped for nothing.
+    backups.require_own_files(folder)
     if args.local:
         result = _with_the_hub_stopped(lambda: backups.mend_local(folder))
         lines = ["Mended local.db."]

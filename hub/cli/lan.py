@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import closing, suppress
 
-from hub import endpoint, invite, keys, paths, remote, render, textfile
+from hub import database_url, endpoint, invite, keys, paths, remote, render, textfile
 from hub.cli import process, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner
@@ -215,6 +215,11 @@ def install_service(args: Args) -> None:
     """Start the hub at login, with the settings in config.toml."""
     from hub import autostart
 
+    if database_url.given():
+        raise InvalidInput(
+            f"A login service would not get {database_url.VARIABLE}, which may hold a password.",
+            "Run `hub serve` under your own service manager with it set, or use deploy/compose.yaml.",
+        )
     folder = paths.data_folder()
     service = autostart.plan(folder)
     if args.dry_run:

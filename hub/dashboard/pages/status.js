@@ -71,6 +71,7 @@ function sync(state) {
 }
 
 function backups(state) {
+  if (!state.own) return h("p.muted", "The hub makes none of this database. Use the server's tools, such as pg_dump.");
   const row = (one) => [when(one.made_at), one.entries === null ? badge("unreadable", "red") : number(one.entries), bytes(one.bytes)];
   return [
     state.backups.length ? table("Backups", ["Made", "Entries", "Size"], state.backups.map(row)) : h("p.muted", "None yet."),

@@ -95,13 +95,13 @@ def _damaged(copies: Backups) -> list[str]:
 
 def listing(folder: str) -> Json:
     """Needs no hub."""
-    _require_own_files(folder)
+    require_own_files(folder)
     copies = Backups(folder)
     return {"backups": [_view(one) for one in reversed(copies.all())], "damaged": copies.damaged()}
 
 
 def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> Json:
-    _require_own_files(folder)
+    require_own_files(folder)
     remarks = []
     with _alone(folder):
         done = recovery.restore(folder, name, time.time(), salvage=salvage)
@@ -128,7 +128,7 @@ def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> Js
 
 
 def mend_local(folder: str) -> Json:
-    _require_own_files(folder)
+    require_own_files(folder)
     with _alone(folder):
         done = recovery.mend_local(folder)
     remarks = [_LOSSES[table] for table in done.lost if table in _LOSSES]
@@ -136,7 +136,7 @@ def mend_local(folder: str) -> Json:
     return {"status": "mended", "kept": done.kept, "lost": done.lost, "notes": remarks}
 
 
-def _require_own_files(folder: str) -> None:
+def require_own_files(folder: str) -> None:
     """With no hub to ask, the environment and the folder say where the memories are."""
     if database_url.given() or binding.read(folder).location:
         raise _not_ours()

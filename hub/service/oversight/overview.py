@@ -92,7 +92,9 @@ def view_as(call: Call, request: Impersonation) -> Json:
 
 @operation("backup.list", OWNER)
 def list_backups(call: Call, request: fields.Request) -> Json:
-    return {**backups.listing(call.hub.folder), "automatic": call.hub.settings.backup.automatic}
+    if not call.store.database.backups:
+        return {"own": False}
+    return {**backups.listing(call.hub.folder), "own": True, "automatic": call.hub.settings.backup.automatic}
 
 
 def _cell(rights: Rights, project: Project | None, domain: str | None) -> Json:
