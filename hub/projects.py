@@ -32,6 +32,10 @@ class Project:
     def is_bare_name(self) -> bool:
         return all(key.startswith("name:") for key in self.keys)
 
+    @property
+    def is_folder(self) -> bool:
+        return all(key.startswith("folder:") for key in self.keys)
+
     def record(self) -> ProjectRecord:
         return ProjectRecord(name=self.name, keys=tuple(sorted(self.keys)), root=min(self.roots, default=""))
 

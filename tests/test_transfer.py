@@ -230,3 +230,16 @@ def test_a_terminal_is_shown_an_export_before_it_is_imported(hub, machine):
         os.close(theirs)
         assert re.search(r"adds 1 memory.*any new local agent.*Import it\?", shown, re.S)
         assert machine.contents("list") == saved
+
+
+def test_a_folder_without_git_is_named_and_found_again_once_it_is_linked(machines, scratch):
+    old, new, folder = machines(), machines(), scratch / "plain"
+    folder.mkdir()
+    (folder / "package.json").write_text("{}")
+    old.run("remember", "Built with Vite", cwd=folder)
+    old.run("export", scratch / "all.jsonl", "--plain")
+    assert "folders without git: plain." in " ".join(
+        new.json("import", scratch / "all.jsonl", "--yes")["notes"]
+    )
+    new.run("project", "link", "plain", "--yes", cwd=folder)
+    assert new.contents("list", cwd=folder) == ["Built with Vite"]

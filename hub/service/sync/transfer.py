@@ -67,7 +67,19 @@ def merge(call: Call, request: Merge) -> Json:
     call.events.append(("imported", render.count(len(news.added), "entry")))
     if counts["erased"]:
         erasure.purge(call)
+    _name_strays(call, incoming)
     return {"status": "imported", **reply}
+
+
+def _name_strays(call: Call, incoming: replication.Subjects) -> None:
+    """A folder without git has a key of its own in each store, so nothing finds these by itself."""
+    known = call.hub.projects()
+    arrived = {known.get(key) for own in incoming.values() for key in replication.project_keys(own)}
+    if names := sorted(one.name for one in arrived if one.is_folder and not known.folders(one)):
+        call.notes.append(
+            f"These projects were folders without git: {', '.join(names)}. "
+            "To find one from its folder here, run `hub project link NAME` there."
+        )
 
 
 def _opened(call: Call, request: Merge) -> list[Entry]:
