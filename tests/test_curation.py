@@ -174,3 +174,13 @@ def test_consolidate_merges_only_true_duplicates_for_the_same_readers(hub):
     assert hub.owner.get(done["merged"][0]["id"])["tags"] == ["t0", "t1"]
     hub.owner("revert", undo=done["id"])
     assert sorted(hub.owner.listed()) == before
+
+
+def test_forgetting_by_a_project_says_that_global_memories_go_too(hub):
+    hub.owner.write("Shop uses Redis", project="shop")
+    assert "notes" not in hub.owner("forget_matching", project="shop")
+    hub.owner.write("I prefer tabs", project="global")
+    assert (
+        "global memories, which every project sees: 1."
+        in hub.owner("forget_matching", project="shop")["notes"][0]
+    )

@@ -144,7 +144,9 @@ def erase(args: Args) -> None:
         preview,
         (result["ids"] or result["proposals"] or result["events"]) and f"Erase {what}, for good?",
     ):
-        terminal.show(args, owner().call("erase", **request), f"Erased {what}.")
+        done = owner().call("erase", **request)
+        is_pending = done["status"] == "pending"
+        terminal.show(args, done, f"Hid {what}. The erasure is pending." if is_pending else f"Erased {what}.")
 
 
 def _settle(args: Args, operation: str) -> None:

@@ -31,7 +31,7 @@ export function flag(ids) {
 export async function erase(ids, afterwards = refresh) {
   const { memories } = await call("erase", { ids, dry_run: true });
   const body = [
-    h("p", "The text and its whole history leave this hub, its backups and the machines that sync with it. This cannot be undone."),
+    h("p", "The text and its whole history leave this hub, the backups that it made and the machines that sync with it. This cannot be undone."),
     quotes(memories),
   ];
   const submit = async () => {

@@ -101,7 +101,7 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
       const reply = await call("forget_matching", { ...wanted, dry_run: false });
       done(`Forgotten: ${count(reply.count)}.`, reply);
     };
-    const body = [h("p", `They are in ${found.scope}. You can undo this, or restore them from the archive.`), quotes(found.memories, found.count)];
+    const body = [h("p", `They are in ${found.scope}. You can undo this, or restore them from the archive.`), notes(found), quotes(found.memories, found.count)];
     dialog(`Forget ${count(found.count)}?`, body, { action: "Forget", danger: true, submit });
   }
 

@@ -131,6 +131,8 @@ def forget_matching(call: Call, request: Sweep) -> Json:
             f"More than {MAX_BULK:,} memories match.", "Narrow the filters, with `until` for example."
         )
     reply = {"count": len(found), "scope": scope.label}
+    if scope.project and scope.project.key and (wider := sum(not one.body.project for one in found)):
+        call.notes.append(f"That includes global memories, which every project sees: {wider:,}.")
     if request.dry_run or not found:
         return {**reply, "status": "preview", "memories": call.show(found[:_PREVIEWED])}
     call.batch = new_id()

@@ -144,7 +144,7 @@ def purge(call: Call) -> bool:
     done = call.store.purge()
     if not done:
         call.notes.append(
-            "A reader kept the old text in the database's journal. The hub retries until it is gone."
+            "A reader kept the old text in the database's files. The hub retries until it is gone."
         )
     call.notes += [*backups.out_of_reach(call.hub), OUT_OF_REACH, ROTATE]
     return done
