@@ -14,8 +14,9 @@ import psycopg
 import pytest
 
 from hub import database_url
-from hub.errors import HubError, InvalidInput, Unavailable
+from hub.errors import HubError, Unavailable
 from hub.service import upkeep
+from hub.service.oversight import sign_in
 from hub.store import derived, migrations
 from tests.machine import files_holding, free_port, until
 from tests.postgres import PREFIX, Postgres, needs_postgres
@@ -87,6 +88,41 @@ def test_a_permission_or_a_scrub_rule_applies_to_the_next_call_on_the_other_hub(
     one.owner("status")
     assert "read-only" in intern.error("remember", content="A note")
     assert other.owner.get(other.owner.write(f"Use {badge}"))["content"] == "Use [REDACTED:badge]"
+
+
+def test_a_scrub_rule_on_one_hub_leaves_those_of_the_other_in_force(pair):
+    def rule(hub, kind):
+        (hub.folder / "scrub").mkdir(exist_ok=True)
+        examples = f"match = ['{kind}-1234']\nno_match = ['plain']"
+        path = hub.folder / "scrub" / f"{kind}.toml"
+        path.write_text(f"[[rule]]\nkind = '{kind}'\npattern = '{kind}-[0-9]+'\n{examples}\n")
+        hub.owner("status")
+        return path
+
+    def stored():
+        return {hub.owner.get(hub.owner.write("See acme-42 and beta-42"))["content"] for hub in pair}
+
+    first, _ = rule(pair[0], "acme"), rule(pair[1], "beta")
+    assert stored() == {"See [REDACTED:acme] and [REDACTED:beta]"}
+    assert [hub.hub.settings_notes() for hub in pair] == [[], []]
+    first.unlink()
+    assert stored() == {"See acme-42 and [REDACTED:beta]"}
+
+
+def test_a_setting_that_is_overruled_is_named_even_if_it_spells_out_the_default(url, hubs):
+    one, other = hubs(url=url), hubs(url=url)
+    other.configure('[permissions]\ntoken = "read-only"')
+    other.owner("status")
+    one.configure('[permissions]\ntoken = "read-write"')
+    one.owner("status")
+    assert "`permissions.token` is not in force" in " ".join(other.owner("status")["notes"])
+
+
+def test_a_link_to_the_dashboard_works_on_one_hub_only(pair):
+    pair[0].hub.describe_server = lambda: {"url": "http://127.0.0.1:7391"}
+    for _ in range(10):
+        code = pair[0].owner("ui.link")["url"].rpartition("=")[2]
+        assert at_once(lambda one, code=code: sign_in.redeem(one.hub, code), pair).count(None) == 1
 
 
 def test_a_token_works_on_the_other_hub_until_it_is_revoked(url, hubs, machines):
@@ -393,9 +429,31 @@ def test_a_data_folder_opens_no_other_database_unseen(postgres, url, hubs):
     assert hubs(folder=hub.folder, url=url).owner.listed() == ["In the first database"]
 
 
-def test_the_hubs_own_backups_point_to_the_servers_tools(url, hubs):
-    with pytest.raises(InvalidInput, match="pg_dump"):
-        hubs(url=url).owner("backup")
+def test_the_hubs_own_backups_point_to_the_servers_tools(url, hubs, machines):
+    assert hubs(url=url).owner("backup.list") == {"own": False}
+    machine = machines(url=url)
+    pid = machine.json("start")["pid"]
+    for command in (("backup",), ("backup", "restore", "--yes")):
+        assert "pg_dump" in machine.attempt(*command).stderr
+    assert machine.json("status")["pid"] == pid
+
+
+def test_no_login_service_is_made_that_would_lack_the_url(url, machines):
+    done = machines(url=url).attempt("service", "install", "--dry-run")
+    assert (done.returncode > 0, "HUB_DATABASE_URL" in done.stderr) == (True, True)
+
+
+def test_a_hub_that_starts_in_an_outage_serves_once_it_is_over(fragile, machines):
+    machine = machines(url=fragile.database())
+    machine.run("remember", "A note")
+    machine.run("stop")
+    fragile.stop()
+    try:
+        assert "reconnects by itself" in machine.attempt("start").stderr
+    finally:
+        fragile.start()
+    assert until(lambda: machine.attempt("status").returncode == 0)
+    assert machine.json("status")["running"]
 
 
 def test_the_documented_dump_restores_memories_rules_and_tokens(postgres, url, hubs, scratch):
@@ -416,10 +474,12 @@ def test_the_documented_dump_restores_memories_rules_and_tokens(postgres, url, h
 
 
 @pytest.mark.parametrize("name", [path.name for path in SAMPLES.glob("postgresql-*.sql")])
-def test_a_database_that_a_release_made_opens_whole(url, hubs, name):
+def test_a_database_that_a_release_made_opens_whole(url, hubs, name, scratch):
     with psycopg.connect(url) as connection:
         connection.execute((SAMPLES / name).read_text(encoding="utf-8"))
-    hub = hubs(model=True, url=url)
+    (scratch / "bound").mkdir()
+    (scratch / "bound" / "database.json").write_bytes((SAMPLES / name).with_suffix(".json").read_bytes())
+    hub = hubs(model=True, url=url, folder=scratch / "bound")
     check(hub)
     assert [rule["rule"] for rule in hub.owner("permissions.list")["rules"]] == ["intern none --project shop"]
     assert hub.agent("intern").listed() == []
