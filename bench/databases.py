@@ -5,7 +5,6 @@ source .ci/setup/postgres.sh; python -m bench.databases DATA_FOLDER --work FOLDE
 
 import argparse
 import os
-import platform
 import re
 import shutil
 import signal
@@ -22,7 +21,7 @@ import numpy as np
 import psutil
 import psycopg
 
-from bench import stores
+from bench import report, stores
 from bench.speed import _HUB, Hub, _ms, _timed
 from bench.stdio import megabytes
 from hub.store import Store, tables
@@ -30,7 +29,6 @@ from hub.store.columns import vector_text
 from hub.store.postgres import dialect
 from tests.postgres import Postgres
 
-DOCS = Path(__file__).parent.parent / "docs" / "postgresql.md"
 _WARM_UP, _ROUND, _CLIENTS = 10, 25, 8
 _KEYWORD_INDEX = "SELECT pg_get_indexdef('ix_keywords_terms'::regclass)"
 
@@ -120,10 +118,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the hubs and the server are stopped
     originals, count = stores.texts(args.data), _WARM_UP + args.calls
     texts = [f"{text} (added {at})" for at, text in enumerate(originals[-2 * count :])]
-    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     lines = [
-        f"{os.cpu_count()} cores of {cpu[1] if cpu else platform.machine()}, Linux, "
-        f"Python {platform.python_version()}.\n",
+        f"{report.machine()}\n",
         "| Measure | SQLite | PostgreSQL |\n|---|--:|--:|",
     ]
     with ExitStack() as stack:
@@ -146,10 +142,7 @@ def main() -> None:
             lines.append(f"| {' | '.join(row)} |")
             print(lines[-1], flush=True)
     if args.write_docs:
-        before, _, after = re.split(
-            r"(?<=<!-- databases -->\n)(.*)(?=<!-- /databases -->)", DOCS.read_text(), flags=re.S
-        )
-        DOCS.write_text(before + "\n".join(lines) + "\n" + after)
+        report.write("postgresql.md", "databases", lines)
 
 
 if __name__ == "__main__":

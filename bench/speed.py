@@ -7,8 +7,6 @@ import argparse
 import itertools
 import json
 import os
-import platform
-import re
 import shutil
 import signal
 import subprocess
@@ -26,12 +24,11 @@ from typing import NamedTuple
 import psutil
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from bench import datasets, peer, recall, stores
+from bench import datasets, peer, recall, report, stores
 from bench.peer import Peer
 from bench.stdio import Connection, megabytes
 from hub import embedding
 
-DOCS = Path(__file__).parent.parent / "docs" / "performance.md"
 _HUB = str(Path(sysconfig.get_path("scripts")) / "hub")
 _WARM_UP, _ROUND = 10, 25
 
@@ -322,10 +319,8 @@ def main() -> None:
     bench.prepare(args.only)
     if args.prepare:
         return
-    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     lines = [
-        f"{os.cpu_count()} cores of {cpu[1] if cpu else platform.machine()}, Linux, "
-        f"Python {platform.python_version()}. The peer is {peer.NAME} {peer.version(args.peer)}.\n",
+        f"{report.machine()} The peer is {peer.NAME} {peer.version(args.peer)}.\n",
         "| Measure | hub | Beside | Figure | Target | |\n|---|--:|--:|--:|--:|---|",
     ]
     print(*lines, sep="\n", flush=True)
@@ -334,10 +329,7 @@ def main() -> None:
             lines.append(str(row))
             print(row, flush=True)
     if args.write_docs:
-        before, _, after = re.split(
-            r"(?<=<!-- speed -->\n)(.*)(?=<!-- /speed -->)", DOCS.read_text(), flags=re.S
-        )
-        DOCS.write_text(before + "\n".join(lines) + "\n" + after)
+        report.write("performance.md", "speed", lines)
 
 
 if __name__ == "__main__":
