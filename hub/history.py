@@ -57,6 +57,11 @@ def in_order(entries: Sequence[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: (order.get(entry.id, (entry.order[0], 0)), entry.id))
 
 
+def wordings(entries: Sequence[Entry]) -> list[Entry]:
+    """The content entries in order. One that arrived blank, though nothing erased it, says nothing."""
+    return in_order([entry for entry in entries if entry.slot == "content" and entry.body])
+
+
 def derive(entries: Sequence[Entry]) -> Memory | None:
     """None when the subject is erased, or is not a memory."""
     current = heads(entries, "content")
@@ -64,7 +69,7 @@ def derive(entries: Sequence[Entry]) -> Memory | None:
         return None
     written = [
         Revision(id=entry.id, by=entry.by, at=entry.at, body=Content.model_validate(entry.body))
-        for entry in in_order([entry for entry in entries if entry.slot == "content" and entry.body])
+        for entry in wordings(entries)
     ]
     by_id = {revision.id: revision for revision in written}
     distinct = {_meaning(by_id[entry.id].body): by_id[entry.id] for entry in current}

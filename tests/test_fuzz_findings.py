@@ -68,6 +68,19 @@ def test_an_entry_with_a_time_that_cannot_be_shown_is_refused(hubs, moment):
     assert here.owner.listed(include_inactive=True) == []
 
 
+def test_a_revision_that_is_blank_without_an_erasure_is_passed_over(hubs):
+    here, there = hubs(), hubs()
+    id = there.agent("cursor").write("We use npm")
+    there.agent("cursor")("correct", id=id, content="We use pnpm")
+    rows = list(map(json.loads, there.export().splitlines()))
+    next(row for row in rows if row.get("slot") == "content")["body"] = None
+    here.merge("\n".join(map(json.dumps, rows)).encode())
+    [shown] = here.owner("get", ids=[id], history=True)["memories"]
+    assert [event["content"] for event in shown["history"]] == ["We use pnpm"]
+    here.owner("revert", agent="cursor")
+    assert here.owner.listed() == []
+
+
 def test_an_edited_export_is_not_taken_for_a_list_of_memories(hub):
     hub.owner.write("We use pnpm")
     with pytest.raises(InvalidInput, match="is a hub export that was edited"):

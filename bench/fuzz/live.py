@@ -25,11 +25,11 @@ from hub.service.call import Call
 from hub.service.sync import replication
 
 OWNER = Caller("owner", "cli", "owner")
-AGENT = Caller("cursor", "stdio", "launch", project="shop", session="s")
+AGENT = Caller("cursor", "stdio", "launch", project="name:shop", session="s")
 _ALL = {"project": "all", "include_inactive": True}
 _READS = [
     *((name, {}) for name in ("conflicts", "projects", "log", "agents", "status")),
-    *((name, {"project": "shop"}) for name in ("checkpoint", "context", "documents.status")),
+    *((name, {"project": "name:shop"}) for name in ("checkpoint", "context", "documents.status")),
     *((name, _ALL) for name in ("entities", "todo", "progress", "progress.summary", "suggest_links")),
     ("search", {"query": "bill invoices", **_ALL}),
     ("context", {"query": "bill"}),

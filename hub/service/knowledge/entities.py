@@ -121,7 +121,7 @@ def _may_read(call: Call, saved: EntityBriefing) -> bool:
         one
         for own in call.store.entries.of(changed).values()
         for one in own
-        if one.id == saved.sources[one.subject]
+        if one.body and one.id == saved.sources[one.subject]
     ]
     readable = (call.can_read(Content.model_validate(one.body), sources[one.subject].creator) for one in then)
     return len(then) == len(changed) and all(readable)

@@ -35,7 +35,7 @@ def add_to(call: Call, view: Json, memory: Memory, entries: Sequence[Entry], mos
         }
         for entry, piece in recorded(entries)
     ]
-    written = [entry for entry in history.in_order(entries) if entry.slot == "content"] if pieces else []
+    written = history.wordings(entries) if pieces else []
     # A memory may have been moved here from where this reader may not look.
     if not pieces or not all(
         call.can_read(Content.model_validate(one.body), memory.creator) for one in written

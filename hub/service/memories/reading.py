@@ -87,7 +87,7 @@ def _history(call: Call, memory: Memory) -> list[Json]:
     events = []
     readable = True
     for entry in history.in_order(call.entries_of(memory)):
-        if entry.slot == "evidence":
+        if entry.slot == "evidence" or entry.body is None:
             continue
         body = entry.body or {}
         event = views.event(entry)

@@ -115,7 +115,7 @@ def _before(entry: Entry, by_id: dict[str, Entry], unwanted: Collection[str]) ->
 
 def _is_theirs_alone(own: Sequence[Entry], unwanted: Collection[str]) -> bool:
     """They created it, and nobody else has since rewritten it or vouched for it."""
-    written = [entry for entry in own if entry.slot == "content"]
+    written = history.wordings(own)
     if not all(entry.id in unwanted for entry in written if not entry.parents):
         return False
     theirs = {Content.model_validate(entry.body).text for entry in written if entry.id in unwanted}
@@ -138,7 +138,7 @@ def _reword(
         return []
     present = Content.model_validate(base.body)
     body = present
-    for entry in reversed(history.in_order([one for one in own if one.slot == "content"])):
+    for entry in reversed(history.wordings(own)):
         if entry.id in unwanted and (earlier := _before(entry, by_id, {entry.id})):
             old, new = Content.model_validate(earlier), Content.model_validate(entry.body)
             back = {name for name in Content.model_fields if getattr(new, name) == getattr(body, name)}
