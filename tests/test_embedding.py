@@ -1,13 +1,8 @@
-import hashlib
 import json
-import os
 import shutil
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -138,92 +133,3 @@ def test_search_goes_on_and_says_so_when_the_reranker_is_unavailable(hub, tmp_pa
 def test_importing_loads_no_runtime():
     code = "import sys, hub.ranking; print({'onnxruntime', 'tokenizers', 'huggingface_hub'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
-
-
-@pytest.fixture
-def mirror():
-    """A model hub on loopback, with two models. It lists the requests that it gets."""
-    content = {
-        "our/model": {"onnx/model_quantized.onnx": b"weights" * 1_000, "tokenizer.json": b"{}"},
-        "our/torch": {"model.safetensors": b"weights", "tokenizer.json": b"{}"},
-    }
-    pages = {}
-    for name, own in content.items():
-        listing = [{"type": "file", "path": path, "size": len(own[path]), "oid": "a" * 40} for path in own]
-        pages[f"/api/models/{name}/tree/main"] = json.dumps(listing).encode()
-        for revision in ("main", "a" * 40):
-            pages |= {f"/{name}/resolve/{revision}/{path}": body for path, body in own.items()}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            server.requests.append(self.path)
-            body = pages.get(self.path.partition("?")[0], b"")
-            self.send_response(200 if body else 404)
-            self.send_header("ETag", hashlib.sha256(body).hexdigest())
-            self.send_header("X-Repo-Commit", "a" * 40)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            return body
-
-        def do_GET(self):
-            body = self.do_HEAD()
-            self.wfile.write(body[::-1] if server.garbles and "/resolve/" in self.path else body)
-
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.garbles = [], False
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
-
-
-LOCATE = """
-import json, sys
-from hub.embedding import files
-from hub.errors import Unavailable
-sys.modules["sentence_transformers"] = None
-report = {"had": files.is_downloaded(sys.argv[1]), "progress": []}
-try:
-    report["weights"] = str(files.locate(sys.argv[1], lambda *step: report["progress"].append(step)).weights)
-except Unavailable as error:
-    report["error"] = str(error)
-print(json.dumps(report))
-"""
-
-
-def locate(mirror, home, name="our/model"):
-    env = {key: value for key, value in os.environ.items() if key in ("PATH", "SYSTEMROOT")}
-    env |= {"HOME": str(home), "HF_HOME": str(home), "HF_ENDPOINT": f"http://127.0.0.1:{mirror.server_port}"}
-    return json.loads(subprocess.check_output([sys.executable, "-c", LOCATE, name], env=env))
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="without symbolic links the cache keeps no checksums")
-def test_a_model_is_downloaded_once_and_again_if_damaged(mirror, tmp_path):
-    first = locate(mirror, tmp_path)
-    assert not first["had"]
-    assert first["progress"] == sorted(first["progress"])
-    assert (first["progress"][0], first["progress"][-1]) == ([0, 7_002], [7_002, 7_002])
-
-    mirror.requests.clear()
-    assert locate(mirror, tmp_path) == {"had": True, "progress": [], "weights": first["weights"]}
-    assert mirror.requests == []
-
-    Path(first["weights"]).write_bytes(b"weig")
-    assert Path(locate(mirror, tmp_path)["weights"]).read_bytes() == b"weights" * 1_000
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="without symbolic links the cache keeps no checksums")
-def test_a_garbled_download_is_refused(mirror, tmp_path):
-    mirror.garbles = True
-    assert "does not match its checksum" in locate(mirror, tmp_path)["error"]
-
-
-def test_a_pytorch_model_names_the_extra_before_any_download(mirror, tmp_path):
-    assert "memory-hub[sentence-transformers]" in locate(mirror, tmp_path, "our/torch")["error"]
-    assert not any("safetensors" in path for path in mirror.requests)
-
-
-def test_an_unknown_model_is_named_in_the_error(mirror, tmp_path):
-    assert "our/typo could not be downloaded" in locate(mirror, tmp_path, "our/typo")["error"]

@@ -413,7 +413,7 @@ def test_a_database_that_cannot_be_used_is_named_and_sqlite_does_not_stand_in(po
 def test_without_the_extra_the_error_names_it(url, machines):
     machine = machines(url=url)
     without = with_fault(machine, "import sys; sys.modules['psycopg'] = None")
-    assert "memory-hub[postgres]" in machine.error("remember", "A note", **without)
+    assert " install 'psycopg[binary]" in machine.error("remember", "A note", **without)
     assert not list(machine.data.glob("*.db"))
     machine.run("remember", "SQLite needs no driver", **without, **{database_url.VARIABLE: ""})
 

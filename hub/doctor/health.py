@@ -40,7 +40,12 @@ def process(patient: Patient) -> Iterator[Finding]:
     version = patient.status["version"]
     yield Finding("hub", "ok", f"Version {version} runs from {folder}.")
     if version != __version__:
-        yield Finding("hub", "warn", f"This command is version {__version__}.", "Upgrade memory-hub here.")
+        yield Finding(
+            "hub",
+            "warn",
+            f"This command is version {__version__}.",
+            "Upgrade hub here, the way you installed it.",
+        )
     covered = ("Keyword search only", "Some memories are found by keyword only", "Sync: ")
     for note in patient.status.get("notes", ()):
         if not note.startswith(covered) and not _is_about_port(note):

@@ -23,17 +23,18 @@ __all__ = [
 ]
 
 # The ranker's scales were set on these weights, under whatever name they come.
-_DEFAULT = "afdb6f1a0e45", recipe.Recipe("", "", "mean")
+_DEFAULT = files.DEFAULT_SHA256["onnx/model_quantized.onnx"][:12], recipe.Recipe("", "", "mean")
 
 
 def load(model: str, progress: Progress | None = None) -> Embedder:
     """Open a model by name or folder. Only one that is missing or damaged is downloaded."""
     found = files.locate(model, progress)
-    how = recipe.read(model, found.folder)
+    is_pinned = model == DEFAULT_MODEL
+    how = _DEFAULT[1] if is_pinned else recipe.read(model, found.folder)
     with files.loading(model, found.folder):
         runtime = Onnx(found, how.pooling) if found.is_onnx else Transformer(found)
-        digest = files.sha256(found.weights)[:12]
-        if model == DEFAULT_MODEL or (digest, how) == _DEFAULT:
+        digest = _DEFAULT[0] if is_pinned else files.sha256(found.weights)[:12]
+        if (digest, how) == _DEFAULT:
             return Model(runtime, how, f"{Path(model).name}@{digest}")
         # The label covers all that shapes a vector.
         digest = hashlib.sha256(repr((digest, how, samples.NOTES)).encode()).hexdigest()[:12]

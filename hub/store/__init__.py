@@ -1,6 +1,6 @@
 """Everything that is stored. Only the service calls this package."""
 
-from hub import database_url
+from hub import database_url, extras
 from hub.errors import Unavailable
 from hub.store import binding, tables
 from hub.store.access import Access
@@ -57,7 +57,7 @@ def _open(folder: str, url: str) -> Database:
     except ImportError:
         raise Unavailable(
             f"{database_url.VARIABLE} is set, but this install of hub cannot speak to PostgreSQL.",
-            "Install it with the extra, as `memory-hub[postgres]`. For SQLite, unset the variable.",
+            f"Run `{extras.install_command('postgres')}`. For SQLite, unset the variable.",
         ) from None
     from hub.store.postgres.database import PostgresDatabase
 
