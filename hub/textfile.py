@@ -1,6 +1,6 @@
 """Reads files as people really save them."""
 
-import codecs
+import json
 import os
 import re
 import stat
@@ -15,13 +15,6 @@ MAX_TOML_BYTES = 1 << 20
 
 # Reading a key of many parts takes memory by the square of their number.
 _LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}"""
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -67,28 +60,14 @@ def _too_large(name: str, limit: int) -> InvalidInput:
     return InvalidInput(f"{name} is larger than {size}.", "Check that it is the file you meant, or split it.")
 
 
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    start = data[:2000]
-    if start.count(0) > len(start) // 4:
-        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        # Windows' older default, unless the file is UTF-8 with some damage.
-        return "cp1252" if data.decode(errors="ignore").isascii() else "utf-8"
-    return "utf-8"
-
-
 def decode(data: bytes, name: str) -> str:
-    """Text with no byte order mark and with plain line ends."""
+    """Unicode text, with plain line ends. A code page is refused: no guess tells them apart in short text."""
     try:
-        text = data.decode(encoding_of(data))
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise InvalidInput(
-            f"{name} is not readable text (at byte {error.start}).", "Save it as UTF-8 and try again."
+            f"{name} is not UTF-8, UTF-16 or UTF-32 text (at byte {error.start}).",
+            "Save it as UTF-8 (in a spreadsheet, as CSV UTF-8) and try again.",
         ) from error
     if "\0" in text.rstrip("\0"):
         raise InvalidInput(f"{name} is not a text file.", "Check that it is the file you meant.")
@@ -108,12 +87,8 @@ def lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def read_toml(path: str) -> dict[str, Any]:
-    data = read_bytes(path, MAX_TOML_BYTES)
-    # A wrong guess at a code page would leave a scrub rule that never matches.
-    if encoding_of(data) == "cp1252":
-        raise InvalidInput(f"{path} is not UTF-8 or UTF-16 text.", "Save it as UTF-8.")
     try:
-        return parse_toml(decode(data, path))
+        return parse_toml(read_text(path, MAX_TOML_BYTES))
     except ValueError as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}.", "Correct it and try again.") from None
 

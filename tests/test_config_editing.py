@@ -96,7 +96,9 @@ def test_encoding_line_ends_and_comments_survive(name, text, mark, encoding, new
     document = Document(name, original)
     document.put(["servers", "hub"], ENTRY)
     edited = document.encoded()
-    assert edited == mark + document.text.replace("\n", newline).encode(encoding)
+    # Clients read their files as UTF-8, so that is how our entry is written among bytes of a code page.
+    ours = encoding.replace("cp1252", "utf-8")
+    assert edited == mark + document.text.replace("\n", newline).encode(ours, "surrogateescape")
     document = Document(name, edited)
     assert document.data["servers"] == {"x": {"a": 1}, "hub": ENTRY}
     document.remove(["servers", "hub"])

@@ -172,7 +172,7 @@ def test_what_is_ignored_or_unfit_is_left_out(hub, scratch, in_git):
     assert "a.md" not in indexed(agent)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 def test_another_encoding_is_no_change(shop, agent, encoding):
     agent("documents.index", path=".")
     write(shop, {"docs/guide.md": GUIDE.replace("\n", "\r\n").encode(encoding)})

@@ -154,7 +154,7 @@ def test_gitconfig_gives_preferences_and_no_credentials():
 def test_csv_as_a_spreadsheet_saves_it():
     text = "sep=;\r\nMy notes;;\r\n\r\nDate;Note;Category;Confidence;Room\r\n"
     text += '25.01.2026;"Café; ""two""\nlines";Idea;0,9;B\r\n;;\r\n03.02.2026;Tea;Decision;80%;\r\n'
-    first, second = items("a.csv", text, "cp1252")
+    first, second = items("a.csv", text, "utf-8-sig")
     assert (first["content"], first["tags"], first["data"]) == ('Café; "two"\nlines', ["Idea"], {"Room": "B"})
     assert (first["confidence"], second["confidence"]) == (0.9, 0.8)
     assert (second["created_at"], second["type"]) == ("2026-02-03", "decision")

@@ -36,9 +36,12 @@ class Document:
             from hub.install import toml
 
             self._syntax = toml
-        textfile.decode(original or b"", path)
-        self._encoding = textfile.encoding_of(original or b"")
-        whole = (original or b"").decode(self._encoding)
+        # Bytes of a code page pass through unread, since only our own entry is edited.
+        self._encoding = json.detect_encoding(original or b"")
+        try:
+            whole = (original or b"").decode(self._encoding, "surrogateescape")
+        except UnicodeDecodeError:
+            raise InvalidInput(f"{path} is not readable text.", "Save it as UTF-8 and try again.") from None
         text = whole.lstrip("\ufeff")
         self._mark = whole[: len(whole) - len(text)]
         text, self._tail = text.rstrip("\0\x1a"), text[len(text.rstrip("\0\x1a")) :]
@@ -97,13 +100,8 @@ class Document:
         self._edit(lambda: self._syntax.remove(self.text, keys), keys[0])
 
     def encoded(self) -> bytes:
-        try:
-            return (self._mark + self.text.replace("\n", self._newline) + self._tail).encode(self._encoding)
-        except UnicodeEncodeError:
-            raise InvalidInput(
-                f"{self.path} is in {self._encoding}, which cannot spell the hub's paths.",
-                "Save it as UTF-8 and try again.",
-            ) from None
+        whole = self._mark + self.text.replace("\n", self._newline) + self._tail
+        return whole.encode(self._encoding, "surrogateescape")
 
     def _edit(self, edit: Callable[[], str], emptied: str | int | None = None) -> None:
         """The new text must read back as exactly the intended data."""

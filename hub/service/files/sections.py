@@ -1,6 +1,7 @@
 """Finds a project's documents, and reads each as the texts of its memories."""
 
 import functools
+import json
 import os
 import posixpath
 import re
@@ -111,7 +112,7 @@ def _rules_in(space: Workspace, folder: str) -> _Rules:
         return ()
     data = space.read(file, MAX_FILE_BYTES)
     patterns: list[Any] = []
-    for line in data.decode(textfile.encoding_of(data), "replace").lstrip("\ufeff").splitlines():
+    for line in data.decode(json.detect_encoding(data), "replace").splitlines():
         # Git too passes over a pattern that makes no sense.
         with suppress(ValueError, re.error):
             patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
