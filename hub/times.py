@@ -2,7 +2,8 @@
 
 import re
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from dateutil import parser
 
@@ -16,7 +17,11 @@ _UNITS = {
     **dict.fromkeys(("mo", "month"), 30 * DAY),
     **dict.fromkeys(("y", "yr", "year"), 365 * DAY),
 }
-_SPAN = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]+?)s?(?: ago)?")
+_SPAN = re.compile(
+    r"(?P<ahead>in |next |\+)?(?P<back>last |past )?(?P<count>\d{1,9}(?:\.\d+)?|\.\d+)? ?"
+    r"(?P<unit>[a-z]+?)s?(?:(?P<ago> ago)|(?P<hence> from now))?"
+)
+_NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.-])(\d{1,2})[/.-](\d{1,2})[/.-]\d{2,4}(?!\d)")
 _ZONES = {
     "EST": -5,
@@ -42,27 +47,35 @@ def epoch(stored: str) -> float:
     return _with_zone(datetime.fromisoformat(stored)).timestamp()
 
 
+class Period(NamedTuple):
+    """What a written time covers: a moment, or all of a day, a month or a year."""
+
+    start: float
+    end: float
+
+
 def read_span(text: str) -> float:
     """Seconds in `90d`, `2h` or `3 weeks`."""
-    if re.fullmatch(r"[\d. ]+M", text.strip()):
-        raise ValueError("is ambiguous: write `min` for minutes or `mo` for months")
-    match = _SPAN.fullmatch(text.strip().lower())
-    if not match or match[2] not in _UNITS:
+    span = _span(text.strip())
+    if span is None or span[1] < 0:
         raise ValueError("must be a length of time such as 30m, 2h, 90d, 6w, 3mo or 1y")
-    return float(match[1]) * _UNITS[match[2]]
+    return span[0]
 
 
-def read_time(value: object) -> float:
-    """A date or time in any common spelling, an epoch number, or a span back from now. No zone means UTC."""
+def read(value: object, *, ahead: bool = False) -> Period:
+    """A date or time in any common spelling, an epoch number, or a span from now. No zone means UTC.
+
+    A span that names no direction runs back, or forward if `ahead`.
+    """
     try:
-        moment = _read_time(str(value).strip())
+        period = _read(str(value).strip(), ahead)
     except (parser.ParserError, OverflowError):
-        moment = -1
-    if not 0 <= moment < _LATEST:
+        period = None
+    if period is None or not 0 <= period.start <= period.end < _LATEST:
         raise ValueError(
             "must be a date such as 2026-03-01 or 2026-03-01T09:30:00Z, or a span such as 2h or 7d"
         )
-    return moment
+    return period
 
 
 def in_one_order(column: list[str]) -> list[str]:
@@ -80,27 +93,56 @@ def in_one_order(column: list[str]) -> list[str]:
     return [_DAY_AND_MONTH.sub(spell, text) for text in column]
 
 
-def _read_time(text: str) -> float:
-    word = re.sub(r"^(last|past) (?=[a-z])", "1 ", text.lower())
-    word = re.sub(r"^(last|past) ", "", word)
-    if word in ("now", "today", "yesterday"):
-        midnight = datetime.now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
-        return {"now": time.time(), "today": midnight, "yesterday": midnight - DAY}[word]
-    if re.fullmatch(r"\d{9,16}(\.\d+)?", text):
+def _span(text: str) -> tuple[float, int] | None:
+    """Its seconds, and its direction: 1, -1, or 0 if it names none."""
+    if re.fullmatch(r"\D*[\d. ]+M\b.*", text):
+        raise ValueError("is ambiguous: write `min` for minutes or `mo` for months")
+    span = _SPAN.fullmatch(text.lower())
+    if not span or span["unit"] not in _UNITS or span[0].endswith("ms"):
+        return None
+    direction = bool(span["ahead"] or span["hence"]) - bool(span["back"] or span["ago"])
+    if not (span["count"] or direction):
+        return None
+    return float(span["count"] or 1) * _UNITS[span["unit"]], direction
+
+
+def _read(text: str, ahead: bool) -> Period | None:
+    word, now = text.lower(), time.time()
+    if len(text) > 100:
+        return None
+    if word in _NEAR_DAYS:
+        midnight = datetime.fromtimestamp(now).replace(hour=0, minute=0, second=0, microsecond=0)  # noqa: DTZ006
+        start, end = (midnight + timedelta(_NEAR_DAYS[word] + days) for days in (0, 1))
+        return Period(start.timestamp(), end.timestamp() - 1e-3)
+    if word == "now":
+        moment = now
+    # Twelve or fourteen digits that start like a year are a date and time written without marks.
+    elif re.fullmatch(r"(?!(19|20)\d{10}(\d\d)?$)\d{9,16}(\.\d+)?", text):
         number = float(text)
-        return number / (1e6 if number > 1e14 else 1e3 if number > 1e11 else 1)
-    if (span := _SPAN.fullmatch(word)) and span[2] in _UNITS:
-        return time.time() - read_span(word)
-    if len(text) > 100 or not re.search(r"\d{4}|\d[/.-]\d+[/.-]\d|\d-[a-z]{3}-\d", word):
-        return -1
-    if (
-        (both := _DAY_AND_MONTH.search(text))
-        and int(both[1]) != int(both[2])
-        and max(map(int, both.groups())) <= 12
-    ):
+        moment = number / (1e6 if number > 1e14 else 1e3 if number > 1e11 else 1)
+    elif span := _span(text):
+        moment = now + span[0] * (span[1] or (1 if ahead else -1))
+    else:
+        return _date(text)
+    return Period(moment, moment)
+
+
+def _date(text: str) -> Period | None:
+    if not re.search(r"\d{4}|\d[/.-]\d+[/.-]\d|\d-[a-z]{3}-\d", text.lower()):
+        return None
+    both = _DAY_AND_MONTH.search(text)
+    if both and int(both[1]) != int(both[2]) and max(map(int, both.groups())) <= 12:
         raise ValueError(f"is ambiguous: {both[0]} could be day or month first, so write it as YYYY-MM-DD")
-    start = datetime(2000, 1, 1, tzinfo=UTC)
-    return _with_zone(parser.parse(text, default=start, tzinfos=_zone)).timestamp()
+    # dateutil would read GMT+1 as POSIX does, as an hour behind.
+    text = re.sub(r"(?:GMT|UTC) ?([+-]\d[\d:]*)(?: \(.*\))?", r" \1", text)
+    # What the text leaves out differs between the two readings.
+    start, end = (
+        _with_zone(parser.parse(text, default=default, tzinfos=_zone))
+        for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 12, 31, 23, 59, 59, 999_000, UTC))
+    )
+    if start.year != end.year:
+        return None
+    return Period(start.timestamp(), (start if start.hour == end.hour else end).timestamp())
 
 
 def _zone(name: str | None, offset: int | None) -> int:

@@ -92,7 +92,7 @@ def _dates(data: bytes) -> bool:
     """These raise `ValueError`, which the gate puts into words."""
     column = times.in_one_order(text_of(data).split("\n"))
     try:
-        moment = times.read_time(column[0])
+        moment = times.read(column[0]).start
     except ValueError:
         return False
     assert abs(times.epoch(times.iso(moment)) - moment) < 1e-3

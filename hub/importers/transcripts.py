@@ -90,7 +90,7 @@ def _events(rows: Iterable[tuple[int, Json]], reading: Reading) -> Iterator[tupl
             content = row["message"]["content"]
             blocks = [one for one in content if isinstance(one, dict)] if isinstance(content, list) else []
             kind: Kind = "reply" if row["type"] == "assistant" else "prompt"
-            at, session = times.read_time(row["timestamp"]), str(row.get("sessionId", ""))
+            at, session = times.read(row["timestamp"]).start, str(row.get("sessionId", ""))
             event = Event(str(row["uuid"]), at, "claude-code", session, folder, kind, _text(content))
             event = replace(event, branch=str(row.get("gitBranch") or ""))
             uses = {one["id"]: one for one in blocks if one.get("type") == "tool_use"}

@@ -2,8 +2,7 @@
 
 import json
 import re
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -108,22 +107,6 @@ def _as_list(value: Any) -> Any:
     return [item for item in items if item is not None and (not isinstance(item, str) or item.strip())]
 
 
-def _reader(read: Callable[[str], float]) -> BeforeValidator:
-    return BeforeValidator(lambda value: read(str(value)))
-
-
-def _end_of_day(value: Any) -> float:
-    """A bare date as an upper bound includes that day."""
-    whole_day = re.fullmatch(r"\d{4}-\d\d-\d\d|today|yesterday", str(value).strip())
-    return times.read_time(value) + (times.DAY - 1e-3 if whole_day else 0)
-
-
-def _ahead(value: Any) -> float:
-    """As an end, a span runs forward from now, unless it says `ago`."""
-    is_span = re.fullmatch(r"\d{1,4} ?[A-Za-z]+", str(value).strip())
-    return time.time() + times.read_span(str(value)) if is_span else times.read_time(value)
-
-
 def _check_id(value: str) -> str:
     value = value.strip().strip("[]").lower()
     if not re.fullmatch(r"[0-9a-f]{4,32}", value):
@@ -169,7 +152,10 @@ Level = Annotated[str, choice(LEVELS)]
 Confidence = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Offset = Annotated[int, Field(ge=0, le=1_000_000_000)]
-Time = Annotated[float, _reader(times.read_time)]
-EndTime = Annotated[float, BeforeValidator(_end_of_day)]
-Span = Annotated[float, Field(gt=0, le=1000 * 365 * times.DAY), _reader(times.read_span)]
-FutureTime = Annotated[float, BeforeValidator(_ahead)]
+Time = Annotated[float, BeforeValidator(lambda value: times.read(value).start)]
+# As an upper bound, a day or a month is included whole.
+EndTime = Annotated[float, BeforeValidator(lambda value: times.read(value).end)]
+FutureTime = Annotated[float, BeforeValidator(lambda value: times.read(value, ahead=True).start)]
+Span = Annotated[
+    float, Field(gt=0, le=1000 * 365 * times.DAY), BeforeValidator(lambda value: times.read_span(str(value)))
+]

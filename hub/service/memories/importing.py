@@ -27,7 +27,7 @@ class Imported(NewMemory):
     type: Annotated[str, fields.choice((*TYPES, "progress"))] = DEFAULT_TYPE
     # Excluded, or `compose` would copy it into the body whoever the caller is.
     origin_agent: fields.Label = Field("", exclude=True)
-    expires_at: fields.Time | None = None
+    expires_at: fields.FutureTime | None = None
     # Its source knows expiry, so having none means that it lasts, whatever its type.
     own_expiry: bool = False
     branch: fields.Label = ""
