@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from hub import catalog, config
+from hub import catalog, config, service
 from hub.cli import MODULES, commands, options
 
 FOLDER = Path(__file__).parent
@@ -76,7 +76,7 @@ def _tools() -> Iterator[str]:
         "A client lists the `core` tools unless it is launched with `--tools full`, or calls "
         "`/mcp?tools=full`. An agent is offered only the tools that its level allows. Each tool also takes "
         "`format`: `text`, or `json` for what the matching command prints with `--json`. A failure sets "
-        "`isError`."
+        "`isError`. An unlisted argument is accepted, but left out of the tool list to keep that short."
     )
     for tool in catalog.TOOLS:
         yield f"## `{tool.name}`"
@@ -85,11 +85,21 @@ def _tools() -> Iterator[str]:
             (f"`{name}`", _kind(field) + (", required" if name in tool.required else ""), _meaning(field))
             for name, field in tool.properties.items()
         ]
-        yield _table(("Argument", "Type", "Notes"), rows)
+        yield _table(("Argument", "Type", "Notes"), [*rows, *_unlisted(tool)])
     yield "## Resources"
     yield _table(("URI", "Holds"), [(f"`{one.uri}`", one.description) for one in catalog.RESOURCES])
     yield "## Prompts"
     yield _table(("Name", "For"), [(f"`{one.name}`", one.description) for one in catalog.PROMPTS])
+
+
+def _unlisted(tool: catalog.Tool) -> list[tuple[str, str, str]]:
+    operations = [tool.operations] if isinstance(tool.operations, str) else tool.operations.values()
+    taken = {
+        field.alias or name: field.description or ""
+        for operation in operations
+        for name, field in service.OPERATIONS[operation].request.model_fields.items()
+    }
+    return [(f"`{name}`", "unlisted", notes) for name, notes in taken.items() if name not in tool.properties]
 
 
 def _kind(field: catalog.Json) -> str:

@@ -52,6 +52,7 @@ RELATIONS = (
     "located_at",
     "learned_together",
 )
+MOST_CONFIDENCE = 0.99
 DEFAULT_TYPE = "fact"
 DEFAULT_DOMAIN = "general"
 SOURCES = ("stated", "observed", "inferred")

@@ -1,6 +1,7 @@
 """Saving a memory."""
 
 import logging
+import math
 import re
 from collections.abc import Callable
 from typing import Annotated
@@ -19,7 +20,7 @@ from hub.service.knowledge import domains
 from hub.service.memories import likeness
 from hub.service.memories.editing import DEFAULT_LIFETIMES, require_reach, supersede_entry
 from hub.service.sessions import checkpoints
-from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, TYPES
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, MOST_CONFIDENCE, TYPES
 
 log = logging.getLogger(__name__)
 
@@ -39,14 +40,18 @@ class NewMemory(fields.Request):
     data: fields.Data = {}
     files: fields.Files = ()
     source: fields.Source | None = None
-    confidence: fields.Confidence | None = None
-    permanence: fields.Permanence = "active"
+    confidence: fields.Confidence | None = Field(
+        None, description="0 to 1. An agent gets at most 0.99, as by confirming it"
+    )
+    permanence: fields.Permanence = Field("active", description="`canonical` pins it, `archived` archives it")
     ttl: fields.Span | None = None
-    created_at: fields.Time | None = None
+    created_at: fields.Time | None = Field(
+        None, description="When it was learnt. History, the log and revert go by when it was saved"
+    )
     valid_from: fields.Time | None = None
-    valid_to: fields.FutureTime | None = None
-    session: fields.Label = ""
-    ref: fields.Location = ""
+    valid_to: fields.FutureTime | None = Field(None, description="When it stops being true")
+    session: fields.Label = Field("", description="The conversation that it comes from")
+    ref: fields.Location = Field("", description="Its id in the source")
 
 
 class Statement(NewMemory):
@@ -158,8 +163,12 @@ def compose(call: Call, request: NewMemory, project: Project) -> Content:
         raise InvalidInput(
             "`created_at` is in the future.", "Use `valid_from` for what is yet to become true."
         )
+    latest, most = (math.inf, 1.0) if call.caller.is_owner else (call.now, MOST_CONFIDENCE)
+    if (request.confidence or 0) > most:
+        call.notes.append(f"Its `confidence` is {most}, the most that confirming it would give.")
     moments = {
-        "created_at": request.created_at,
+        # A date ahead would put it before all that others save until then.
+        "created_at": request.created_at and min(request.created_at, latest),
         "valid_from": request.valid_from,
         "valid_to": request.valid_to,
         "expires_at": lifetime and call.now + lifetime,
@@ -167,6 +176,7 @@ def compose(call: Call, request: NewMemory, project: Project) -> Content:
     values = {
         **request.model_dump(include=Content.model_fields.keys() - moments.keys()),
         **{name: times.iso(moment) for name, moment in moments.items() if moment is not None},
+        "confidence": request.confidence and min(request.confidence, most),
         "project": project.key,
         "files": files,
         "anchors": anchors.fingerprints(call, project, files),
@@ -207,11 +217,16 @@ def _spaced(text: str) -> str:
 
 def _reinforcement(call: Call, memory: Memory, repeat: Content) -> list[Screened]:
     old = memory.body
+    # Saying a thing again may pin it, as `pin` would. Only its author can make it fade that way.
+    is_theirs = call.caller.is_owner or memory.creator == call.caller.agent
+    is_taken = repeat.permanence == "canonical" or (is_theirs and repeat.permanence != "active")
+    if not is_taken and repeat.permanence not in ("active", memory.permanence):
+        call.notes.append("Another agent saved it first, so its `permanence` stays.")
     merged = {
         "tags": tuple(dict.fromkeys(old.tags + repeat.tags)),
         "files": tuple(dict.fromkeys(old.files + repeat.files)),
         "type": old.type if repeat.type == DEFAULT_TYPE else repeat.type,
-        "permanence": old.permanence if repeat.permanence == "active" else repeat.permanence,
+        "permanence": repeat.permanence if is_taken else old.permanence,
         "expires_at": max(filter(None, (old.expires_at, repeat.expires_at)), key=times.epoch, default=None),
         "anchors": {**old.anchors, **repeat.anchors},
     }
