@@ -42,7 +42,7 @@ def put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
 
 def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
     from hub import events, git
-    from hub.scrub import Scrubber
+    from hub.scrub import Scrubber, records
 
     settings = _settings(folder)
     capture = settings.get("capture", {})
@@ -70,12 +70,24 @@ def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
     paths.make_private_folder(os.path.join(folder, "spool"))
     # By the time that the hub reads this, the checkout may have moved on.
     revision = {"branch": checkout.branch, "commit": checkout.commit} if checkout else {}
+    top = (checkout.worktree or checkout.folder) if checkout else ""
+    # The agent's name and the folder decide which rules hold, so they stay as they are.
+    sender = {**caller, "session": scrubber.scrub(caller["session"]).text}
     for report in reports:
-        record, findings = scrubber.scrub_json({"caller": caller, "arguments": {**revision, **report}})
+        files = {"files": [_within(top, file) for file in report["files"]]} if report.get("files") else {}
+        arguments, findings = records.scrub(scrubber, {**revision, **report, **files})
         if not any(finding.action == "refuse" for finding in findings):
-            record["arguments"] = events.capped(record["arguments"])
+            record = {"caller": sender, "arguments": events.capped(arguments)}
             name = f"{report['at']:017.6f}-{os.urandom(4).hex()}.json"
             paths.write_atomically(os.path.join(folder, "spool", name), json.dumps(record).encode())
+
+
+def _within(top: str, file: str) -> str:
+    """Without the project's folder, in which a rule could change a name."""
+    if not (top and os.path.isabs(file)):
+        return file
+    whole = os.path.join(os.path.realpath(os.path.dirname(file)), os.path.basename(file))
+    return whole.removeprefix(os.path.join(top, ""))
 
 
 def _settings(folder: str) -> Json:

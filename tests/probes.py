@@ -83,7 +83,7 @@ def _mended(request, name, value, id):
 
 
 @cache
-def arguments_for(request, text, id):
+def arguments_for(request, text, id, ids_as_text=True):
     """Valid arguments: the required ones, and those with each value of each other field in turn."""
     schema = request.model_json_schema()
     options = {}
@@ -91,6 +91,8 @@ def arguments_for(request, text, id):
         candidates = _values(field, schema.get("$defs", {}), text, id)
         mended = [value for candidate in candidates for value in _mended(request, name, candidate, id)]
         options[name] = list({to_json(value): value for value in mended}.values())[:2]
+        if not ids_as_text and any(text in to_json(value) for value in options[name]):
+            options[name] = options[name][:1]
     missing = [name for name in schema.get("required", ()) if not options[name]]
     assert not missing, f"teach tests/probes.py to make {missing} of {request.__name__}"
     base = {name: options[name][0] for name in schema.get("required", ())}
@@ -98,7 +100,7 @@ def arguments_for(request, text, id):
     return list({to_json(arguments): arguments for arguments in (base, *varied)}.values())
 
 
-def calls(session, text, id, only_by_id=False):
+def calls(session, text, id, only_by_id=False, ids_as_text=True):
     """A name and a function for each call. The function gives the reply, or the error, as text."""
 
     def answer(function, *arguments):
@@ -109,7 +111,7 @@ def calls(session, text, id, only_by_id=False):
             return str(error)
 
     for name, operation in service.OPERATIONS.items():
-        for arguments in arguments_for(operation.request, text, id):
+        for arguments in arguments_for(operation.request, text, id, ids_as_text):
             if not only_by_id or id in to_json(arguments):
                 yield name, partial(answer, service.run, name, arguments)
     for tool in catalog.TOOLS:

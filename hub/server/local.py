@@ -11,6 +11,7 @@ from hub import __version__, endpoint, service
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.model import Caller, Json
 from hub.server import mcp
+from hub.service import gate
 from hub.vocabulary import MAX_FILE_BYTES, OWNER, agent_name
 
 _LONGEST_LINE = 2 * MAX_FILE_BYTES
@@ -95,7 +96,7 @@ class LocalServer:
     def _answer(self, connection: socket.socket, line: bytes) -> bool:
         """False if the hub is to stop."""
         try:
-            request = json.loads(line)
+            request = _request(line)
             stop = request["operation"] == "stop" and "agent" not in request["caller"]
             if stop:
                 _send(connection, {"result": {"status": "stopped"}})
@@ -110,10 +111,10 @@ class LocalServer:
             return False
         except HubError as error:
             _send(connection, {"error": error.dump()})
-        except (ValueError, KeyError, TypeError, RecursionError):
-            _send(
-                connection, {"error": InvalidInput("The request is malformed or nested too deeply.").dump()}
-            )
+        except OSError:
+            raise  # The client has left.
+        except Exception as error:  # noqa: BLE001  It is logged and reported.
+            _send(connection, {"error": gate.unexpected("A request", error).dump()})
         finally:
             with self._idle:
                 self._in_flight -= 1
@@ -138,6 +139,30 @@ class LocalServer:
                 self._hub, caller, arguments["profile"], arguments["method"], arguments["params"]
             )
         return service.run(self._hub, caller, request["operation"], arguments)
+
+
+def _request(line: bytes) -> Json:
+    """Checks the envelope, so that any later failure is known to be the hub's own."""
+    request = None
+    with suppress(ValueError, RecursionError):
+        request = json.loads(line)
+    match request:
+        case {"operation": "stop", "caller": dict(caller)} if "agent" not in caller:
+            return dict(request)
+        case {"operation": str(name), "version": str(), "caller": {"channel": str()}, "arguments": arguments}:
+            given = (request["caller"].get(one) for one in ("agent", "directory", "project", "session"))
+            if all(isinstance(one, str | None) for one in given) and (
+                name != "mcp" or _is_relayed(arguments)
+            ):
+                return dict(request)
+    raise InvalidInput("The request is malformed or nested too deeply.")
+
+
+def _is_relayed(arguments: object) -> bool:
+    match arguments:
+        case {"profile": str(), "method": str(), "params": dict()}:
+            return True
+    return False
 
 
 def _send(connection: socket.socket, reply: Json) -> None:

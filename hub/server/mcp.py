@@ -6,20 +6,30 @@ from hub import catalog, render, service
 from hub.errors import HubError, InvalidInput, NotFound
 from hub.model import Caller, Json, to_json
 from hub.server import bounds
+from hub.service import gate
 
 _TOOLS = {tool.name: tool for tool in catalog.TOOLS}
 
 
 def handle(hub: service.Hub, caller: Caller, profile: str, method: str, params: Json) -> Json:
-    caller = _with_hints(caller, params.get("_meta"))
+    """Raises only `HubError`."""
+    try:
+        return _handle(hub, _with_hints(caller, params.get("_meta")), profile, method, params)
+    except HubError as error:
+        failure = error
+    except Exception as error:  # noqa: BLE001  It is logged and reported.
+        failure = gate.unexpected("An MCP request", error)
+    if method == "tools/call":
+        return catalog.failure(render.safe(str(failure)))
+    raise failure
+
+
+def _handle(hub: service.Hub, caller: Caller, profile: str, method: str, params: Json) -> Json:
     match method:
         case "tools/list":
             return {"tools": catalog.tools(profile, service.run(hub, caller, "rights", {})["level"])}
         case "tools/call":
-            try:
-                text = _call_tool(hub, caller, params.get("name"), params.get("arguments") or {})
-            except HubError as error:
-                return catalog.failure(render.safe(str(error)))
+            text = _call_tool(hub, caller, params.get("name"), params.get("arguments") or {})
             return {"content": [{"type": "text", "text": text}], "isError": False}
         case "resources/read":
             return _read_resource(hub, caller, params.get("uri"))

@@ -22,7 +22,7 @@ _RULES = "scrub/"
 class Configured(NamedTuple):
     settings: config.Settings
     scrubber: Scrubber
-    # Hashes of the fields that this scrubber has found nothing in.
+    # Hashes of the views that this scrubber has found nothing in.
     clean: set[int]
     # The shared settings by name, as in `scrub.preset`.
     shared: Json

@@ -1,6 +1,7 @@
 """One request inside the gate. Operations read and write only through it."""
 
 import json
+import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -13,7 +14,7 @@ from hub.errors import InvalidInput, NotFound, Refused
 from hub.model import Author, Caller, Content, Entry, Json, Memory, Screened, Stored, new_id
 from hub.policy import Verdict
 from hub.projects import Project
-from hub.scrub import Finding
+from hub.scrub import Finding, records
 from hub.scrub.scrubber import MAX_SECONDS
 from hub.service import fields, views
 from hub.service.core import Hub
@@ -27,6 +28,8 @@ MAX_PROPOSALS = 1000
 _EMBEDDED_AT_ONCE = 50
 # Gemini CLI adds the first to every call, and the MCP layer reads the second.
 _NOT_OURS = {"wait_for_previous", "format"}
+# Arguments that take only the hub's words, or an id.
+_CHOICES = {"action", "auth", "by", "clear", "format", "level", "operation", "sort", "undo"}
 
 
 class Call:
@@ -65,17 +68,26 @@ class Call:
             names = self.hub.scrubber.scrub(", ".join(unknown)[:200]).text
             self.notes.append(f"Ignored unknown arguments: {_plain(names, 'arguments')}.")
         known = {name: _plain(fields.unpack(kind, name, value), name) for name, value in known.items()}
-        fields.parse(kind, known)  # Refuses oversized input before any time is spent on it.
+        request = fields.parse(kind, known)  # Refuses oversized input before any time is spent on it.
+        given = {name: value for name, value in known.items() if name not in verbatim}
+
+        def is_key(name: str, value: Any) -> bool:
+            return _is_no_text(name, getattr(request, name, value)) or self.hub.is_ruled(name, value)
+
         began = time.thread_time()
         try:
-            given = {name: value for name, value in known.items() if name not in verbatim}
-            clean = self.scrub(given, self._seconds_to_scrub)
+            clean, findings = records.scrub(self.hub.scrubber.within(self._seconds_to_scrub), given, is_key)
         finally:
             self._seconds_to_scrub -= time.thread_time() - began
+        self._account(findings)
         return fields.parse(kind, {**known, **clean})
 
-    def scrub(self, value: Any, seconds: float = MAX_SECONDS) -> Any:
-        clean, findings = self.hub.scrubber.within(seconds).scrub_json(value)
+    def scrub(self, value: Any) -> Any:
+        """A text, or a record whose field names are the hub's."""
+        scrubber = self.hub.scrubber.within()
+        clean, findings = (
+            records.scrub(scrubber, value) if isinstance(value, dict) else scrubber.scrub_json(value)
+        )
         self._account(findings)
         return clean
 
@@ -187,7 +199,7 @@ class Call:
         self.wrote = True
         if self._needs_review:
             return self._propose(entries)
-        records = self._project_records()
+        projects = self._project_records()
         contents = [entry for entry in entries if entry.slot == "content"]
         reworded = {entry.subject for entry in contents}
         # The model works while the disk does.
@@ -196,9 +208,9 @@ class Call:
             if len(contents) == 1
             else None
         )
-        self.store.entries.merge([*records, *entries], check=check)
+        self.store.entries.merge([*projects, *entries], check=check)
         self.place.remember_folders(self._projects.values())
-        self.place.known = self.hub.projects() if records else self.place.known
+        self.place.known = self.hub.projects() if projects else self.place.known
         if 0 < len(reworded) <= _EMBEDDED_AT_ONCE:
             self.hub.indexer.embed_now(reworded, early)
         if len(reworded) > _EMBEDDED_AT_ONCE or self.hub.indexer.embedder is None:
@@ -242,6 +254,18 @@ class Call:
         if notes:
             remarks["notes"] = list(dict.fromkeys(notes))
         return remarks
+
+
+def _is_no_text(name: str, parsed: Any) -> bool:
+    """Whether an argument, as its type reads it, is a time, an id, a choice or a place."""
+    if name in ("path", "file", "files"):
+        # What is left once the project's folder is taken off is scrubbed when it is stored or shown.
+        paths = parsed if isinstance(parsed, tuple | list) else [parsed or ""]
+        return all(isinstance(path, str) and os.path.isabs(path) for path in paths)
+    if name == "goal":
+        return records.is_own("id", parsed)
+    # `Place` looks a project up, and scrubs the name of a new one.
+    return name == "project" or name in _CHOICES or records.is_own(name, parsed)
 
 
 def _gist(entries: Sequence[Entry]) -> list[object]:

@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Collection
 
 from hub import config, database_url, endpoint
-from hub.model import Caller, Json, ProjectRecord, new_id
+from hub.model import BODIES, Caller, Json, ProjectRecord, new_id
 from hub.policy import OWNER_RIGHTS, Rights, Rule, Verdict
 from hub.projects import Projects
-from hub.scrub import Finding, Scrubber
+from hub.scrub import Finding, Scrubber, records
 from hub.service import agreement
 from hub.service.indexer import Indexer
 from hub.store import Store
@@ -21,7 +21,11 @@ from hub.vocabulary import EVERYONE
 log = logging.getLogger(__name__)
 
 _SIGHTING_INTERVAL = 30
-_REMEMBERED_FIELDS = 50_000
+_REMEMBERED_VIEWS = 50_000
+# `doubt` goes with the evidence of a proposal.
+_BODY_FIELDS = {"doubt", *(name for body in BODIES.values() for name in body.model_fields)}
+_AGENTS = ("agent", "created_by", "edited_by", "origin_agent")
+_DOMAINS = ("domain", "name", "parent")
 
 
 class Hub:
@@ -61,26 +65,45 @@ class Hub:
         return self._configured.scrubber
 
     def mask(self, view: Json) -> Json:
-        """The view under today's rules. A field that recurs from reply to reply is scanned once."""
+        """The view under today's rules. One that recurs from reply to reply is scanned once."""
         _, scrubber, clean, _ = self._configured
-        marks = {hash(repr(field)): field for field in view.items()}
-        unseen = dict(field for mark, field in marks.items() if mark not in clean)
-        # The scrubber reads a `value` together with the field that names it.
-        if view.keys() & {"value", "Value"} or scrubber.scrub_json(unseen)[1]:
-            masked: Json = scrubber.scrub_json(view)[0]
-            return masked
-        if len(clean) > _REMEMBERED_FIELDS:
+        if (mark := hash(repr(view))) in clean:
+            return dict(view)
+        masked, findings = records.scrub(scrubber, view, self._is_key_in_view)
+        if len(clean) > _REMEMBERED_VIEWS:
             clean.clear()
-        clean.update(marks)
-        return dict(view)
+        if not findings:
+            clean.add(mark)
+        return masked
 
     def scrub_body(self, body: Json | None) -> tuple[Json, tuple[Finding, ...]]:
-        """Leaves project keys alone. They were scrubbed when they were made, and permissions follow them."""
-        keys = {name: value for name, value in (body or {}).items() if name in ("project", "keys")}
-        rest, findings = self.scrubber.scrub_json(
-            {name: value for name, value in (body or {}).items() if name not in keys}
+        """Of any slot. Project keys were scrubbed when they were made, and permissions follow them."""
+        fields = body or {}
+        # A document's section says in `ref` which project holds its file.
+        is_section = fields.get("type") == "document" and fields.get("files")
+        keys = ("project", "keys", "ref") if is_section else ("project", "keys")
+
+        def is_key(name: str, value: object) -> bool:
+            return name in keys or self.is_ruled(name, value)
+
+        return records.scrub(self.scrubber, fields, is_key, _BODY_FIELDS)
+
+    def is_ruled(self, field: str, value: object) -> bool:
+        """Whether it is a name that a rule would change, but that permissions already follow."""
+        if field not in (*_AGENTS, *_DOMAINS) or not isinstance(value, str):
+            return False
+        if not self.scrubber.scrub(value).findings:
+            return False
+        access = self.store.access
+        if field in _DOMAINS:
+            return any(grant.domain == value.casefold() for grant in access.grants())
+        agents = [grant.agent for grant in access.grants()] + [token.agent for token in access.tokens()]
+        return value.lower() in (*agents, *(sighting.name for sighting in access.sightings()))
+
+    def _is_key_in_view(self, field: str, value: object) -> bool:
+        return field in ("key", "keys", "folders", "scope") or (
+            field in _AGENTS and self.is_ruled(field, value)
         )
-        return {**rest, **keys}, findings
 
     def reload(self) -> None:
         """Edited settings apply from the next call. Broken ones stop calls, rather than weaken a rule."""

@@ -75,16 +75,21 @@ def run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
         raise error from None
     except Exception as error:
         outcome = HubError.code
-        log.exception("%s failed", name)
-        raise HubError(
-            f"The hub failed unexpectedly ({type(error).__name__}).",
-            "The details are in its log: by default, hub.log in the data folder.",
-        ) from error
+        raise unexpected(name, error) from error
     finally:
         for watcher in _watchers.get(hub, ()):
             watcher(
                 Ended(caller, name if name in OPERATIONS else "unknown", outcome, time.perf_counter() - began)
             )
+
+
+def unexpected(what: str, error: Exception) -> HubError:
+    """Logs a fault of the hub's own, and gives what to tell the caller."""
+    log.error("%s failed", what, exc_info=error)
+    return HubError(
+        f"The hub failed unexpectedly ({type(error).__name__}).",
+        "The details are in its log: by default, hub.log in the data folder.",
+    )
 
 
 def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
@@ -94,8 +99,14 @@ def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
         )
     wanted = OPERATIONS[name]
     hub.reload()
-    if hub.scrubber.scrub(caller.agent).findings:
-        raise InvalidInput("The agent name looks like a secret.", "Give the agent another name.")
+    if (
+        not caller.is_owner
+        and hub.scrubber.scrub(caller.agent).findings
+        and not hub.is_ruled("agent", caller.agent)
+    ):
+        raise InvalidInput(
+            "The agent name looks like a secret, or matches a scrub rule.", "Give the agent another name."
+        )
     with contextlib.suppress(Unavailable):
         hub.saw(caller)
     call = Call(hub, caller, name)

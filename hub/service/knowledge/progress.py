@@ -102,7 +102,7 @@ def summary(call: Call, request: Events) -> Json:
         "since": times.iso(since),
         "total": len(events),
         "kinds": dict(Counter(map(_kind, events))),
-        "domains": call.mask(dict(Counter(event.body.domain for event in events))),
+        "domains": dict(Counter(call.mask({"domain": event.body.domain})["domain"] for event in events)),
         "weeks": [
             {"week": week, **{kind: weeks[week][kind] for kind in PROGRESS_KINDS}} for week in sorted(weeks)
         ],

@@ -98,7 +98,7 @@ def view(call: Call, proposal: Proposal) -> Json:
             if doubts := _doubts(call, own):
                 change["memory"] |= call.mask({"doubts": doubts})
         else:
-            change["data"] = call.mask(own[-1].body or {})
+            change["data"] = call.hub.scrub_body(own[-1].body)[0]
         if before and after and before.body.text != after.body.text:
             change["was"] = call.show([before])[0]["content"]
         if details := _details(call, before, after, own):

@@ -42,7 +42,7 @@ class Allowance:
     def failed(self, failure: Failure) -> None:
         count = self._state["trouble"].get("count", 0) + 1
         pause = min(max(_FIRST_PAUSE * 2 ** min(count - 1, 20), failure.wait), _LONGEST_PAUSE)
-        words = self._hub.scrubber.scrub_json({"problem": failure.message, "hint": failure.hint})[0]
+        words = self._hub.mask({"problem": failure.message, "hint": failure.hint})
         self._save(trouble={**words, "count": count, "until": time.time() + pause})
 
     def end_pause(self) -> None:

@@ -24,7 +24,11 @@ class Backlog:
 
     def add(self, caller: Caller) -> None:
         """A session waits once, however often it is added. It goes to the end of the line."""
-        who = self._hub.scrubber.scrub_json(asdict(caller))[0]
+        who = asdict(caller)
+        # The rest says whose session it is, and in which project, so it stays as it is.
+        who["session"] = self._hub.scrubber.scrub(caller.session).text
+        if caller.checkout:
+            who["checkout"]["branch"] = self._hub.scrubber.scrub(caller.checkout.branch).text
         key = digest(who["agent"], who["auth"], who["session"], who["directory"])
         job = {"key": key, "stamp": new_id(), "caller": who}
         self._change(lambda jobs: [*(one for one in jobs if one["key"] != key), job])
