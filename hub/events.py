@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from hub.git import Checkout
+from hub.vocabulary import includes
 
 Kind = Literal["prompt", "shell", "tool", "reply", "commit"]
 
@@ -47,6 +48,18 @@ def capped(values: dict[str, Any]) -> dict[str, Any]:
 
 def is_path(entry: str) -> bool:
     return entry.startswith("~") or os.path.isabs(entry)
+
+
+def is_captured(
+    enabled: bool,
+    exclude: Iterable[str],
+    level: str,
+    directory: str,
+    checkout: Checkout | None,
+    names: Iterable[str] = (),
+) -> bool:
+    """The capture policy, for the hook's spool, the hub and the distiller. `level` is the agent's there."""
+    return enabled and includes(level, "propose") and not is_excluded(exclude, directory, checkout, names)
 
 
 def is_excluded(

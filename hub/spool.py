@@ -47,13 +47,11 @@ def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
     settings = _settings(folder)
     capture = settings.get("capture", {})
     levels = endpoint.read(folder, endpoint.LEVELS)
-    level = levels.get(caller["agent"], levels.get("*"))
+    # Until a hub has published the levels, it alone can judge that.
+    level = levels.get(caller["agent"], levels.get("*", "read-write"))
     checkout = git.inspect(caller["directory"]) if caller["directory"] else None
-    keeps = (
-        capture.get("enabled", True)
-        and level not in ("none", "read-only")
-        and not events.is_excluded(capture.get("exclude", ()), caller["directory"], checkout)
-    )
+    enabled, exclude = capture.get("enabled", True), capture.get("exclude", ())
+    keeps = events.is_captured(enabled, exclude, level, caller["directory"], checkout)
     # A start that went unanswered is owed its briefing, just as a compaction is. Neither holds any text.
     reports = [{"kind": "compact", "at": one["at"]} if one["kind"] == "start" else one for one in reports]
     reports = [one for one in reports if keeps or one["kind"] == "compact"]

@@ -120,7 +120,7 @@ def _switch(args: Args, *, on: bool) -> None:
     lines = [f"Capture is {'on' if on else 'off'} for {where}."]
     if not on:
         lines.append("`hub capture clear` removes what was captured before.")
-    elif not settings.enabled or events.is_excluded(settings.exclude, directory, checkout, names):
+    elif not events.is_captured(settings.enabled, settings.exclude, "read-write", directory, checkout, names):
         lines = [f"A wider setting under [capture] in config.toml keeps capture off for {where}."]
     elif args.all_projects and settings.exclude:
         lines.append(f"It stays off for: {', '.join(settings.exclude)}.")

@@ -89,10 +89,10 @@ def revert(args: Args) -> None:
         for one in result["changes"]
     ]
     rows += [(one["id"][:SHORT_ID], "keep (later work)", one["content"][:70]) for one in result["kept"]]
-    preview = table(["id", "will", "memory"], rows, "Nothing to undo.")
-    if terminal.previewed(
-        args, result, preview, result["changes"] and f"Change {render.count(len(result['changes']))}?"
-    ):
+    only_events = "No memory changes, but the agent's captured events do."
+    preview = table(["id", "will", "memory"], rows, only_events if result["events"] else "Nothing to undo.")
+    question = f"Change {render.count(len(result['changes']))}?" if result["changes"] else "Go on?"
+    if terminal.previewed(args, result, preview, question if result["status"] == "preview" else None):
         result = owner().call("revert", **request)
         undo = f" To undo this: hub revert --undo {result['id'][:SHORT_ID]}" if result["id"] else ""
         terminal.show(args, result, f"Reverted {render.count(len(result['changes']))}.{undo}")

@@ -20,7 +20,7 @@ from hub.service.oversight import (
     tokens,
 )
 from hub.service.search import context, recall
-from hub.service.sessions import capture, checkpoints, distilling
+from hub.service.sessions import capture, checkpoints, distilling, following
 from hub.service.sync import conflicts, peering, syncing, transfer
 
 __all__ = ["OPERATIONS", "Hub", "run"]

@@ -44,6 +44,7 @@ class Ended(NamedTuple):
 
 
 OPERATIONS: dict[str, Operation] = {}
+_settlers: list[Callable[[Hub], None]] = []
 _watchers: WeakKeyDictionary[Hub, list[Callable[[Ended], None]]] = WeakKeyDictionary()
 
 
@@ -55,6 +56,12 @@ def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable
         return handler
 
     return register
+
+
+def keep_settled(settle: Callable[[Hub], None]) -> Callable[[Hub], None]:
+    """Registers what must be up to date before anything is read."""
+    _settlers.append(settle)
+    return settle
 
 
 def watch(hub: Hub, watcher: Callable[[Ended], None]) -> None:
@@ -114,12 +121,27 @@ def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
         call.require_owner()
     else:
         call.require(call.rights.best(), wanted.needs)
+    _settle(call)
     reply = wanted.handler(call, call.parse(wanted.request, arguments, wanted.verbatim))
+    if caller.is_owner and call.wrote:
+        # What an erasure took can be told only by the hub that saw it before.
+        _settle(call)
     if call.shown or (wanted.needs == READ and not call.wrote):
         _record(hub, caller, "read", name, ids=" ".join(list(call.shown)[:100]))
     for action, reason in call.events:
         _record(hub, caller, action, name, reason=reason)
     return {**reply, **call.remarks()}
+
+
+def _settle(call: Call) -> None:
+    """A failure stops agents. It does not stop the owner, who may read all and has to mend it."""
+    for settle in _settlers:
+        try:
+            settle(call.hub)
+        except Exception as error:
+            if not call.caller.is_owner:
+                raise
+            log.warning("Derived memories could not be brought up to date (%s)", type(error).__name__)
 
 
 def _record(hub: Hub, caller: Caller, action: str, name: str, ids: str = "", reason: str = "") -> None:

@@ -48,9 +48,11 @@ class Events:
             )
         return True
 
-    def of_session(self, agent: str, session: str) -> list[Event]:
+    def of_session(self, agent: str, session: str, kinds: Collection[str] = ()) -> list[Event]:
         """Oldest first."""
         query = _EVENTS.where(events.c.agent == agent, events.c.session == session)
+        if kinds:
+            query = query.where(events.c.kind.in_(kinds))
         return self._load(query.order_by(events.c.at, events.c.seq))
 
     def recent(self, projects: Collection[str] | None, limit: int, **equal: str) -> list[Event]:
@@ -68,6 +70,12 @@ class Events:
         with self._local.read() as connection:
             rows = connection.execute(query.order_by(func.max(events.c.at).desc()).limit(limit))
             return [Worker(*row) for row in rows]
+
+    def moments(self, agent: str, since: float, until: float) -> list[float]:
+        """The time of each of the agent's events."""
+        query = select(events.c.at).where(events.c.agent == agent, events.c.at.between(since, until))
+        with self._local.read() as connection:
+            return list(connection.scalars(query))
 
     def all(self) -> Iterator[Event]:
         last = ""

@@ -1,16 +1,18 @@
-"""Reads current memories. Every method takes a `Selection`."""
+"""Reads current memories. Every method that serves a caller takes a `Selection`."""
 
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, bindparam, exists, func, or_, select
 
-from hub.model import Memory
+from hub.model import Content, Evidence, Memory
+from hub.store import revisions
 from hub.store.database import Database
 from hub.store.lists import among
 from hub.store.selection import Selection, confidence
-from hub.store.tables import documents, memories
+from hub.store.tables import documents, entries, memories
+from hub.vocabulary import DEFAULT_DOMAIN
 
 Order = Literal["recency", "oldest", "confidence"]
 
@@ -24,6 +26,23 @@ _ALIKE = select(memories.c.key).where(
         among(memories.c.identity, "identities"),
     )
 )
+_CHANGED = memories.c.revision > bindparam("since")
+_PLACES = select(memories.c.id, memories.c.private, memories.c.domain, memories.c.conflicted).where(_CHANGED)
+_IS_EVIDENCE = entries.c.slot == "evidence"
+# The `lower` keeps the planner on the index of subjects.
+_BORNE_OUT = select(memories.c.id).where(
+    _CHANGED, exists().where(entries.c.subject == memories.c.id, func.lower(entries.c.slot) == "evidence")
+)
+
+
+class Closed(NamedTuple):
+    """The domains that a rule shuts to someone who may read the default one."""
+
+    named: frozenset[str]
+    every: bool
+
+    def has(self, domain: str) -> bool:
+        return domain in self.named or (self.every and domain != DEFAULT_DOMAIN)
 
 
 class Memories:
@@ -80,6 +99,35 @@ class Memories:
         query = select(memories.c[name], func.count()).where(selection.where()).group_by(memories.c[name])
         with self._shared.read() as connection:
             return {value: count for value, count in connection.execute(query.order_by(memories.c[name]))}
+
+    def revision(self) -> revisions.Revision:
+        with self._shared.read() as connection:
+            return revisions.current(connection)
+
+    def guarded_since(self, since: int, closed: Closed) -> dict[str, bool]:
+        """For each id that changed after that revision, whether it may be private or in a closed domain."""
+        # From the start, the others need no mention.
+        unusual = or_(memories.c.private, memories.c.conflicted, memories.c.domain != DEFAULT_DOMAIN)
+        with self._shared.read() as connection:
+            rows = connection.execute(_PLACES if since else _PLACES.where(unusual), {"since": since or -1})
+            return {row.id: row.private or row.conflicted or closed.has(row.domain) for row in rows}
+
+    def with_evidence_since(self, since: int) -> set[str]:
+        with self._shared.read() as connection:
+            return set(connection.scalars(_BORNE_OUT, {"since": since or -1}))
+
+    def with_evidence(self) -> dict[str, tuple[Content, list[tuple[Evidence, str]]]]:
+        """The body of each memory that ever had evidence, and every piece with its entry's author."""
+        query = select(entries.c.subject, entries.c.body, entries.c.agent, documents.c.memory)
+        query = query.join(memories, memories.c.id == entries.c.subject)
+        query = query.join(documents, documents.c.key == memories.c.key)
+        found: dict[str, tuple[Content, list[tuple[Evidence, str]]]] = {}
+        with self._shared.read() as connection:
+            for row in connection.execute(query.where(_IS_EVIDENCE, entries.c.body.is_not(None))):
+                if row.subject not in found:
+                    found[row.subject] = Memory.model_validate_json(row.memory).body, []
+                found[row.subject][1].append((Evidence.model_validate_json(row.body), row.agent))
+        return found
 
     def _load(self, selection: Selection, condition: Any, limit: int | None = None) -> dict[int, Memory]:
         with self._shared.read() as connection:

@@ -16,13 +16,29 @@ _HITS_EXPLAINED, _PIECES_IN_A_HIT = 3, 3
 
 
 def is_distilled(memory: Memory) -> bool:
-    return memory.body.origin in (BY_RULES, BY_LLM, FROM_TRANSCRIPT)
+    return has_distilled_origin(memory.body)
+
+
+def has_distilled_origin(body: Content) -> bool:
+    return body.origin in (BY_RULES, BY_LLM, FROM_TRANSCRIPT)
+
+
+def texts_of(body: Content) -> list[str]:
+    """What it says. A checkpoint or a fix says part of it in `data`."""
+    values = [one for value in body.data.values() for one in (value if isinstance(value, list) else [value])]
+    rest = "\n".join(one for one in (body.detail, *values) if one and isinstance(one, str))
+    return [body.content, f"{body.content}\n{rest}"] if rest else [body.content]
 
 
 def recorded(entries: Sequence[Entry]) -> list[tuple[Entry, Evidence]]:
-    """One for each event. A revert leaves an empty entry in the place of a piece."""
+    """One for each event. A piece that was reverted or withdrawn leaves an empty entry in its place."""
     pieces = ((entry, Evidence.model_validate(entry.body)) for entry in history.heads(entries, "evidence"))
     return list({piece.event: (entry, piece) for entry, piece in pieces if piece.event}.values())
+
+
+def repeats(entries: Sequence[Entry]) -> list[Entry]:
+    """Each time that somebody saved what it already said."""
+    return [one for one in history.heads(entries, "feedback") if (one.body or {}).get("kind") == "repeat"]
 
 
 def add_to(call: Call, view: Json, memory: Memory, entries: Sequence[Entry], most: int = MOST_SHOWN) -> None:
@@ -41,7 +57,7 @@ def add_to(call: Call, view: Json, memory: Memory, entries: Sequence[Entry], mos
         call.can_read(Content.model_validate(one.body), memory.creator) for one in written
     ):
         return
-    saves = [one for one in history.heads(entries, "feedback") if (one.body or {}).get("kind") == "repeat"]
+    saves = repeats(entries)
     saves += [] if is_distilled(memory) else written[:1]
     pieces += [{"kind": "save", "agent": one.by.agent, "at": one.at} for one in saves]
     pieces.sort(key=lambda piece: piece["at"])

@@ -1,15 +1,21 @@
 """Undoes what one agent did, or one bulk action, with new entries. So it can be undone in turn."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
-from hub import history
+from hub import history, times
 from hub.errors import InvalidInput, NotFound
-from hub.model import Content, Entry, Json, Memory, Screened, new_id
+from hub.model import Content, Entry, Evidence, Json, Memory, Screened, new_id
 from hub.service import fields, views
 from hub.service.call import Call
 from hub.service.gate import operation
+from hub.service.memories import evidence
 from hub.service.memories.editing import state_entry
 from hub.service.oversight import permissions
+from hub.service.sessions import capture
+from hub.service.sessions.guarded import FOLLOWING
+from hub.service.sessions.provenance import Said
+from hub.service.sessions.reverted import Reverted, Span
 from hub.vocabulary import OWNER
 
 # They describe where a revision was written, and go with its text.
@@ -25,14 +31,54 @@ class Revert(fields.Request):
     dry_run: bool = False
 
 
+class _Found(NamedTuple):
+    entries: list[Entry]
+    # What it does to captured events, and to how many.
+    span: Span | None
+    events: int
+
+
 @operation("revert", OWNER)
 def revert(call: Call, request: Revert) -> Json:
-    unwanted = _unwanted(call, request)
+    if (request.agent is None) == (request.undo is None):
+        raise InvalidInput(
+            "Give either `agent` or `undo`.", "For example: hub revert --agent cursor --since 2h"
+        )
+    capture.ingest(call.hub)
+    # Nothing is distilled meanwhile.
+    with call.store.database.lock("promote"):
+        call.batch = new_id()
+        reverted = Reverted(call.hub)
+        find = _of_batch if request.undo else _of_agent
+        unwanted, span, events = find(call, request, reverted, call.batch)
+        entries, changes, kept = _plan(call, request, unwanted)
+        if request.agent and (waiting := call.store.proposals.waiting(request.agent.lower())):
+            call.notes.append(
+                f"{len(waiting)} of its proposals still wait. `hub review reject --all --agent` drops them."
+            )
+        if events:
+            what = "change back" if request.undo else "are left out of drafts and distilling"
+            call.notes.append(f"Captured events that {what}: {events:,}.")
+        reply = {"changes": changes, "kept": kept, "events": events}
+        has_effect = entries or events
+        if request.dry_run or not has_effect:
+            return {"id": None, "status": "preview" if has_effect else "unchanged", **reply}
+        # First, so that a crash leaves the events hidden, and the revert can be run again.
+        if span:
+            reverted.add(span)
+        return {"id": call.batch, "status": call.commit(entries, "reverted"), **reply}
+
+
+def _plan(
+    call: Call, request: Revert, unwanted: Sequence[Entry]
+) -> tuple[list[Screened], list[Json], list[Json]]:
+    """The entries to write, the memories that they change, and those that stay for others' sake."""
+    # What made a memory follow its source is not the owner's work to undo.
+    unwanted = [one for one in unwanted if one.slot != "project" and one.by.channel != FOLLOWING]
     ids = {entry.id for entry in unwanted}
     # Hiding a memory that someone else made a successor would leave neither it nor its forerunner.
     endings = [one.body or {} for one in call.store.entries.in_slot("validity") if one.id not in ids]
     relied_on = {ending.get("superseded_by") for ending in endings} if request.agent else set()
-    call.batch = new_id()
     entries: list[Screened] = []
     changes, kept = [], []
     for subject, own in call.store.entries.of({entry.subject for entry in unwanted}).items():
@@ -53,29 +99,52 @@ def revert(call: Call, request: Revert) -> Json:
             and (subject in relied_on or any(one.id not in ids and one.at > own[0].at for one in own))
         ):
             kept.append(item)
-    if request.agent and (waiting := call.store.proposals.waiting(request.agent.lower())):
-        call.notes.append(
-            f"{len(waiting)} of its proposals still wait. `hub review reject --all --agent` drops them."
-        )
-    if request.dry_run or not entries:
-        return {"id": None, "status": "preview" if entries else "unchanged", "changes": changes, "kept": kept}
-    return {"id": call.batch, "status": call.commit(entries, "reverted"), "changes": changes, "kept": kept}
+    return entries, changes, kept
 
 
-def _unwanted(call: Call, request: Revert) -> list[Entry]:
-    if (request.agent is None) == (request.undo is None):
-        raise InvalidInput(
-            "Give either `agent` or `undo`.", "For example: hub revert --agent cursor --since 2h"
-        )
-    if request.undo:
-        found = call.store.entries.in_batch(request.undo)
-        if len({entry.batch for entry in found}) != 1:
-            raise NotFound("No one revert or bulk action has that id.", "Use the id that it printed.")
-    else:
-        found = call.store.entries.written(str(request.agent).lower(), request.since, request.until)
-        if not found:
-            permissions.warn_if_unknown(call, str(request.agent).lower())
-    return [entry for entry in found if entry.slot != "project"]
+def _of_agent(call: Call, request: Revert, reverted: Reverted, id: str) -> _Found:
+    span = Span(id, str(request.agent).lower(), request.since, min(request.until or call.now, call.now))
+    found = call.store.entries.written(span.agent, request.since, request.until)
+    moments = call.store.events.moments(span.agent, span.since, span.until)
+    if not (found or moments):
+        permissions.warn_if_unknown(call, span.agent)
+    # What its events gave may have been written later, or moved by another agent.
+    pieces = [one for one in call.store.entries.in_slot("evidence") if _cites(one, span)]
+    firsts = (
+        history.wordings(own)[:1] for own in call.store.entries.of({p.subject for p in pieces}).values()
+    )
+    distilled = {one.subject: one for first in firsts for one in first if _is_distilled_in(one, span)}
+    endings = call.store.entries.in_slot("validity") if distilled else []
+    endings = [
+        one
+        for one in endings
+        if one.by.agent == span.agent and (one.body or {}).get("superseded_by") in distilled
+    ]
+    events = sum(not reverted.covers(span.agent, at) for at in moments)
+    return _Found([*found, *pieces, *distilled.values(), *endings], span, events)
+
+
+def _of_batch(call: Call, request: Revert, reverted: Reverted, id: str) -> _Found:
+    found, spans = call.store.entries.in_batch(str(request.undo)), reverted.starting_with(str(request.undo))
+    if len({entry.batch for entry in found} | {span.id for span in spans}) != 1:
+        raise NotFound("No one revert or bulk action has that id.", "Use the id that it printed.")
+    if not spans or reverted.is_undone(spans[0]):
+        return _Found(found, None, 0)
+    first = reverted.first(spans[0])
+    events = len(call.store.events.moments(first.agent, first.since, first.until))
+    return _Found(found, Span(id, undoes=spans[0].id), events)
+
+
+def _cites(piece: Entry, span: Span) -> bool:
+    """A transcript's evidence is left alone: the owner imported it."""
+    said = Said.quoted(Evidence.model_validate(piece.body), piece.by.agent)
+    return piece.by.agent != OWNER and bool(said.event) and span.covers(said.agent, said.at)
+
+
+def _is_distilled_in(first: Entry, span: Span) -> bool:
+    body = Content.model_validate(first.body)
+    said_at = times.epoch(body.created_at or first.at)
+    return evidence.has_distilled_origin(body) and span.covers(first.by.agent, said_at)
 
 
 def _undo(

@@ -17,8 +17,8 @@ from hub.service import fields, gate, views
 from hub.service.call import Call
 from hub.service.core import Hub
 from hub.service.gate import ANYONE, operation
-from hub.service.sessions import distilling, injection
-from hub.vocabulary import DEFAULT_DOMAIN, MAX_CAPTURED, OWNER, agent_name
+from hub.service.sessions import consent, distilling, injection
+from hub.vocabulary import MAX_CAPTURED, OWNER, agent_name
 
 Captured = Annotated[str, fields.text(MAX_CAPTURED, blank=True)]
 _TEXTS = ("text", "command", "output", "files", "branch", "commit", "delivery")
@@ -77,18 +77,11 @@ def hook(call: Call, request: Report) -> Json:
 
 
 def _keeps(call: Call) -> bool:
-    settings, caller = call.hub.settings.capture, call.caller
+    caller = call.caller
     project = call.place.here or GLOBAL_SCOPE
     # A folder that is gone would pass for no project, and so escape its project's rules.
     is_lost = bool(caller.directory) and caller.auth != "token" and not os.path.isdir(caller.directory)
-    return (
-        settings.enabled
-        and not is_lost
-        and call.rights.decide(project.keys, DEFAULT_DOMAIN).allows("propose")
-        and not events.is_excluded(
-            settings.exclude, caller.directory, call.place.checkout_of(project), [project.name, *project.keys]
-        )
-    )
+    return not is_lost and consent.captures(call.hub, caller, project, call.place.checkout_of(project))
 
 
 def _keep(call: Call, caller: Caller, request: Report) -> bool:

@@ -14,8 +14,7 @@ from hub.projects import GLOBAL_SCOPE, Project
 from hub.service import fields, views
 from hub.service.call import Call
 from hub.service.gate import READ, operation
-from hub.store.events import Worker
-from hub.vocabulary import DEFAULT_DOMAIN
+from hub.service.sessions.provenance import Provenance
 
 TYPE = "checkpoint"
 LISTS = ("done", "next", "blockers", "files")
@@ -81,32 +80,21 @@ def latest(call: Call, project: Project) -> list[Json]:
     saved = last_saved(call, project)
     found = [_view(call.show([saved])[0])] if saved else []
     workers = call.store.events.workers(project.keys, _SESSIONS_TRIED) if project.key else []
-    worker = next((one for one in workers if _may_see(call, project, one)), None)
-    if worker:
-        session = call.store.events.of_session(worker.agent, worker.session)
-        session = [event for event in session if event.project in project.keys]
-        if session and not (saved and _covers(saved, session)):
-            found.append(call.mask(_draft(session)))
+    provenance = Provenance(call.hub)
+    sessions = (provenance.readable(call, project, worker) for worker in workers)
+    session = next((one for one in sessions if any(map(_is_work, one))), None)
+    if session and not (saved and _covers(saved, session)):
+        found.append(call.mask(_draft(session)))
     return found
 
 
-def _may_see(call: Call, project: Project, worker: Worker) -> bool:
-    """Another agent's events are shown only if it could have saved them for this reader without review."""
-    if call.caller.is_owner:
-        return True
-    if (worker.agent, worker.auth) == (call.caller.agent, call.caller.auth):
-        return call.rights.decide(project.keys, DEFAULT_DOMAIN).allows("read-only")
-    # Events have no domain, so they might be about any.
-    domains = {DEFAULT_DOMAIN, *(rule.domain for rule in call.rights.rules if rule.domain)}
-    theirs = call.hub.rights(worker.agent, worker.auth).decide(project.keys, DEFAULT_DOMAIN)
-    return theirs.allows("read-write") and all(
-        call.rights.decide(project.keys, domain).allows("read-only") for domain in domains
-    )
+def _is_work(event: Event) -> bool:
+    return event.kind == "shell" or bool(event.files)
 
 
 def _covers(saved: Memory, session: Sequence[Event]) -> bool:
     """It was saved after the session's work, or by its agent in the turn that did the last of it."""
-    worked = max((one.at for one in session if one.kind == "shell" or one.files), default=0)
+    worked = max((one.at for one in session if _is_work(one)), default=0)
     asked = max((one.at for one in session if one.kind == "prompt" and one.at <= worked), default=worked)
     return saved.created_at >= (asked if saved.creator == session[0].agent else worked)
 

@@ -16,9 +16,10 @@ from hub.model import Caller, Json, digest
 from hub.service import fields, gate
 from hub.service.call import Call
 from hub.service.core import Hub
-from hub.service.sessions import promotion
+from hub.service.sessions import consent, promotion
 from hub.service.sessions.allowance import Allowance
 from hub.service.sessions.backlog import Backlog, Job
+from hub.service.sessions.provenance import Provenance
 from hub.vocabulary import DEFAULT_DOMAIN, OWNER
 
 log = logging.getLogger(__name__)
@@ -127,19 +128,11 @@ def _report(worker: _Worker, error: Exception) -> None:
 
 
 def _events(hub: Hub, caller: Caller) -> list[Event]:
-    """Only from projects in which the agent may still write, and that have not opted out since."""
-    if not hub.settings.capture.enabled:
-        return []
-    folder = "" if caller.auth == "token" else caller.directory
+    """Only those that would still be captured, and that no revert covers."""
     events = hub.store.events.of_session(caller.agent, caller.session)
-    rights, known = hub.rights(caller.agent, caller.auth), hub.projects()
-    open_ones = {
-        key
-        for key in {event.project for event in events}
-        if rights.decide(known.get(key).keys, DEFAULT_DOMAIN).allows("propose")
-        and not promotion.is_excluded(hub, known.get(key), folder)
-    }
-    return [event for event in events if event.project in open_ones]
+    known, provenance = hub.projects(), Provenance(hub)
+    keys = {key for key in {one.project for one in events} if consent.captures(hub, caller, known.get(key))}
+    return [one for one in events if one.project in keys and not provenance.is_reverted(one)]
 
 
 def _apply_rules(hub: Hub, job: Job) -> None:
@@ -193,7 +186,8 @@ def _consult(hub: Hub) -> bool:
     events = [] if settings.llm == "none" else _events(hub, job.caller)
     flag = f"consulted:{digest(job.caller.agent, job.caller.session)}"
     read = set((hub.store.local_flags.get(flag) or "").split())
-    unread = [event for event in events if event.id[:_SHORT_ID] not in read]
+    # The provider is one more reader.
+    unread = Provenance(hub).open_events(event for event in events if event.id[:_SHORT_ID] not in read)
     if not any(map(llm.can_be_cited, unread)):
         backlog.finish(job)
         return True

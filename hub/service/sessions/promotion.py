@@ -5,18 +5,19 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from hub import events, git, projects, times
+from hub import projects, times
 from hub.distil import matching
 from hub.errors import InvalidInput, Refused
 from hub.model import Content, Evidence, Json, Link, Memory, Screened, digest, new_id
 from hub.projects import GLOBAL_SCOPE, Project
 from hub.service import fields
 from hub.service.call import Call
-from hub.service.core import Hub
 from hub.service.gate import WRITE, operation
 from hub.service.memories import evidence, likeness, upload
 from hub.service.memories.editing import supersede_entry
 from hub.service.memories.writing import NewMemory, compose
+from hub.service.sessions import consent
+from hub.service.sessions.provenance import Provenance, Said
 from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, OWNER
 
 _NEIGHBOURS = 10
@@ -24,7 +25,6 @@ _NEIGHBOURS = 10
 _CLOCK_SLACK = 60
 _SAVES_FOLDED = 20
 _TRANSCRIBED_AGENT = "claude-code"
-# Two promotions of one statement must not both find that it is new.
 
 
 class Piece(fields.Request):
@@ -103,16 +103,16 @@ def fold(call: Call, request: Saves) -> Json:
         for saved in call.store.memories.page(own, limit=_SAVES_FOLDED):
             flag = f"folded:{saved.id}"
             is_fresh = not (evidence.is_distilled(saved) or call.store.local_flags.get(flag))
-            if not is_fresh or not _has_same_readers(saved, project):
+            if not is_fresh or len(readers := _readers(saved, project)) != 1 or None in readers:
                 continue
             same = [
                 one
                 for one in _neighbours(call, saved.body, project)
                 if _is_untouched(one)
-                and _has_same_readers(one, project)
+                and _readers(one, project) == readers
                 and _standing(saved.body, one.body) == "repeats"
             ]
-            if same:
+            if same and call.rights.decide(project.keys, saved.body.domain).allows("read-write"):
                 call.commit(_absorb(call, saved, same), "merged")
                 # Once, so that what the owner then takes apart stays apart.
                 call.store.local_flags.set(flag, "1")
@@ -134,7 +134,7 @@ def transcript(call: Call, request: Transcript) -> Json:
             )
             names[project.name] = None
             captured = call.store.local_flags.get(captured_flag(_TRANSCRIBED_AGENT, item.session))
-            if is_excluded(call.hub, project, item.folder):
+            if consent.is_excluded(call.hub, project, item.folder):
                 call.notes.append("Transcripts of projects that [capture] excludes were left out.")
                 plan = _Plan("unchanged")
             elif captured and item.at >= float(captured) - _CLOCK_SLACK:
@@ -151,11 +151,6 @@ def transcript(call: Call, request: Transcript) -> Json:
         status = plan.status if plan.status in ("created", "proposed") else "unchanged"
         results.append({"id": plan.id, "status": status, "content": item.content, "type": item.type})
     return call.mask({"results": results, "scope": ", ".join(names) or "no project"})
-
-
-def is_excluded(hub: Hub, project: Project, folder: str) -> bool:
-    checkout = git.inspect(folder) if os.path.isabs(folder) and os.path.isdir(folder) else None
-    return events.is_excluded(hub.settings.capture.exclude, folder, checkout, [project.name, *project.keys])
 
 
 def captured_flag(agent: str, session: str) -> str:
@@ -186,12 +181,22 @@ def _settle(
 ) -> _Plan:
     call.permit(project, DEFAULT_DOMAIN)
     flag = settled_flag(agent, item.evidence[-1].event, item.number, by_llm=origin == evidence.BY_LLM)
+    sources = [Said(one.event, agent, one.session, one.at, one.excerpt) for one in item.evidence]
+    # Two promotions of one statement must not both find that it is new, and a revert must see them all.
     with call.store.database.lock("promote"):
-        if call.store.local_flags.get(flag):
+        provenance = Provenance(call.hub)
+        is_reverted = origin != evidence.FROM_TRANSCRIPT and any(map(provenance.is_reverted, sources))
+        if is_reverted or call.store.local_flags.get(flag):
             return _Plan("unchanged")
         body = _body(call, item, project, origin, agent)
+        body = provenance.audience(project.key, sources, evidence.texts_of(body)).narrowed(body)
+        if not call.rights.decide(project.keys, body.domain).allows("propose"):
+            return _Plan("unchanged")
         plan = _plan(call, item, body, project)
-        if plan.needs_review or not call.rights.decide(project.keys, DEFAULT_DOMAIN).allows("read-write"):
+        if plan.needs_review or not all(
+            call.rights.decide(project.keys, one).allows("read-write")
+            for one in (DEFAULT_DOMAIN, body.domain)
+        ):
             is_news = plan.entries and not _is_waiting(call, body)
             plan = plan._replace(status="proposed") if is_news else _Plan("unchanged")
             call.ask_for_review()
@@ -223,15 +228,20 @@ def _body(call: Call, item: Candidate, project: Project, origin: str, agent: str
 def _plan(call: Call, item: Candidate, body: Content, project: Project) -> _Plan:
     kin: dict[matching.Standing | None, list[Memory]] = {}
     for memory in _neighbours(call, body, project):
-        kin.setdefault(_standing(memory.body, body), []).append(memory)
+        # What a private turn gave must not stand in for the same, said openly.
+        if body.private or not (memory.body.private and evidence.is_distilled(memory)):
+            kin.setdefault(_standing(memory.body, body), []).append(memory)
     if same := kin.get("repeats"):
         # An excerpt must not reach readers that the session's own project does not have.
-        shared = [memory for memory in same if _has_same_readers(memory, project)]
+        shared = [memory for memory in same if _is_open(body) and _has_same_readers(memory, project)]
         return _merge(call, item, body, shared) if shared else _Plan("unchanged", same[0].id)
     replaced, disputed = kin.get("replaces", []), kin.get("disputes", [])
     if any(item.at < max(one.updated_at, one.touched_at) - 1 for one in replaced):
         return _Plan("outdated")
     disputed += [one for one in replaced if not _may_replace(one, body, project)]
+    if not _is_open(body):
+        # Their readers would be left with neither.
+        replaced, disputed = [], []
     if body.type == "error_pattern":
         # Two fixes for one error can both be right.
         replaced, disputed = [one for one in replaced if one not in disputed], []
@@ -262,11 +272,22 @@ def _standing(old: Content, new: Content) -> matching.Standing | None:
     return "replaces" if old.data.get("command") == new.data.get("command") else None
 
 
-def _has_same_readers(memory: Memory, project: Project) -> bool:
-    return all(
-        one.body.project in project.keys and one.body.domain == DEFAULT_DOMAIN and not one.body.private
+def _is_open(body: Content) -> bool:
+    return body.domain == DEFAULT_DOMAIN and not body.private
+
+
+def _readers(memory: Memory, project: Project) -> set[tuple[str, str] | None]:
+    """Of each revision: its domain and its only reader, or None if it is not the project's."""
+    return {
+        (one.body.domain, memory.creator if one.body.private else "")
+        if one.body.project in project.keys
+        else None
         for one in memory.revisions
-    )
+    }
+
+
+def _has_same_readers(memory: Memory, project: Project) -> bool:
+    return _readers(memory, project) == {(DEFAULT_DOMAIN, "")}
 
 
 def _is_untouched(memory: Memory) -> bool:
