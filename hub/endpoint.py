@@ -14,6 +14,11 @@ from hub.errors import Unavailable
 # Says where the running hub's PostgreSQL is, or nothing for SQLite.
 DATABASE = "database.json"
 LEVELS = "levels.json"
+LOCK = "hub.lock"
+# Left by a hub whose database was deleted, moved or replaced under it.
+DISPLACED = "displaced.json"
+# Ends the error with which that hub refuses calls.
+STOPPING = "so the hub is stopping."
 _LONGEST_SOCKET_PATH = 100
 
 

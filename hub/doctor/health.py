@@ -8,13 +8,14 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
-from hub import __version__, keys, remote
+from hub import __version__, endpoint, keys, remote
 from hub.doctor.findings import Finding, Level, Patient, failure
 from hub.errors import HubError
 from hub.install import launch
 from hub.install.clients import Json
 
 _MODEL_PATIENCE = 15
+_WEEK = 7 * 86_400
 
 
 def process(patient: Patient) -> Iterator[Finding]:
@@ -29,7 +30,7 @@ def process(patient: Patient) -> Iterator[Finding]:
                     yield failure("hub", error)
         return
     try:
-        patient.status = patient.hub.call("status")
+        patient.status = _status(patient)
     except HubError as error:
         yield failure("hub", error)
         return
@@ -52,7 +53,31 @@ def process(patient: Patient) -> Iterator[Finding]:
             yield Finding("hub", "note", note)
 
 
+def _status(patient: Patient) -> Json:
+    try:
+        return patient.hub.call("status")
+    except HubError as error:
+        if not error.message.endswith(endpoint.STOPPING):
+            raise
+    # By then it has recorded what happened to its files.
+    patient.hub.wait_until_closed()
+    return patient.hub.call("status")
+
+
+def _displacement(folder: str) -> Iterator[Finding]:
+    record = endpoint.read(folder, endpoint.DISPLACED)
+    at = str(record.get("at", ""))
+    if at.isdecimal() and abs(time.time() - int(at)) < _WEEK:
+        yield Finding(
+            "database",
+            "warn",
+            f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(int(at)))}: {record.get('message')}",
+            f"{record.get('hint')} To clear this, delete {endpoint.file(folder, endpoint.DISPLACED)}.",
+        )
+
+
 def database(patient: Patient) -> Iterator[Finding]:
+    yield from _displacement(patient.hub.folder)
     if not patient.status:
         return
     about: Json = patient.status["database"]

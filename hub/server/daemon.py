@@ -1,5 +1,6 @@
 """The life of the one hub that a data folder has: lock, open, serve, drain."""
 
+import logging
 import os
 import signal
 import threading
@@ -37,7 +38,7 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
     heap.share_between_threads()
     paths.make_private_folder(folder)
     paths.make_private_folder(endpoint.file(folder, ""))
-    lock = filelock.FileLock(endpoint.file(folder, "hub.lock"), mode=0o600)
+    lock = filelock.FileLock(endpoint.file(folder, endpoint.LOCK), mode=0o600)
     try:
         lock.acquire(timeout=1 if options.foreground else 0)
     except filelock.Timeout:
@@ -67,7 +68,7 @@ def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
     from hub.server import logs
     from hub.server.listener import HttpListener
     from hub.server.local import LocalServer
-    from hub.service import Hub, upkeep
+    from hub.service import Hub, gate, upkeep
 
     stopping = threading.Event()
     for name in ("SIGTERM", "SIGINT", "SIGHUP"):
@@ -87,10 +88,22 @@ def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
             "foreground": options.foreground,
             **http.describe(),
         }
+        displaced = hub.store.database.displaced
+
+        def stop_if_displaced(ended: gate.Ended) -> None:
+            if ended.outcome != "ok" and displaced():
+                stopping.set()
+
+        gate.watch(hub, stop_if_displaced)
         local.start()
         started()
         stack.callback(http.drain)
-        while local.is_reachable():
+        while local.is_reachable() and not displaced():
             upkeep.run_due(hub)
             if stopping.wait(_UPKEEP_INTERVAL):
                 break
+        if error := displaced():
+            logging.getLogger(__name__).warning("%s", error.message)
+            # A service manager starts it again. In the background, the next call does.
+            if options.foreground:
+                raise error

@@ -81,11 +81,22 @@ class Backups:
     def make(self, now: float, source: str | None = None, more: Sequence[Row] = ()) -> Backup:
         """It reads a snapshot, so writers go on meanwhile."""
         with self._working():
-            number = max((backup.number for backup in self.all()), default=0) + 1
-            name = f"{number:04}-{datetime.fromtimestamp(now, UTC):{_STAMP}}-{SHARED}"
-            path = os.path.join(self.folder, name)
-            copy(source or self.live, path, more)
-            return Backup(name, path, number, now)
+            return self._make(now, source or self.live, more)
+
+    def of_open_file(self, file: sqlite.SqliteFile, now: float) -> str:
+        """Saves a file that its path no longer leads to, and returns the copy's path."""
+        name = f"displaced-{datetime.fromtimestamp(now, UTC):{_STAMP}}-{os.path.basename(file.path)}"
+        path = os.path.join(self.folder, name)
+        with self._working():
+            paths.make_private_folder(self.folder)
+            if file.path != self.live:
+                file.copy_to(path)
+                return path
+            file.copy_to(whole := f"{path}.whole.tmp")
+            try:
+                return self._make(now, whole).path
+            finally:
+                os.unlink(whole)
 
     def before_migration(self, file: sqlite.SqliteFile, revision: str) -> None:
         path = os.path.join(self.folder, f"before-migration-{revision}-{os.path.basename(file.path)}")
@@ -128,6 +139,13 @@ class Backups:
         number = next(number for number in range(1, len(taken) + 2) if str(number) not in taken)
         return os.path.join(self.folder, f"{DAMAGED}{number}-{name}")
 
+    def _make(self, now: float, source: str, more: Sequence[Row] = ()) -> Backup:
+        number = max((backup.number for backup in self.all()), default=0) + 1
+        name = f"{number:04}-{datetime.fromtimestamp(now, UTC):{_STAMP}}-{SHARED}"
+        path = os.path.join(self.folder, name)
+        copy(source, path, more)
+        return Backup(name, path, number, now)
+
     def _names(self) -> list[str]:
         return sorted(os.listdir(self.folder)) if os.path.isdir(self.folder) else []
 
@@ -165,8 +183,10 @@ def explained(failure: str) -> Iterator[None]:
 
 
 @contextmanager
-def reading(path: str) -> Iterator[Any]:
-    with closing(driver.connect(_read_only(path), uri=True, isolation_level=None)) as connection:
+def reading(path: str, *, alone: bool = False) -> Iterator[Any]:
+    """With `alone`, as if it had no journal."""
+    address = _read_only(path) + ("&immutable=1" if alone else "")
+    with closing(driver.connect(address, uri=True, isolation_level=None)) as connection:
         yield connection
 
 
@@ -186,10 +206,10 @@ def count(path: str) -> int | None:
         return None
 
 
-def is_intact(path: str) -> bool:
+def is_intact(path: str, *, alone: bool = False) -> bool:
     """Reads every page."""
     try:
-        with reading(path) as connection:
+        with reading(path, alone=alone) as connection:
             has_tables = connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
             return bool(has_tables) and connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
     except (driver.Error, UnicodeDecodeError):

@@ -75,6 +75,9 @@ class Database(Protocol):
     def ping(self) -> None:
         """Raises `Unavailable`, within a few seconds, unless the database answers."""
 
+    def displaced(self) -> Unavailable | None:
+        """Why the hub must stop, if the files that it has open are no longer the data folder's."""
+
     def describe(self) -> Json: ...
 
     def close(self) -> None: ...

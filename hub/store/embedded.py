@@ -7,9 +7,10 @@ from contextlib import AbstractContextManager
 
 from sqlalchemy import Connection
 
+from hub import endpoint
 from hub.errors import Unavailable
 from hub.model import Json
-from hub.store import migrations, sqlite
+from hub.store import migrations, rescue, sqlite, watch
 from hub.store.backups import LOCAL, SHARED, Backups, count, local_is_lost
 from hub.store.database import ThreadLocks
 from hub.store.secrets import MachineSecrets
@@ -33,6 +34,9 @@ class SqliteDatabase:
     epoch = 0
 
     def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._hub_lock = watch.stamp(endpoint.file(folder, endpoint.LOCK))
+        self._is_closed = False
         self.secrets = MachineSecrets(folder)
         self._locks = ThreadLocks()
         self.backups = Backups(folder)
@@ -86,7 +90,12 @@ class SqliteDatabase:
             with file.read() as connection:
                 connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar()
 
+    def displaced(self) -> Unavailable | None:
+        return self.shared.displaced() or self.local.displaced()
+
     def describe(self) -> Json:
+        if error := self.displaced():
+            raise error
         notes = []
         if self.shared.journal != "wal":
             notes.append("The data folder is on a network mount, so a slower, safe journal is in use.")
@@ -102,8 +111,22 @@ class SqliteDatabase:
         }
 
     def close(self) -> None:
-        self.shared.close()
-        self.local.close()
+        files = () if self._is_closed else (self.shared, self.local)
+        self._is_closed = True
+        causes, advice = [], []
+        for file in files:
+            if file.displaced():
+                causes.append(file.watch.cause)
+                advice.append(rescue.close(file, self.backups, in_our_folder=self._has_folder()))
+            else:
+                file.close()
+        if causes:
+            rescue.report(self._folder, causes, advice)
+
+    def _has_folder(self) -> bool:
+        """Without the lock, the folder was emptied or swapped, and may be another hub's by now."""
+        lock = watch.stamp(endpoint.file(self._folder, endpoint.LOCK))
+        return os.path.isdir(self._folder) and watch.is_same(lock, self._hub_lock)
 
 
 def _refuse_if_emptied(folder: str, backups: Backups) -> None:

@@ -58,7 +58,7 @@ def restore(folder: str, name: str | None, now: float, *, salvage: bool = True) 
         kept = None
         remains = replaced or any(os.path.exists(copies.live + suffix) for suffix in JOURNALS)
         if remains and not (whole and backups.is_intact(copies.live)):
-            kept = _keep(copies, copies.live)
+            kept = keep(copies, copies.live)
         elif replaced and not salvage:
             kept = copies.make(now).path
         # Whichever file knows of an erasure, it holds.
@@ -88,7 +88,7 @@ def mend_local(folder: str) -> Mended:
                 # Any of the lost rules may have been a denial.
                 closed = "INSERT INTO grants (agent, project, domain, level) VALUES (?, ?, ?, 'none')"
                 connection.execute(closed, (EVERYONE, ANY, ANY))
-        kept = _keep(Backups(folder), path)
+        kept = keep(Backups(folder), path)
         _install(fresh, path)
     return Mended(kept, lost)
 
@@ -140,7 +140,7 @@ def _copy_with_journals(path: str, folder: str) -> str:
     return target
 
 
-def _keep(copies: Backups, path: str) -> str:
+def keep(copies: Backups, path: str) -> str:
     place = copies.place_for_damaged(os.path.basename(path).removesuffix(".db"))
     paths.make_private_folder(place)
     _copy_with_journals(path, place)

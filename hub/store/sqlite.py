@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from hub.errors import Unavailable
+from hub.store.watch import Displaced, Watch
 
 try:
     import pysqlite3.dbapi2 as driver
@@ -67,10 +68,14 @@ class SqliteFile:
         os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))
         with self._explained():
             self._writer = self._writers.connect()
+            # The first read makes the journal.
+            _raw(self._writer).execute("PRAGMA schema_version").fetchall()
+        self.watch = Watch(path, self.journal == "wal")
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
+        self.watch.check_path()
         with self._explained():
             try:
                 connection = self._idle.pop()
@@ -92,15 +97,33 @@ class SqliteFile:
     @contextmanager
     def write(self, *, durable: bool = True, exclusive: bool = True) -> Iterator[Connection]:
         """One transaction. A power cut may take back the last ones that were not `durable`."""
-        with self._lock, self._explained():
-            raw = _raw(self._writer)
+        with self._writing() as raw:
             raw.execute(f"PRAGMA synchronous={'FULL' if durable or self.journal != 'wal' else 'NORMAL'}")
             with self._writer.begin():
                 raw.execute("BEGIN IMMEDIATE")
-                yield self._writer
+                try:
+                    yield self._writer
+                finally:
+                    # Until the commit, any change to the database's own file is another program's.
+                    self.watch.check()
+
+    def displaced(self) -> Displaced | None:
+        """It does not wait for a write under way, which makes the same check."""
+        is_idle = self._lock.acquire(blocking=False)
+        try:
+            self.watch.check() if is_idle else self.watch.check_path()
+        except Displaced as error:
+            return error
+        except Unavailable:
+            pass  # Each call says that the folder cannot be read.
+        finally:
+            if is_idle:
+                self._lock.release()
+        return None
 
     def damage(self) -> list[str]:
         """On a new connection: one that has searched checks FTS5 against a stale cache, and cries wolf."""
+        self.watch.check_path()
         with self._explained(), self._readers.connect() as connection:
             _raw(connection).execute("BEGIN")
             lines = connection.exec_driver_sql("PRAGMA integrity_check(5)").scalars().all()
@@ -108,8 +131,7 @@ class SqliteFile:
 
     def compact(self) -> bool:
         """Rewrites the file without its deleted data. False if a reader kept some in the journal."""
-        with self._lock, self._explained():
-            raw = _raw(self._writer)
+        with self._writing() as raw:
             raw.execute("PRAGMA synchronous=FULL")
             raw.execute("VACUUM")
             # Writers wait meanwhile, so a slow reader is not waited out.
@@ -132,7 +154,25 @@ class SqliteFile:
             idle, self._idle = self._idle, []
             for connection in idle:
                 connection.close()
+            if not self._writer.closed:
+                self._finish_if_moved()
             self._writer.close()
+
+    def _finish_if_moved(self) -> None:
+        """SQLite would leave a moved file without its last writes, and their journal to ruin the next."""
+        with suppress(Unavailable, driver.Error):
+            if self.watch.has_left() and not self.watch.wal_is_overwritten():
+                _raw(self._writer).execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    @contextmanager
+    def _writing(self) -> Iterator[Any]:
+        """Checked afterwards too, so that no write is acknowledged unless the path still leads to it."""
+        with self._lock, self._explained():
+            self.watch.check()
+            try:
+                yield _raw(self._writer)
+            finally:
+                self.watch.check(ours=True)
 
     def _engine(self, *, writer: bool) -> Engine:
         return create_engine(

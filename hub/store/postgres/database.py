@@ -166,6 +166,9 @@ class PostgresDatabase:
                 self._is_ready = False
                 raise
 
+    def displaced(self) -> Unavailable | None:
+        return None
+
     def describe(self) -> Json:
         with self.shared.read() as connection:
             version, size, vectors, fsync = connection.exec_driver_sql(_ABOUT).one()
