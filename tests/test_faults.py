@@ -15,7 +15,6 @@ from hub.errors import Unavailable
 from hub.service.admin import backups
 from hub.service.oversight import erasure, tokens
 from tests.machine import files_holding, until
-from tests.test_embedding import locate, mirror  # noqa: F401
 from tests.test_process import with_fault
 
 DECADE = 3650 * times.DAY
@@ -135,15 +134,6 @@ def test_a_restore_in_a_read_only_folder_is_refused_clearly(scratch, monkeypatch
     monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
     with pytest.raises(Unavailable, match="is read-only"):
         backups.restore(str(scratch / "data"))
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="without symbolic links a file's blob is unknown")
-def test_what_a_killed_download_left_is_removed(mirror, tmp_path):  # noqa: F811
-    weights = Path(locate(mirror, tmp_path)["weights"])
-    blob = weights.resolve()
-    partial = blob.rename(f"{blob}.0a1b2c3d.incomplete")
-    assert Path(locate(mirror, tmp_path)["weights"]).exists()
-    assert not partial.exists()
 
 
 @pytest.mark.slow

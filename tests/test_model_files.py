@@ -1,6 +1,7 @@
 """Models are fetched once and checked, in each layout that the cache can have."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,18 @@ def test_a_model_is_downloaded_once_and_again_if_damaged(mirror, locate, name, l
         damage(folder / path)
     assert locate(name, layout)["weights"] == first["weights"]
     assert {path: (folder / path).read_bytes() for path in mirror.models[name]} == mirror.models[name]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="without symbolic links a file's blob is unknown")
+@pytest.mark.parametrize("layout", ["xet", "links"])
+def test_what_a_killed_download_left_is_removed(locate, layout):
+    weights = Path(locate("our/model", layout)["weights"])
+    blob = weights.parent / weights.readlink()
+    blob.unlink()
+    partial = Path(f"{blob}.0a1b2c3d.incomplete")
+    partial.write_bytes(b"wei")
+    assert Path(locate("our/model", layout)["weights"]).exists()
+    assert not partial.exists()
 
 
 def test_another_model_loads_from_copies(locate):

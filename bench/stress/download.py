@@ -31,7 +31,7 @@ class _Handler(BaseHTTPRequestHandler):
         if start:
             self.send_header("Content-Range", f"bytes {start}-{len(whole) - 1}/{len(whole)}")
         self.send_header("ETag", hashlib.sha256(whole).hexdigest())
-        self.send_header("X-Repo-Commit", "a" * 40)
+        self.send_header("X-Repo-Commit", files.DEFAULT_REVISION)
         self.send_header("Content-Length", str(len(whole) - start))
         self.end_headers()
         return whole[start:]
