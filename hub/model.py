@@ -78,6 +78,11 @@ class Entry(Stored):
     batch: Id | None = None
     # The erased subject of which this one is the scrubbed copy.
     replaces: Id | None = None
+    # In such a copy: the id under which the entry was first written.
+    copy_of: Id | None = None
+    # An erasure names the scrubbed copy that it waits for, or is final and takes every copy along.
+    successor: Id | None = None
+    final: bool = False
 
     @property
     def order(self) -> tuple[float, str]:

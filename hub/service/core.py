@@ -76,7 +76,9 @@ class Hub:
             clean.add(mark)
         return masked
 
-    def scrub_body(self, body: Json | None) -> tuple[Json, tuple[Finding, ...]]:
+    def scrub_body(
+        self, body: Json | None, scrubber: Scrubber | None = None
+    ) -> tuple[Json, tuple[Finding, ...]]:
         """Of any slot. Project keys were scrubbed when they were made, and permissions follow them."""
         fields = body or {}
         # A document's section says in `ref` which project holds its file.
@@ -86,7 +88,7 @@ class Hub:
         def is_key(name: str, value: object) -> bool:
             return name in keys or self.is_ruled(name, value)
 
-        return records.scrub(self.scrubber, fields, is_key, _BODY_FIELDS)
+        return records.scrub(scrubber or self.scrubber, fields, is_key, _BODY_FIELDS)
 
     def is_ruled(self, field: str, value: object) -> bool:
         """Whether it is a name that a rule would change, but that permissions already follow."""

@@ -14,6 +14,7 @@ from hub.store import derived
 from hub.store.database import Database
 from hub.store.flags import Flags
 from hub.store.highest import Highest
+from hub.store.lineage import Lineage, Lineages
 from hub.store.lists import among
 from hub.store.tables import entries, flags
 
@@ -39,6 +40,7 @@ class Entries:
         self._database = database
         self._shared = database.shared
         self._flags = Flags(database.shared, flags)
+        self._lineages = Lineages(database)
 
     def merge(
         self,
@@ -119,6 +121,10 @@ class Entries:
     def erased(self) -> set[str]:
         with self._shared.read() as connection:
             return set(connection.scalars(select(entries.c.subject).where(entries.c.slot == "erase")))
+
+    def lineage(self) -> Lineage:
+        # Where nothing was ever erased, this spares the first reading of every envelope.
+        return self._lineages.current() if self.latest("erase") else Lineage()
 
     def count_held(self) -> int:
         # DISTINCT would make the database read the whole table in the order of an index.

@@ -84,12 +84,14 @@ class Ledger:
             with self._shared.write(durable=False) as connection:
                 self._flags.put(connection, _CURSOR, f"{scope}:{place}")
 
-    def with_erased_text(self) -> set[int]:
+    def with_erased_text(self) -> set[tuple[int, str]]:
+        """Each file that holds the text of an erased subject, with that subject."""
         erased = select(entries.c.subject).where(entries.c.slot == "erase").correlate(None)
-        blanked = select(entries.c.seq).where(entries.c.subject.in_(erased))
-        query = select(holdings.c.file).where(holdings.c.entry.in_(blanked), holdings.c.has_text)
+        query = select(holdings.c.file, entries.c.subject).where(
+            holdings.c.entry == entries.c.seq, entries.c.subject.in_(erased), holdings.c.has_text
+        )
         with self._shared.read() as connection:
-            return set(connection.scalars(query))
+            return {(file, subject) for file, subject in connection.execute(query)}
 
     def subjects_in(self, files: Collection[File]) -> list[str]:
         held = select(holdings.c.entry).where(holdings.c.file.in_([file.id for file in files]))

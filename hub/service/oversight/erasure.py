@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -15,8 +17,9 @@ from hub.service.call import Call
 from hub.service.gate import operation
 from hub.service.knowledge import entities
 from hub.service.sessions import traces
+from hub.service.sync import replication, succession
 from hub.store.entries import batches
-from hub.store.proposals import Proposal
+from hub.store.lineage import Lineage
 from hub.vocabulary import DEFAULT_DOMAIN, OWNER
 
 OUT_OF_REACH = (
@@ -24,8 +27,6 @@ OUT_OF_REACH = (
     "remnants on an SSD, agents' own transcripts, and machines that do not sync again."
 )
 ROTATE = "If it held a credential, rotate the credential."
-# The slots whose bodies point at another memory, and the field that does.
-_POINTERS = {"link": "to", "validity": "superseded_by"}
 _BOOKKEEPING = {
     *("type", "source", "permanence", "confidence", "private", "forgotten", "archived", "automatic", "kind"),
     *(
@@ -64,7 +65,9 @@ def erase(call: Call, request: Erasure) -> Json:
     waiting = call.store.proposals.waiting()
     proposed = [entry for proposal in waiting for entry in proposal.entries]
     subjects = {_subject(call, id, proposed) for id in request.ids}
-    subjects |= _scrubbed_copies(call, subjects)
+    # An id from before a rescan stands for the copy that took its place.
+    lineage = call.store.entries.lineage()
+    subjects = {copy for subject in subjects for copy in lineage.below(subject)}
     needle = (request.matching or "").casefold()
 
     def holds(entry: Entry) -> bool:
@@ -93,7 +96,7 @@ def erase(call: Call, request: Erasure) -> Json:
     # First, so that the distiller cannot make the memory again.
     captured.remove(call)
     call.store.proposals.remove(doomed)
-    call.commit([call.entry(id, "erase", {}) for id, own in stored.items() if not history.is_erased(own)], "")
+    call.commit([succession.erasure(call, id) for id in _ended(call, lineage, subjects)], "")
     return {**reply, "status": "erased" if purge(call) else "pending"}
 
 
@@ -126,14 +129,21 @@ def rescan(call: Call, request: Rescan) -> Json:
     if not found:
         status = "unchanged" if not captured.total else "scrubbed" if purge(call) else "pending"
         return {"status": status, "findings": []}
+    lineage = call.store.entries.lineage().extended((copy, id) for id, copy in successors.items())
     for some in batches(list(successors)):
-        copies = [copy for subject in some for copy in _copies(call, stored[subject], successors)]
-        call.commit([*copies, *(call.entry(subject, "erase", {}) for subject in some)], "")
-    call.commit([*_repointed(call, successors), *(call.entry(id, "erase", {}) for id in briefings)], "")
-    for proposal in waiting:
-        if any(entry.subject in found for entry in proposal.entries):
-            call.store.proposals.put(_rescrubbed(call, proposal, successors))
+        _replace(call, lineage, {subject: successors[subject] for subject in some})
+    call.commit([*succession.repointed(call), *(succession.erasure(call, id) for id in briefings)], "")
+    concerned = {*found, *successors.values()}
+    for proposal in call.store.proposals.waiting():
+        if any(entry.subject in concerned for entry in proposal.entries):
+            entries = tuple(_rescrubbed(call, lineage, entry) for entry in proposal.entries)
+            call.store.proposals.put(proposal._replace(entries=entries))
     call.notes.append("Each scrubbed memory has a new id, and keeps its authors and history.")
+    if staying := replication.withheld(call, {id: stored[id] for id in successors}):
+        call.notes.append(
+            f"Kept out of sync, so scrubbed on this machine alone: {len(staying):,}. What was published "
+            "earlier keeps its text. `hub erase` removes a memory everywhere."
+        )
     report = [{**item, "new_id": successors.get(item["id"], item["id"])} for item in report]
     return {"status": "scrubbed" if purge(call) else "pending", "findings": report}
 
@@ -163,15 +173,16 @@ def _subject(call: Call, id: str, proposed: Collection[Entry]) -> str:
     return found.pop()
 
 
-def _scrubbed_copies(call: Call, subjects: Collection[str]) -> set[str]:
-    """An id from before a rescan stands for the copy that took its place."""
-    line = {id for id, own in call.store.entries.of(subjects).items() if history.is_erased(own)}
-    copies = (
-        {(one.replaces, one.subject) for one in call.store.entries.all() if one.replaces} if line else set()
-    )
-    while later := {copy for original, copy in copies if original in line} - line:
-        line |= later
-    return line
+def _ended(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]:
+    """What to erase. That includes an original with no copy left, for one that another machine has made."""
+    stored = call.store.entries.of({member for subject in subjects for member in lineage.family(subject)})
+    gone = {id for id, own in stored.items() if id in subjects or history.is_erased(own)}
+    return [
+        id
+        for id, own in stored.items()
+        if gone.issuperset(stored.keys() & lineage.latest(id))
+        if not (any(entry.final for entry in own) if id in lineage else history.is_erased(own))
+    ]
 
 
 def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces:
@@ -211,48 +222,26 @@ def _finding(call: Call, subject: str, kinds: Counter[str], own: Sequence[Entry]
     return {"id": subject, "kinds": dict(kinds), "content": content}
 
 
-def _clean(call: Call, entry: Entry, successors: dict[str, str]) -> Json:
-    body = call.hub.scrub_body(entry.body)[0]
-    pointer = _POINTERS.get(entry.slot, "")
-    return {**body, pointer: successors[body[pointer]]} if body.get(pointer) in successors else body
+def _replace(call: Call, lineage: Lineage, successors: dict[str, str]) -> None:
+    """Each erasure is committed with its copy, which lacks no entry that came in the meantime."""
+    roots = {subject: lineage.root(subject) for subject in successors}
+    kin = {member for root in roots.values() for member in lineage.below(root)}
+    while True:
+        stored = call.store.entries.of(kin)
+        entries: list[Screened] = []
+        families = {}
+        for subject, copy in successors.items():
+            if not history.is_erased(stored[subject]):
+                source = succession.Family(call, lineage, roots[subject], stored, {})
+                copies = source.copied([one for one in stored[subject] if one.body is not None], copy)
+                entries += [*copies, succession.erasure(call, subject, copy)]
+                families[subject] = succession.Family(call, lineage, roots[subject], stored, {copy: copies})
+        with suppress(succession.Overtaken):
+            call.commit(entries, "", partial(succession.require_unchanged, call, kin, stored))
+            succession.move_proposals(call, families)
+            return
 
 
-def _copies(call: Call, own: Sequence[Entry], successors: dict[str, str]) -> Iterator[Screened]:
-    ids = {entry.id: new_id() for entry in own}
-    for entry in own:
-        body = _clean(call, entry, successors)
-        if "saw" in body:
-            body["saw"] = [ids.get(head, head) for head in body["saw"]]
-        parents = tuple(ids.get(parent, parent) for parent in entry.parents)
-        copy = {"id": ids[entry.id], "subject": successors[entry.subject], "parents": parents, "body": body}
-        yield Screened(entry.model_copy(update={**copy, "replaces": entry.subject}))
-
-
-def _repointed(call: Call, successors: dict[str, str]) -> list[Screened]:
-    entries = []
-    for slot, pointer in _POINTERS.items():
-        stale = {
-            one.id: one
-            for one in call.store.entries.in_slot(slot)
-            if (one.body or {}).get(pointer) in successors
-        }
-        for own in call.store.entries.of({entry.subject for entry in stale.values()}).values():
-            heads = [head for head in history.heads(own, slot) if head.id in stale]
-            entries += [
-                call.entry(head.subject, slot, _clean(call, head, successors), [head]) for head in heads
-            ]
-    return entries
-
-
-def _rescrubbed(call: Call, proposal: Proposal, successors: dict[str, str]) -> Proposal:
-    entries = []
-    for entry in proposal.entries:
-        changes: Json = {"body": _clean(call, entry, successors)}
-        if entry.subject in successors:
-            subject = successors[entry.subject]
-            heads = (
-                history.heads(call.store.entries.of([subject])[subject], entry.slot) if entry.parents else []
-            )
-            changes |= {"subject": subject, "parents": tuple(head.id for head in heads)}
-        entries.append(Screened(entry.model_copy(update=changes)))
-    return proposal._replace(entries=tuple(entries))
+def _rescrubbed(call: Call, lineage: Lineage, entry: Entry) -> Screened:
+    body = succession.pointing_on(lineage, entry.slot, call.hub.scrub_body(entry.body)[0])
+    return Screened(entry.model_copy(update={"body": body}))

@@ -11,7 +11,7 @@ from hub.service import fields, views
 from hub.service.call import Call
 from hub.service.gate import operation
 from hub.service.memories import editing
-from hub.store import inventory
+from hub.service.sync.succession import SECOND_COPY
 from hub.vocabulary import OWNER
 
 # Two versions may differ in one of these alone.
@@ -74,7 +74,7 @@ def resolve(call: Call, request: Resolution) -> Json:
         return {"id": named.id, "status": call.commit([confirmed], "resolved")}
     kept, revision = texts[request.keep - 1] if request.keep else (named, named.revisions[0])
     entries: list[Screened] = [
-        editing.state_entry(call, other, forgotten=True, reason=f"a second copy of {kept.id}")
+        editing.state_entry(call, other, forgotten=True, reason=f"{SECOND_COPY} {kept.id}")
         for other in conflict.memories
         if other.id != kept.id
     ]
@@ -91,10 +91,12 @@ def resolve(call: Call, request: Resolution) -> Json:
 
 
 def _conflicts(call: Call) -> Iterator[Conflict]:
-    originals = inventory.originals(call.store.database)
+    lineage = call.store.entries.lineage()
     families = defaultdict(list)
-    for id, memory in sorted(call.store.memories.by_id(call.visible("kept"), list(originals)).items()):
-        families[originals[id]].append(memory)
+    for id, memory in sorted(
+        call.store.memories.by_id(call.visible("kept"), list(lineage.originals)).items()
+    ):
+        families[lineage.root(id)].append(memory)
     twins = [family for family in families.values() if len(family) > 1]
     yield from (Conflict("copies", family) for family in twins)
     listed = {memory.id for family in twins for memory in family}

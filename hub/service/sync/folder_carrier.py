@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from weakref import WeakKeyDictionary
 
-from hub import bundle
+from hub import bundle, history
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.model import Entry, digest, to_json
 from hub.service.call import Call
@@ -192,7 +192,7 @@ def _spent(round: Round, *, adding: bool) -> list[File]:
     # Conflict copies, and machines that compact at the same time, leave the same entries in several files.
     if sum(file.entries for file in files) > 2 * (ledger.last() + FILE_ENTRIES):
         return files
-    tainted = ledger.with_erased_text()
+    tainted = _tainted(round.call)
     spent = {file for file in files if file.id in tainted or file.key_id != ours}
     small = sorted(
         (file for file in files if file.entries < FILE_ENTRIES // 2 and file.size < FILE_BYTES // 16),
@@ -206,17 +206,38 @@ def _spent(round: Round, *, adding: bool) -> list[File]:
     return list(spent)
 
 
+def _tainted(call: Call) -> set[int]:
+    """The files with erased text. A scrub that stays on this machine takes nothing from the folder."""
+    found = call.store.ledger.with_erased_text()
+    if found and replication.kept_out(call):
+        erased = _publishable(call, list({subject for _, subject in found}))
+        return {file for file, subject in found if erased[subject]}
+    return {file for file, _ in found}
+
+
+def _publishable(call: Call, subjects: Sequence[str]) -> dict[str, list[Entry]]:
+    stored = call.store.entries.of(subjects)
+    private = replication.withheld(call, stored)
+    held = call.store.ledger.held_of(private) if private else set()
+    for subject in private:
+        # Of a project that is kept out, only what the folder has already: others may not have merged it.
+        known = [entry for entry in stored[subject] if entry.id in held]
+        # Blank entries without their erasure would pass for the text, which others can publish again.
+        stored[subject] = known if history.is_erased(known) == history.is_erased(stored[subject]) else []
+    return stored
+
+
 def _packed(call: Call, subjects: Sequence[str]) -> Iterator[tuple[list[Entry], int]]:
     """The entries of each file to write, and how many of them the folder did not have."""
     packed: list[Entry] = []
     size = new = 0
-    for some in batches(subjects):
-        stored = call.store.entries.of(some)
-        private = replication.withheld(call, stored)
-        held = call.store.ledger.held_of(some)
-        for subject in some:
-            # Of a project that is kept out, only what the folder has already: others may not have merged it.
-            own = [entry for entry in stored[subject] if subject not in private or entry.id in held]
+    lineage = call.store.entries.lineage()
+    for roots in batches(list(dict.fromkeys(map(lineage.root, subjects)))):
+        some = [subject for root in roots for subject in lineage.below(root)]
+        stored, held = _publishable(call, some), call.store.ledger.held_of(some)
+        for root in roots:
+            # A scrub's erasure and its copy go in one file.
+            own = [entry for subject in lineage.below(root) for entry in stored.get(subject, ())]
             packed += own
             new += sum(entry.id not in held for entry in own)
             size += sum(len(to_json(entry.body)) for entry in own)

@@ -219,12 +219,17 @@ def _piece(call: Call, subjects: Sequence[str]) -> tuple[list[Entry], int]:
     """The entries of as many of the first subjects as fit in one message, and how many those are."""
     entries: list[Entry] = []
     size = taken = 0
+    lineage = call.store.entries.lineage()
+    packed: set[str] = set()
     for some in batches(subjects):
-        found = replication.by_subject(replication.shareable(call, some))
+        kin = {member for subject in some for member in lineage.family(subject)} - packed
+        found = replication.by_subject(replication.shareable(call, kin))
+        packed |= kin
         for subject in some:
             if size >= PIECE_BYTES:
                 return entries, taken
-            own = found.get(subject, [])
+            # A scrub's erasure and its copy go in one message.
+            own = [entry for member in lineage.family(subject) for entry in found.pop(member, ())]
             size += sum(len(to_json(entry.body)) + _ENVELOPE_BYTES for entry in own)
             entries += own
             taken += 1

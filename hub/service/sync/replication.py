@@ -2,13 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from hub import history, projects
 from hub.errors import InvalidInput, Unavailable
 from hub.model import NO_PROJECT, Entry, Json, Screened
 from hub.service.call import Call
 from hub.service.knowledge import entities
-from hub.store.entries import batches
+from hub.service.sync import succession
+from hub.store.entries import Merged, batches
+from hub.store.lineage import Lineage
 from hub.sync import code
 from hub.vocabulary import GLOBAL
 
@@ -71,16 +75,24 @@ def keys_called(call: Call, name: str) -> frozenset[str]:
 
 
 def withheld(call: Call, subjects: Subjects) -> set[str]:
-    """Any revision in such a project keeps a memory here. An erased one has none, so its erasure travels."""
+    """Any revision in such a project keeps a memory here, and with it the erasure of what it was copied from.
+
+    What is erased for good has no revisions, so that erasure travels.
+    """
     closed = kept_out(call)
     if not closed:
         return set()
-    sources = call.store.entries.of({id for own in subjects.values() for id in sources_of(own)})
+    lineage = call.store.entries.lineage()
+    bound = {
+        subject: {id for one in (subject, *sources_of(own)) for id in lineage.latest(one)}
+        for subject, own in subjects.items()
+    }
+    others = call.store.entries.of({id for ids in bound.values() for id in ids} - subjects.keys())
+    known = {**others, **subjects}
     return {
         subject
-        for subject, own in subjects.items()
-        for one in (own, *(sources.get(id, ()) for id in sources_of(own)))
-        if not closed.isdisjoint(project_keys(one))
+        for subject, ids in bound.items()
+        if any(not closed.isdisjoint(project_keys(known.get(id, ()))) for id in ids)
     }
 
 
@@ -109,22 +121,20 @@ def absorb(call: Call, entries: Sequence[Entry], *, purge: bool = True) -> Json:
     Replicas must agree, so text that trips this hub's scrubber is held from agents and never rewritten.
     A caller with several bundles passes `purge=False`, and calls `store.purge` once after the last.
     """
-    stored = call.store.entries
     incoming = by_subject(entries)
+    lineage = call.store.entries.lineage().including(entries)
     counts = Counter(dict.fromkeys(("imported", "updated", "erased", "entries", "held", "clashes"), 0))
     slots: set[str] = set()
+    pointing: set[str] = set()
     # Projects first: the rules on who reads a memory follow its project's keys.
-    for some in batches(sorted(incoming, key=lambda subject: incoming[subject][0].slot != "project")):
-        news = stored.preview([entry for subject in some for entry in incoming[subject]])
-        counts["clashes"] += len(news.clashes)
-        if news.added:
-            counts.update(effect(call, by_subject(news.added)))
-            held = {entry.id for entry in news.added if _trips_scrubber(call, entry)}
-            stored.merge([Screened(entry) for entry in news.added], held)
-            counts["held"] += len(held)
-            slots.update(entry.slot for entry in news.added)
-            call.wrote = True
-            call.hub.indexer.wake()
+    order = sorted(incoming, key=lambda subject: incoming[subject][0].slot != "project")
+    for roots in batches(list(dict.fromkeys(map(lineage.root, order)))):
+        some = [one for root in roots for subject in lineage.below(root) for one in incoming.get(subject, ())]
+        for entry in _merge(call, lineage, some, counts):
+            slots.add(entry.slot)
+            pointing.update([entry.subject] if entry.slot in succession.POINTERS else ())
+    if moved := succession.repointed(call, None if "erase" in slots else pointing):
+        call.store.entries.merge(moved)
     if slots & {"erase", "briefing"}:
         _follow_erasures(call)
     if "project" in slots:
@@ -133,6 +143,12 @@ def absorb(call: Call, entries: Sequence[Entry], *, purge: bool = True) -> Json:
         call.store.purge()
     call.notes += _remarks(counts)
     return dict(counts)
+
+
+def preview(call: Call, entries: Sequence[Entry]) -> Merged:
+    """What `absorb` would add."""
+    lineage = call.store.entries.lineage().including(entries)
+    return call.store.entries.preview(_settle(call, lineage, entries).entries)
 
 
 def effect(call: Call, news: Subjects) -> dict[str, int]:
@@ -160,9 +176,50 @@ def clash_note(count: int) -> str:
     return f"{count:,} entries differ from ours of the same id. Ours were kept."
 
 
+class _Settled(NamedTuple):
+    entries: list[Entry]
+    # By subject, for each subject that was scrubbed or is a copy.
+    families: dict[str, succession.Family]
+    stored: Subjects
+
+
+def _settle(call: Call, lineage: Lineage, entries: Sequence[Entry]) -> _Settled:
+    incoming = by_subject(entry for entry in entries if entry.subject in lineage)
+    roots = list(dict.fromkeys(map(lineage.root, incoming)))
+    stored = call.store.entries.of([subject for root in roots for subject in lineage.below(root)])
+    settled = _Settled([entry for entry in entries if entry.subject not in incoming], {}, stored)
+    for root in roots:
+        family = succession.Family(call, lineage, root, stored, incoming)
+        settled.entries.extend(family.settled())
+        settled.families.update(dict.fromkeys(lineage.below(root), family))
+    return settled
+
+
+def _merge(call: Call, lineage: Lineage, entries: Sequence[Entry], counts: Counter[str]) -> list[Entry]:
+    """One transaction, which carries an entry over as it blanks it. Gives the entries that were new."""
+    while True:
+        settled, families, stored = _settle(call, lineage, entries)
+        news = call.store.entries.preview(settled)
+        if news.added:
+            changes = effect(call, by_subject(news.added))
+            held = {entry.id for entry in news.added if _trips_scrubber(call, entry)}
+            check = partial(succession.require_unchanged, call, families, stored)
+            try:
+                call.store.entries.merge([Screened(entry) for entry in news.added], held, check)
+            except succession.Overtaken:
+                lineage = call.store.entries.lineage().including(entries)
+                continue
+            counts.update(changes, held=len(held))
+            call.wrote = True
+            call.hub.indexer.wake()
+            succession.move_proposals(call, families)
+        counts["clashes"] += len(news.clashes)
+        return news.added
+
+
 def _trips_scrubber(call: Call, entry: Entry) -> bool:
     try:
-        return bool(call.hub.scrubber.scrub_json(entry.body)[1])
+        return bool(call.hub.scrub_body(entry.body)[1])
     except InvalidInput:
         return True  # Too deep to check. It must not stop the rest from arriving.
 
@@ -171,7 +228,7 @@ def _follow_erasures(call: Call) -> None:
     """The machine that erased knew nothing of the briefings and proposals that quote the memory here."""
     erased = call.store.entries.erased()
     if briefings := entities.drawn_from(call, erased):
-        call.commit([call.entry(subject, "erase", {}) for subject in briefings], "")
+        call.commit([succession.erasure(call, subject) for subject in briefings], "")
     quoting = [
         proposal.id
         for proposal in call.store.proposals.waiting()

@@ -6,7 +6,7 @@ from pydantic import Base64Bytes
 
 from hub import bundle, history, render
 from hub.errors import InvalidInput, NotFound
-from hub.model import Entry, Json
+from hub.model import BODIES, Author, Entry, Json
 from hub.projects import Project
 from hub.service import fields
 from hub.service.call import Call
@@ -53,7 +53,8 @@ def export(call: Call, request: Export) -> Json:
 
 @operation("import", OWNER, verbatim=("bundle", "passphrase"))
 def merge(call: Call, request: Merge) -> Json:
-    news = call.store.entries.preview(_opened(call, request))
+    entries = _opened(call, request)
+    news = replication.preview(call, entries)
     if news.clashes:
         call.notes.append(replication.clash_note(len(news.clashes)))
     incoming = replication.by_subject(news.added)
@@ -63,7 +64,7 @@ def merge(call: Call, request: Merge) -> Json:
         return {"status": "preview", **reply}
     if not news.added:
         return {"status": "unchanged", **reply}
-    replication.absorb(call, news.added, purge=not counts["erased"])
+    replication.absorb(call, entries, purge=not counts["erased"])
     call.events.append(("imported", render.count(len(news.added), "entry")))
     if counts["erased"]:
         erasure.purge(call)
@@ -86,7 +87,7 @@ def _opened(call: Call, request: Merge) -> list[Entry]:
     data = request.bundle
     if not bundle.is_sealed(data):
         # Anyone may have edited a plain file, so it is scrubbed like any other text.
-        return [Entry.model_validate(call.scrub(entry.dump())) for entry in bundle.decode(data)]
+        return [_scrubbed(call, entry) for entry in bundle.decode(data)]
     if bundle.sealed_by(data):
         key = replication.sync_key(call)
         if key is None:
@@ -100,6 +101,21 @@ def _opened(call: Call, request: Merge) -> list[Entry]:
             "The export is encrypted.", "Give its passphrase at the prompt or in HUB_PASSPHRASE."
         )
     return bundle.decode(bundle.unseal(data, request.passphrase))
+
+
+def _scrubbed(call: Call, entry: Entry) -> Entry:
+    """Ids, times and keys stay: rules and later merges follow them."""
+    by = {name: value for name, value in entry.by.dump().items() if name in Author.model_fields}
+    by |= call.scrub({name: value for name, value in by.items() if not call.hub.is_ruled(name, value)})
+    changes: Json = {"by": by | call.scrub_body(entry.by.model_extra)}
+    if entry.body:
+        changes["body"] = call.scrub_body(entry.body)
+    if entry.slot not in (*BODIES, "erase"):
+        changes["slot"] = call.scrub(entry.slot)
+    if entry.requires:
+        changes["requires"] = call.scrub(list(entry.requires))
+    known = {name: value for name, value in entry.dump().items() if name in Entry.model_fields}
+    return Entry.model_validate(known | changes | call.scrub_body(entry.model_extra))
 
 
 def _of_project(call: Call, project: Project, entries: list[Entry]) -> list[Entry]:
@@ -124,5 +140,13 @@ def _of_project(call: Call, project: Project, entries: list[Entry]) -> list[Entr
         target = (entry.body or {}).get("to") if entry.slot == "link" else None
         return entry.subject in inside and (target is None or target in inside)
 
-    # An erased memory no longer says whose it was, so every erasure goes along: an id and a time, no text.
-    return [entry for entry in entries if entry.slot == "erase" or belongs(entry)]
+    lineage = call.store.entries.lineage()
+
+    def goes_along(erased: str) -> bool:
+        return all(
+            one in inside or history.is_erased(subjects.get(one, ())) for one in lineage.latest(erased)
+        )
+
+    # What is erased for good no longer says whose it was, so its erasure goes along: an id and a time, no
+    # text. The erasure of a scrub goes only with the copy.
+    return [one for one in entries if (goes_along(one.subject) if one.slot == "erase" else belongs(one))]
