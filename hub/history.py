@@ -16,12 +16,12 @@ from hub.model import (
     Validity,
     to_json,
 )
+from hub.vocabulary import MOST_CONFIDENCE
 
 # Names that an entry's `requires` may hold and that this version understands.
 FEATURES: frozenset[str] = frozenset()
 
 STARTING_CONFIDENCE = {"stated": 0.90, "observed": 0.75, "inferred": 0.65}
-_MOST_CONFIDENCE = 0.99
 # Lost in each 30 days without a confirmation, correction or use.
 _DECAY_IF_USED, _DECAY_IF_UNUSED = 0.01, 0.02
 _DECAY_FACTOR = {"canonical": 0, "archived": 0, "ephemeral": 2}
@@ -150,7 +150,7 @@ class _Trust:
             if kind == "flag":
                 self.value, self.flagged = max(round(self.value - 0.15, 2), LEAST_CONFIDENCE), True
             elif kind in ("confirm", "correct", "repeat", "useful"):
-                raised = {"confirm": _MOST_CONFIDENCE, "correct": 0.90}.get(kind, self.value + 0.02)
-                self.value = max(self.value, min(round(raised, 2), _MOST_CONFIDENCE))
+                raised = {"confirm": MOST_CONFIDENCE, "correct": 0.90}.get(kind, self.value + 0.02)
+                self.value = max(self.value, min(round(raised, 2), MOST_CONFIDENCE))
                 self.touched_at, self.used = max(self.touched_at, at), True
                 self.flagged = self.flagged and kind in ("repeat", "useful")
