@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+from itertools import permutations
 
 import pytest
 
@@ -301,12 +302,17 @@ def test_a_scrub_by_an_earlier_version_costs_nothing_either(pair):
 
 
 @pytest.mark.parametrize("seed", (3, 4))
-def test_any_order_of_edits_scrubs_and_imports_keeps_every_wording(hubs, seed):
+def test_any_order_of_edits_scrubs_and_imports_keeps_every_wording(hubs, scratch, seed):
+    def sealed(hub):
+        """A plain file would be rewritten by each importer's own rules."""
+        return base64.b64decode(hub.owner("export", sync_key=True)["bundle"])
+
     chance, group, secrets = random.Random(seed), [hubs() for _ in range(3)], [word() for _ in range(3)]
     group[0].owner.write(f"Take 0 of {' '.join(secrets)}")
-    exports, takes = [group[0].export()], {"Take 0"}
-    for hub in group:
-        hub.merge(exports[0])
+    group[0].owner("sync.init", folder=str(scratch / "shared"))
+    for hub in group[1:]:
+        hub.owner("sync.join", folder=str(scratch / "shared"), code=group[0].owner("sync.invite")["code"])
+    exports, takes = [sealed(group[0])], {"Take 0"}
     for step in range(1, 20):
         hub, action = chance.choice(group), chance.choice(["correct", "scrub", "import", "import"])
         if action == "correct":
@@ -320,11 +326,10 @@ def test_any_order_of_edits_scrubs_and_imports_keeps_every_wording(hubs, seed):
             hub.owner("scrub")
         else:
             hub.merge(chance.choice(exports), erase=True)
-        exports.append(hub.export())
+        exports.append(sealed(hub))
     for _ in range(3):
-        for hub in group:
-            for far in group:
-                hub.merge(far.export(), erase=True)
+        for hub, far in permutations(group, 2):
+            hub.merge(sealed(far), erase=True)
     assert len({frozenset(hub.export().splitlines()) for hub in group}) == 1
     bodies = [one.body for one in bundle.decode(group[0].export()) if one.slot == "content" and one.body]
     assert {body["content"].split(" of ")[0] for body in bodies} == takes
