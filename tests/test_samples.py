@@ -43,6 +43,13 @@ def test_a_plain_export_that_a_windows_editor_saved(hub, encoding):
     check(hub)
 
 
+def test_an_export_with_scrubs_and_erasures_with_and_without_their_marks(hub):
+    sample = (SAMPLES / "scrubbed.jsonl").read_bytes()
+    hub.merge(sample, erase=True)
+    assert sorted(text.split()[0] for text in hub.owner.listed()) == ["Alpha", "Bravo", "Charlie", "Foxtrot"]
+    assert sorted(hub.export().splitlines()) == sorted(sample.splitlines())
+
+
 def test_a_sync_folder(hub, scratch):
     folder = shutil.copytree(SAMPLES / "folder", scratch / "shared")
     joined = hub.owner("sync.join", folder=str(folder), code=CODE)
