@@ -160,7 +160,7 @@ class Family:
     @cached_property
     def _elsewhere(self) -> Scrubber:
         """An edit may repeat the secret, and this machine may have no rule for it."""
-        versions = defaultdict(list)
+        versions: dict[str, list[Entry]] = defaultdict(list)
         for own in self._own.values():
             for entry in own:
                 versions[self._first[entry.id]] += [entry] * bool(entry.body)
