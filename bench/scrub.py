@@ -1,13 +1,21 @@
 """Measures the scrubber's misses and false alarms, with detect-secrets beside it if that is installed.
 
-    python bench/scrub.py DATA_FOLDER [MORE_TEXT_FOLDER ...] [--seed N] [--show]
+    python bench/scrub.py [DATA_FOLDER [MORE_TEXT_FOLDER ...]] [--shapes FILE ...] [--seed N] [--show]
 
-DATA_FOLDER holds pii/*.json (presidio-research), gitbugs/hadoop_bugs.csv and adrs/.
+DATA_FOLDER holds pii/*.json (presidio-research), gitbugs/hadoop_bugs.csv and adrs/. In the other folders,
+each string of a .json or .jsonl file is a text of its own. Without folders, only shapes are measured.
+
+A file of shapes is a JSON object of lists, each reported under its name. An entry is one of:
+  {"text": "Pwd={@@};", "value": "16 letters and digits"}   a secret of that form stands at @@
+  "cat config/master.key", under a name that starts with "commands"   its whole output is a secret
+  any other string                                           it must not change
 """
 
 import argparse
+import base64
 import csv
 import json
+import random
 import re
 import tempfile
 from collections import Counter
@@ -16,12 +24,14 @@ from contextlib import contextmanager
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from scrub_secrets import Sample, samples
+from scrub_secrets import B62, B64, HEX, NUM, Sample, samples
 
 from hub.scrub import Scrubber
 
 PII = ("EMAIL_ADDRESS", "CREDIT_CARD", "IBAN_CODE", "US_SSN", "PHONE_NUMBER")
 MARKER = re.compile(r"\[REDACTED:[\w-]+\]")
+SHAPES = Path(__file__).with_name("scrub_shapes.json")
+VALUES_A_SHAPE = 20
 Peer = Callable[[str, str], int]
 
 
@@ -78,6 +88,59 @@ def measure_secrets(scrubber: Scrubber, peer: Peer | None, seed: int, show: bool
         print(f"{family:22}{share(ours[family], total[family]):24}{beside}")
 
 
+def made_up(form: str, chance: random.Random) -> str:
+    if form.startswith("base64 of"):
+        password = made_up("16 letters and digits", chance)
+        login = {"auths": {"registry.example": {"username": "ci", "password": password}}}
+        plain = chance.choice([f"postgres://app:{password}@db:5432/shop", json.dumps(login)])
+        return base64.b64encode(plain.encode()).decode()
+    alphabets = {"letters and digits": B62, "hex digits": HEX, "digits": NUM, "base64 characters": B64}
+    length, _, alphabet = form.partition(" ")
+    if not length.isdigit() or alphabet not in alphabets:
+        raise SystemExit(
+            f"A shape's value is {form!r}. Use `base64 of ...`, or a length and one of {[*alphabets]}."
+        )
+    while True:
+        value = "".join(chance.choices(alphabets[alphabet], k=int(length)))
+        if alphabet != "letters and digits" or int(length) < 2 or not (value.isalpha() or value.isdigit()):
+            return value
+
+
+def try_shape(
+    scrubber: Scrubber, peer: Peer | None, group: str, shape: dict | str, seed: int
+) -> tuple[bool, bool]:
+    """Whether hub is right with every value that is tried, and whether the peer is with the first."""
+    chance = random.Random(f"{seed}{shape}")
+    if isinstance(shape, str) and not group.startswith("commands"):
+        return not scrubber.scrub(shape).findings, bool(peer and not peer(shape, "txt"))
+    is_command = isinstance(shape, str)
+    template = f"$ {shape}\n@@" if is_command else shape["text"]
+    values = [
+        made_up("32 hex digits" if is_command else shape["value"], chance) for _ in range(VALUES_A_SHAPE)
+    ]
+    right = True
+    for value in values:
+        sample = Sample(group, "txt", template.replace("@@", value), value)
+        right &= removed(sample, scrubber.scrub(sample.text).text)
+        if is_command:  # As a hook reports it.
+            right &= removed(
+                sample, scrubber.scrub_json({"command": shape, "output": f"{value}\n"})[0]["output"]
+            )
+    return right, bool(peer and peer(template.replace("@@", values[0]), "txt"))
+
+
+def measure_shapes(scrubber: Scrubber, peer: Peer | None, path: Path, seed: int, show: bool) -> None:
+    print(f"\n{path.name:62}{'hub right':20}detect-secrets right")
+    for group, shapes in json.loads(path.read_bytes()).items():
+        results = [try_shape(scrubber, peer, group, shape, seed) for shape in shapes]
+        if results:
+            ours, theirs = (share(sum(column), len(results)) for column in zip(*results, strict=True))
+            print(f"{group[:60]:62}{ours:20}{theirs if peer else ''}")
+        for shape, (right, _) in zip(shapes, results, strict=True):
+            if show and not right:
+                print(f"  wrong: {shape!r}")
+
+
 def measure_pii(scrubber: Scrubber, folder: Path, show: bool) -> None:
     records = [record for path in sorted(folder.glob("*.json")) for record in json.loads(path.read_bytes())]
     halves = {"all": records, "second half": records[len(records) // 2 :]}
@@ -102,13 +165,31 @@ def measure_pii(scrubber: Scrubber, folder: Path, show: bool) -> None:
                 print(f"{kind:22}{share(gone[kind], total[kind])}")
 
 
+def strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict) and "command" in value and "output" in value:
+        yield f"$ {value['command']}\n{value['output']}"
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings(item)
+
+
+def texts_in(path: Path) -> list[str]:
+    text = path.read_text(encoding="utf-8", errors="replace")
+    if path.suffix not in (".json", ".jsonl"):
+        return [text]
+    documents = text.strip().split("\n") if path.suffix == ".jsonl" else [text]
+    return list(strings([json.loads(document) for document in documents]))
+
+
 def ordinary_texts(data: Path, more: list[Path]) -> dict[str, list[str]]:
     csv.field_size_limit(1 << 30)
     with open(data / "gitbugs" / "hadoop_bugs.csv", encoding="utf-8", newline="") as file:
         texts = {"hadoop": [f"{row['Summary']}\n{row['Description']}" for row in csv.DictReader(file)]}
     for folder in (data / "adrs", *more):
         paths = sorted(path for path in folder.rglob("*") if path.is_file())
-        texts[folder.name] = [path.read_text(encoding="utf-8", errors="replace") for path in paths]
+        texts[folder.name] = [text for path in paths for text in texts_in(path)]
     return texts
 
 
@@ -138,16 +219,25 @@ def measure_alarms(scrubber: Scrubber, peer: Peer | None, texts: dict[str, list[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("more", type=Path, nargs="*")
+    parser.add_argument("--shapes", type=Path, nargs="+", default=[SHAPES], metavar="FILE")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each miss and each finding")
     arguments = parser.parse_args()
-    for folder in (*(arguments.data / name for name in ("pii", "gitbugs", "adrs")), *arguments.more):
+    for path in arguments.shapes:
+        if not path.is_file():
+            parser.error(f"{path} is missing")
+    needed = [arguments.data / name for name in ("pii", "gitbugs", "adrs")] if arguments.data else []
+    for folder in (*needed, *arguments.more):
         if not folder.is_dir() or not any(folder.iterdir()):
             parser.error(f"{folder} is missing or empty")
     scrubber = Scrubber.load()
     with detect_secrets() as peer:
+        for path in arguments.shapes:
+            measure_shapes(scrubber, peer, path, arguments.seed, arguments.show)
+        if not arguments.data:
+            return
         measure_secrets(scrubber, peer, arguments.seed, arguments.show)
         measure_pii(scrubber, arguments.data / "pii", arguments.show)
         measure_alarms(scrubber, peer, ordinary_texts(arguments.data, arguments.more), arguments.show)

@@ -1,6 +1,6 @@
 """What a rule's pattern found, as its check sees it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 # Stands in for each character of an earlier marker, so that no rule reads a marker's words.
 MASK = "\x00"
@@ -32,3 +32,6 @@ class Hit:
 
 
 Check = Callable[[Hit], bool]
+Spans = Iterator[tuple[int, int]]
+# Takes a rule's kind, a text and the offsets of the rule's keywords in it.
+Finder = Callable[[str, str, Iterable[int]], Spans]

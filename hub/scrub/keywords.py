@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 
-_FOLD = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789", b"abcdefghijklmnopqrstuvwxyz000000000")
+_DIGITS = bytes.maketrans(b"123456789", b"000000000")
 
 
-def fold(text: str) -> bytes:
-    """Lower case, every digit 0, every non-ASCII character `?`. Offsets are kept."""
-    return text.encode("ascii", "replace").translate(_FOLD)
+def fold(text: str) -> str:
+    """Lower case, and every digit 0. Offsets are kept: only `İ` grows in lower case."""
+    lower = text.lower() if text.isascii() else text.replace("İ", "i").lower().replace("ς", "σ")
+    return lower.encode("utf-8", "surrogatepass").translate(_DIGITS).decode("utf-8", "surrogatepass")
 
 
 class Keywords:
     def __init__(self, lists: Sequence[Iterable[str]]) -> None:
-        owners: dict[bytes, set[int]] = {}
+        owners: dict[str, set[int]] = {}
         for number, words in enumerate(lists):
             for word in words:
                 owners.setdefault(fold(word), set()).add(number)
@@ -22,7 +23,7 @@ class Keywords:
             word: {number for size in range(len(word)) for number in owners.get(word[: size + 1], ())}
             for word in owners
         }
-        self._search = re.compile(_tree(sorted(owners)) if owners else b"(?!)").search
+        self._search = re.compile(_tree(sorted(owners)) if owners else "(?!)").search
 
     def occur(self, text: str) -> bool:
         return self._search(fold(text)) is not None
@@ -40,15 +41,15 @@ class Keywords:
         return found
 
 
-def _tree(words: list[bytes]) -> bytes:
+def _tree(words: list[str]) -> str:
     """An alternation with shared prefixes factored out, which `re` does not do itself."""
     if len(words) == 1:
         return re.escape(words[0])
-    tails: dict[bytes, list[bytes]] = {}
+    tails: dict[str, list[str]] = {}
     for word in words:
         if word:
             tails.setdefault(word[:1], []).append(word[1:])
     branches = [re.escape(head) + _tree(rest) for head, rest in tails.items()]
-    if b"" in words:
-        branches.append(b"")
-    return branches[0] if len(branches) == 1 else b"(?:" + b"|".join(branches) + b")"
+    if "" in words:
+        branches.append("")
+    return branches[0] if len(branches) == 1 else "(?:" + "|".join(branches) + ")"

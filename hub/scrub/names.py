@@ -75,6 +75,11 @@ _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz01234567
 _LINE_END = re.compile(r"[ \t]*(?:$|[\r\n]|\\[rn]|#)")
 _ARGUMENTS = re.compile(r"\([a-z_.,=()]+")
 _CLASS = re.compile(r"(?:[A-Z]++[0-9]?[a-z]{2,}+[0-9]?){2,}(?:V?[0-9])?")
+_KEY_TYPE = re.compile(
+    r"(?:[A-Z]++[a-z]*+[0-9]*+){1,4}?(?:(?:Private|Public|Signing|Secret)Key|Credentials?)(?:Spec)?"
+)
+_SELECTOR = re.compile(r"(?:input)?[#.][a-z]+(?:[-_]{1,2}[a-z]+|[A-Z][a-z]+)*|(?:input)?\[[\w-]+=.*\]")
+_PASSWORD_WORD = re.compile(r"(?i)[._(\[](?:[\"']?\w*)(?:pass|pwd|secret)")
 _TOPIC = re.compile(r"(?:[a-z]\d\d?[a-z]|[a-z]+\d)(?:-[a-z]+)+|[A-Za-z]{2,5}#\d+")  # `e2e-test`, `PR#12`
 _SLUG = re.compile(r"[a-z]++[0-9]?[a-z]*+(?:[-_./:][a-z]*+[0-9]{0,2})+|\w+=[a-z]+")
 # How adjectives, adverbs and participles end.
@@ -104,7 +109,7 @@ class _Name:
         # In `API_KEY_WEATHER` the last word says whose key it is. In `API_KEY_FILE` it says what is held.
         if self.text.isupper() and len(self.words) > 1 and self.words[-2] in _TELLING and self.link:
             last = self.words[-1]
-            if last not in _TELLING and last not in _PROPERTIES and _is_mixed(hit.value[:80]):
+            if last not in _TELLING and last not in _PROPERTIES and is_mixed(hit.value[:80]):
                 self.words.pop()
         self.last = self.words[-1] if self.words else ""
 
@@ -123,7 +128,7 @@ class _Name:
         return not self.lead.rpartition("\n")[2].strip(" \t-*")
 
 
-def _trim(hit: Hit) -> str:
+def trim(hit: Hit) -> str:
     """An unquoted value stops before the punctuation of the sentence or code around it."""
     value = hit.value
     if not hit.groups.get("quote"):
@@ -150,6 +155,14 @@ def _is_reference(hit: Hit, name: _Name, value: str) -> bool:
         return not (len(value) > 15 and looks_random(value))
     if set(words(value)) <= set(name.words):
         return True
+    if _SELECTOR.fullmatch(value) and name.last in words(value):
+        return True
+    if (
+        _KEY_TYPE.fullmatch(value)
+        and name.last == "key"
+        and not (name.is_variable or hit.groups.get("quote"))
+    ):
+        return True
     if hit.groups.get("quote"):
         return re.search(r"\$\{\w+[}:.]|\{\{.*\}\}", value) is not None
     return _is_code(hit, name, value)
@@ -171,7 +184,7 @@ def _is_code(hit: Hit, name: _Name, value: str) -> bool:
     return likely and not looks_random(code[0])
 
 
-def _is_mixed(value: str) -> bool:
+def is_mixed(value: str) -> bool:
     """Has what words lack: a digit or a symbol among the letters."""
     if len(value) < 24 and _TERM.fullmatch(value):
         return False
@@ -224,6 +237,51 @@ def password(hit: Hit) -> bool:
     return not (is_placeholder(value) or stock or _CONSTANT.fullmatch(value) or ports)
 
 
+def unusual_password(hit: Hit) -> bool:
+    """For a place that other things take too."""
+    return could_be_secret(trim(hit)) and password(hit)
+
+
+def braced_password(hit: Hit) -> bool:
+    return could_be_secret(hit.value) and _PASSWORD_WORD.search(hit.value) is None
+
+
+def is_strong(value: str) -> bool:
+    """Made by a generator, or to satisfy a password policy."""
+    if len(value) < 8 or _CLASS.fullmatch(value) or _KEY_TYPE.fullmatch(value) or not could_be_secret(value):
+        return False
+    return looks_random(value) or all(
+        re.search(one, value) for one in ("[a-z]", "[A-Z]", "[0-9]", "[!#$%&*+?@^]")
+    )
+
+
+def could_be_secret(value: str, plain: bool = False) -> bool:
+    """Judges by the value alone. `plain` admits numbers and unlikely words."""
+    value = value[:200]
+    if len(value) < 6 or " " in value or not value.isascii() or is_placeholder(value) or value == "1Password":
+        return False
+    if plain and (value.isdigit() or (value.islower() and _is_odd_word(value))):
+        return True
+    if _CONSTANT.fullmatch(value) or _DOTTED.fullmatch(value) or _SLUG.fullmatch(value):
+        return len(value) > 15 and looks_random(value)
+    return is_mixed(value)
+
+
+def _written_out(label: str, value: str) -> Hit:
+    name = "_".join(words(label[-80:]))
+    text = f'{name}: "{value}"'
+    return Hit(text, 0, len(name) + 3, len(text) - 1, {"name": name, "assign": ": ", "quote": '"'})
+
+
+def holds(kind: str, label: str, value: str) -> bool:
+    """Whether the value would be taken for a secret if it stood right after the label."""
+    return (named_password if kind == "password" else named_credential)(_written_out(label, value))
+
+
+def is_label(kind: str, label: str) -> bool:
+    return holds(kind, label, "Zq7" * 8)
+
+
 def named_password(hit: Hit) -> bool:
     name = _Name(hit)
     if not _PASSWORD.search(name.last) or name.text in ("PWD", "OLDPWD", "NOPASSWD"):
@@ -232,7 +290,7 @@ def named_password(hit: Hit) -> bool:
         return False
     if hit.groups.get("gap") == "(" and hit.after(2)[1:] != ")":  # The first of several is a user.
         return False
-    value = _trim(hit)
+    value = trim(hit)
     if len(value) < 4 or (
         " " in value and (value != value.strip() or _SENTENCE & set(value.lower().rstrip(".:!?").split()))
     ):
@@ -252,16 +310,16 @@ def _fits_password(hit: Hit, name: _Name, value: str) -> bool:
         if len(name.words) == 1 or not (name.link or name.is_flag):
             login = name.link == "=" or name.is_flag or _LOGIN.search(name.lead)
             placed = login or name.last == "pw" or (name.link and (quote or name.starts_line))
-            return bool(placed) and len(value) >= 6 and _is_mixed(value)
+            return bool(placed) and len(value) >= 6 and is_mixed(value)
     if name.link:
-        return bool(quote) or value.isdigit() or _is_mixed(value) or _is_setting(hit, name, value)
+        return bool(quote) or value.isdigit() or is_mixed(value) or _is_setting(hit, name, value)
     if name.is_flag:
-        return bool(quote) or value.isdigit() or _is_mixed(value)
+        return bool(quote) or value.isdigit() or is_mixed(value)
     if not hit.groups.get("verb"):
-        return len(value) >= 6 and " " not in value and _is_mixed(value) and not _TOPIC.fullmatch(value)
+        return len(value) >= 6 and " " not in value and is_mixed(value) and not _TOPIC.fullmatch(value)
     if quote and quote != "`" and not _TERM.fullmatch(value):
         return True
-    if len(value) >= 6 and (value.isdigit() or _is_mixed(value)):
+    if len(value) >= 6 and (value.isdigit() or is_mixed(value)):
         return True
     owned = name.previous in _OWNERS or value.count("-") >= 3
     return owned and hit.after(1) in ("", ".", "\n", "\r", "`") and _is_odd_word(value)
@@ -277,9 +335,11 @@ def named_credential(hit: Hit) -> bool:
         certain = False
     else:
         return False
+    if name.text in ("primaryKey", "secondaryKey") and len(hit.value) > 42:  # Azure's, not a table's.
+        return _fits_any_key(name, trim(hit))
     if name.previous in _NOT_SECRET and (len(name.words) > 1 or name.previous not in _ABOUT_A_SECRET):
         return False
-    value = _trim(hit)
+    value = trim(hit)
     if len(value) < 8 or " " in value:
         return False
     return (
@@ -304,7 +364,7 @@ def _fits_any_key(name: _Name, value: str) -> bool:
 def _fits_credential(hit: Hit, name: _Name, value: str) -> bool:
     if not re.fullmatch(r"[\w+/=.~:|!@#$%^&*-]+", value) and not name.is_variable:
         # A pattern or an expression, unless it is like Django's keys.
-        return "secret" in name.words and len(value) >= 32 and bool(name.link) and _is_mixed(value)
+        return "secret" in name.words and len(value) >= 32 and bool(name.link) and is_mixed(value)
     if not (name.link or name.is_flag):
         return (
             len(value) >= (12 if hit.groups.get("verb") else 16)
@@ -322,4 +382,4 @@ def _fits_credential(hit: Hit, name: _Name, value: str) -> bool:
         return True
     if not (name.is_variable or hit.groups.get("quote")) and _CLASS.fullmatch(value):
         return False
-    return _is_mixed(value) and not _SLUG.fullmatch(value)
+    return is_mixed(value) and not _SLUG.fullmatch(value)

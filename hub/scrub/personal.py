@@ -7,8 +7,11 @@ from hub.scrub.hit import Hit
 _NOT_DOMAIN = re.compile(
     "png|jpe?g|gif|svg|webp|ico|pdf|m?jsx?|tsx?|s?css|html|json|ya?ml|toml|txt|xml|log|jar|java|class|tar"
     "|t?gz|zip|lock|patch|conf|service|socket|timer|target|mount|local|localdomain|internal|lan|svc|main"
-    "|master|latest|head"
+    "|master|latest|head|shape|size|length|values?|transpose|weights?|grad"
 )
+# Such a name is nobody's, at a domain that is reserved for examples or that reads as an attribute in code.
+_NOBODY = re.compile(r"(?:test|user|testuser|admin|demo|foo|bar|you|name|email|someone|no-?reply|self)[0-9]?")
+_NOWHERE = re.compile(r"(?:.*\.)?example\.(?:com|org|net)|.*\.(?:example|test|invalid|name)")
 _REMOTE_COMMAND = re.compile(r"\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id|kinit)(?: +-\w+(?: +[^\s-]\S*)?)* +$")
 _URL_USER = re.compile(r"://[^\s/?#,;\"'<>]*$")
 
@@ -85,6 +88,8 @@ def email(hit: Hit) -> bool:
     before, after = hit.before(120), hit.after(2)
     return not (
         user in ("git", "hg")
+        or (_NOBODY.fullmatch(user.lower()) and _NOWHERE.fullmatch(domain.lower()))
+        or after == "()"
         or (user == "HOST" and before.endswith("_"))
         or _NOT_DOMAIN.fullmatch(domain.rpartition(".")[2].lower())
         or re.match(r"v?\d+(?:\.\d+)*\.(?:x$|\d)", domain)

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from hub import textfile
 from hub.errors import InvalidInput
+from hub.scrub import labels
 from hub.scrub.keywords import Keywords
 from hub.scrub.rules import Rule, UserRule
 
@@ -32,7 +33,9 @@ def read_shipped(folder: str) -> list[Rule]:
         parts = table.get("parts", {})
         for entry in table["rule"]:
             fields = table.get("defaults", {}) | entry
-            patterns = [_fill(pattern, parts) for pattern in _listed(fields.pop("pattern"))]
+            patterns = [_fill(pattern, parts) for pattern in _listed(fields.pop("pattern", []))]
+            if "keywords" not in fields:
+                fields["keywords"] = labels.ENGLISH[fields["kind"]] + labels.FOREIGN[fields["kind"]]
             rules.append(Rule(patterns=patterns, **fields))
     if not rules:
         raise InvalidInput(f"The shipped scrub rules are missing from {folder}.", "Reinstall hub.")

@@ -10,13 +10,17 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from hub.scrub.hit import MASK, Check, Hit
+from hub.scrub.hit import MASK, Check, Finder, Hit
 
-# The module of each check. They are imported on first use.
+# The module of each check and finder. They are imported on first use.
 CHECKS = {
     **dict.fromkeys(("card", "email", "iban", "ip_address", "luhn", "phone", "ssn"), "personal"),
     **dict.fromkeys(("named_credential", "named_password", "password"), "names"),
-    **dict.fromkeys(("basic_auth", "encoded_key", "filled", "key_body", "private_span", "random"), "values"),
+    **dict.fromkeys(("braced_password", "unusual_password"), "names"),
+    **dict.fromkeys(("basic_auth", "encoded_key", "encoded_login", "filled", "key_body", "random"), "values"),
+    **dict.fromkeys(("below_label", "column", "html_column", "inserted", "labelled"), "layouts"),
+    **dict.fromkeys(("in_row", "manifest", "printed", "sibling_credential", "sibling_password"), "layouts"),
+    "marked": "private",
 }
 _CONTEXT_REACH = 200
 _MANY_MATCHES = 1000
@@ -33,6 +37,7 @@ class Rule:
         keywords: Sequence[str] = (),
         context: Sequence[str] = (),
         check: str = "",
+        finders: Sequence[str] = (),
         preset: str = "default",
         at_keyword: bool = False,
         generic: bool = False,
@@ -45,6 +50,7 @@ class Rule:
         self.keywords = keywords
         self.context = [word.lower() for word in context]
         self.check = check
+        self.finders = finders
         self.preset = preset
         self.at_keyword = at_keyword
         self.generic = generic
@@ -57,13 +63,18 @@ class Rule:
 
     @cached_property
     def _check(self) -> Check | None:
-        if not self.check:
-            return None
-        check: Check = getattr(import_module(f"hub.scrub.{CHECKS[self.check]}"), self.check)
-        return check
+        return _imported(self.check) if self.check else None
+
+    @cached_property
+    def _finders(self) -> list[Finder]:
+        return [_imported(name) for name in self.finders]
 
     def spans(self, text: str, places: Sequence[int], step: Callable[[], None]) -> Iterator[tuple[int, int]]:
         """`places` are the offsets of this rule's keywords. `step` is called for each candidate."""
+        for finder in self._finders:
+            for start, end in finder(self.kind, text, _stepped(places, step)):
+                if self._accepts(hit := Hit(text, start, start, end, {})):
+                    yield hit.start, hit.end
         for pattern in self.compiled:
             position = 0
             if self.at_keyword:
@@ -128,6 +139,16 @@ class UserRule(Rule):
                 hit = _hit(text, match, offset)
                 if self._accepts(hit):
                     yield hit.start, hit.end
+
+
+def _imported(name: str) -> Any:
+    return getattr(import_module(f"hub.scrub.{CHECKS[name]}"), name)
+
+
+def _stepped(places: Sequence[int], step: Callable[[], None]) -> Iterator[int]:
+    for place in places:
+        step()
+        yield place
 
 
 def _matches(pattern: Any, text: str) -> Iterator[tuple[int, Any]]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from hub.errors import InvalidInput
 from hub.paths import shipped
+from hub.scrub import labels
 from hub.scrub.decoding import Decoded, may_hide
 from hub.scrub.hit import MASK
 from hub.scrub.keywords import Keywords
@@ -23,6 +24,10 @@ _PASSES = 8
 _DEEPEST = 200
 _LONGEST_KEY = 80
 _LONGEST_SCHEME = 16  # Such as `Bearer `, between the start of a value and the secret in it.
+_LONGEST_COMMAND = 1500
+_LONGEST_PRINTED = 10_000
+_OUTPUTS = ("output", "stdout")
+_PROBE = "Zq7" * 8
 _QUOTABLE = str.maketrans('"\\\r\n', "'|  ")
 
 
@@ -110,9 +115,9 @@ class Scrubber:
         findings: list[Finding] = []
         return self._walk(value, "", findings, 0), tuple(findings)
 
-    def _walk(self, value: Any, name: str, findings: list[Finding], depth: int) -> Any:
+    def _walk(self, value: Any, name: str, findings: list[Finding], depth: int, command: str = "") -> Any:
         if isinstance(value, str) or (isinstance(value, int) and 999 < value < 10**40):
-            text, found = self._scrub(str(value), name) if name else self.scrub(str(value))
+            text, found = self._scrub(str(value), name, command) if name else self.scrub(str(value))
             findings += found
             return text if found else value
         if depth > _DEEPEST:
@@ -129,21 +134,33 @@ class Scrubber:
             while clean != key and (label in scrubbed or label in value):  # Two keys became one marker.
                 repeats += 1
                 label = f"{clean} ({repeats})"
-            # {"name": "DB_PASSWORD", "value": ...} and {"password": {"value": ...}}
-            context = key
-            if key in ("value", "Value"):
-                context = next((value[k] for k in ("name", "key", "Name", "Key") if k in value), name)
+            context = self._name_of_value(value, name) if labels.field(key) in labels.VALUE_FIELDS else key
             context = context[-_LONGEST_KEY:] if isinstance(context, str) else ""
-            scrubbed[label] = self._walk(item, context, findings, depth + 1)
+            ran = value.get("command") if key in _OUTPUTS else None
+            scrubbed[label] = self._walk(
+                item, context, findings, depth + 1, ran if isinstance(ran, str) else ""
+            )
         return scrubbed
 
-    def _scrub(self, text: str, name: str) -> Scrubbed:
+    def _name_of_value(self, record: Mapping[Any, Any], parent: str) -> str:
+        """As in {"name": "DB_PASSWORD", "value": ...} and {"password": {"value": ...}}."""
+        fields = {labels.field(key): item for key, item in record.items()}
+        said = [item for key in labels.NAME_FIELDS if isinstance(item := fields.get(key), str)] + [parent]
+        # The rules themselves say which names tell of a secret.
+        telling = (name for name in said if self._named_spans(_PROBE, name[-_LONGEST_KEY:]))
+        declared = any(labels.declares_secret(key, item) for key, item in record.items())
+        name = next(telling, "password" if declared else said[0])
+        return name or "value"
+
+    def _scrub(self, text: str, name: str, command: str = "") -> Scrubbed:
         findings: list[Finding] = []
         # A marker makes new word edges, which can uncover another secret. So go on until nothing is found.
         for _ in range(_PASSES):
             spans = self._spans(text)
             if name:
                 spans += self._named_spans(text, name)
+            if command:
+                spans += self._printed_spans(text, command)
             if not spans or not (spans := self._settle(spans)):
                 return Scrubbed(text, tuple(findings))
             text = self._redact(text, spans, findings)
@@ -160,6 +177,17 @@ class Scrubber:
             _Span(start - lead, min(end - lead, len(text)), rule)
             for start, end, rule in self._spans(f'{name}="{text.rstrip().translate(_QUOTABLE)}"')
             if lead <= start < lead + min(len(text), _LONGEST_SCHEME)
+        ]
+
+    def _printed_spans(self, output: str, command: str) -> list[_Span]:
+        """What shows only once the output stands under its command, as in a terminal."""
+        line = f"$ {' '.join(command[-_LONGEST_COMMAND:].split())}\n"
+        if len(output) > _LONGEST_PRINTED or not self._keywords.occur(line):
+            return []
+        return [
+            _Span(start - len(line), end - len(line), rule)
+            for start, end, rule in self._spans(line + output)
+            if start >= len(line)
         ]
 
     def _spans(self, text: str) -> list[_Span]:

@@ -14,9 +14,11 @@ _INSTRUCTION = re.compile(
 _REFERENCE = re.compile(
     r"""\\?\$(?:[{(].*|[A-Z_][A-Z0-9_]*(?:[/:.$-].*)?|[a-z_][A-Za-z_]*(?:(?:[.\[]|->).*)?|[0-9]|(?i:env):.*)
       | \{[{%].* | \{[\w.\[\]'"():!-]*\}? | [#%]\{.* | %\w+% | %(?:\(\w+\))?[sdvq] | @\w+@ | __\w+__
+      | [a-z]\w*=\{.*
       | <[A-Za-z%<][\w .,:/|'=%<-]*>* | <[\w .-]+>.* | <\$\{.*
       | \[[A-Za-z _:-]+\]? | \([A-Za-z _-]+\)? | [:@!*&][a-z_]+
       | !(?:Ref|Sub|GetAtt) | [a-zA-Z][a-zA-Z0-9+]{1,20}://.*
+      | projects/[\w-]+/(?:locations/[\w-]+/)?(?:secrets|keyRings)/.*
       | (?:arn|env|file|vault|ssm|secretsmanager):.*
       | ENC[\[(].* | (?:~|\.\.?)[/\\].* | [A-Za-z]:\\.* | (?:/[a-z.][a-z0-9_.-]*)+/?
       | /(?:Users|home|etc|var|opt|run|tmp|usr|mnt|srv|root|path)/.*
@@ -37,7 +39,9 @@ _FOLLOWERS = (
     "xaceipt yipst ze"
 )
 _COMMON_PAIRS = frozenset(row[0] + letter for row in _FOLLOWERS.split() for letter in row[1:])
-_TAG = re.compile(r"(?i)<(/?)private(?:\s[^<>]{0,200})?>")
+_LOGIN = re.compile(
+    rb'(?i)://[^\s:/]{0,100}:[^\s@/]{3,200}@|(?:password|secret|token|"auth)"? ?[:=] ?"?[^\s"]{4}'
+)
 
 
 def words(name: str) -> list[str]:
@@ -110,6 +114,11 @@ def encoded_key(hit: Hit) -> bool:
     return b"PRIVATE KEY" in _decode(hit.value[:800])
 
 
+def encoded_login(hit: Hit) -> bool:
+    """Base64 of a URL or of settings with a password in them."""
+    return _LOGIN.search(_decode(hit.value[:4000])) is not None
+
+
 def key_body(hit: Hit) -> bool:
     """Key material, and not talk about a key block's first and last lines."""
     if hit.groups.get("footer", "") is None:
@@ -118,17 +127,3 @@ def key_body(hit: Hit) -> bool:
     return "short" in hit.groups or any(
         len(run) > 40 or (looks_random(run) and not is_hex(run)) for run in runs
     )
-
-
-def private_span(hit: Hit) -> bool:
-    """Reaches the matching closing tag. With none, the rest of the text is private."""
-    if hit.before(1) == hit.after(1) == "`":  # The tag is being named, not used.
-        return False
-    depth = 0
-    for tag in _TAG.finditer(hit.text, hit.start):
-        depth += -1 if tag[1] else 1
-        if depth == 0:
-            hit.end = tag.end()
-            return True
-    hit.end = len(hit.text)
-    return True
