@@ -398,11 +398,11 @@ class World:
         self._key = code.read(pairing_code)
         self._live.rename(self._template)
 
-    def run(self, seed, steps):
+    def run(self, seed, steps, kind=History):
         """Returns counts of what happened."""
         shutil.copytree(self._template, self._live)
         replicas = [Replica(self._live, name) for name in NAMES]
-        history = History(seed, replicas, self._key)
+        history = kind(seed, replicas, self._key)
         with ExitStack() as stack:
             stack.callback(shutil.rmtree, self._live)
             stack.enter_context(patch.object(time, "time", history.now))
@@ -413,7 +413,7 @@ class World:
             try:
                 history.play(steps)
             except Exception as error:
-                error.add_note(f"Seed {seed}, {steps} steps: {', '.join(history.log)}")
+                error.add_note(f"Seed {seed}, {len(history.log)} steps: {', '.join(history.log)}")
                 raise
         return history.facts
 
@@ -421,18 +421,25 @@ class World:
 @contextmanager
 def world():
     """Hubs share compiled SQL and the scrubber's rules, which would be most of a short history's cost."""
-    engines, make_engine, scrubber = {}, sqlite.SqliteFile._engine, Scrubber.load()
+    engines, make_engine = {}, sqlite.SqliteFile._engine
+    scrubbers, load = {}, Scrubber.load
 
     def engine(file, *, writer):
         if (file.path, writer) not in engines:
             engines[file.path, writer] = make_engine(file, writer=writer)
         return engines[file.path, writer]
 
+    def scrubber(folder=None, **settings):
+        own = frozenset(files_in(folder).values() if folder and os.path.isdir(folder) else ())
+        if own not in scrubbers:
+            scrubbers[own] = load(folder, **settings)
+        return scrubbers[own]
+
     with (
         # In RAM, a flush costs nothing.
         tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as root,
         patch.object(sqlite.SqliteFile, "_engine", engine),
         patch.object(sqlite, "on_network_mount", functools.cache(sqlite.on_network_mount)),
-        patch.object(Scrubber, "load", lambda *_, **__: scrubber),
+        patch.object(Scrubber, "load", scrubber),
     ):
         yield World(Path(root))
