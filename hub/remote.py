@@ -335,7 +335,7 @@ class RemoteHub:
 def _checkout(directory: str) -> Json | None:
     from hub import git
 
-    found = git.inspect(directory) if directory else None
+    found = git.locate(directory) if directory else None
     return vars(found) if found else None
 
 

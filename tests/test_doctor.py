@@ -130,3 +130,15 @@ def test_damage_that_everyday_calls_miss_is_found(machine):
         database.executescript("CREATE TABLE spare(x); PRAGMA writable_schema=ON;")
         database.execute("DELETE FROM sqlite_master WHERE name = 'spare'")
     assert "damaged" in said(examine(machine), "database", "fail")
+
+
+@posix
+def test_trouble_with_git_is_reported(machine):
+    work = repository(machine.home / "shop", "https://example.org/acme/shop")
+    machine.run("permissions", "set", "cursor", "none", "--project", ".", cwd=work)
+    assert "is in shop" in said(examine(machine, cwd=work), "project", "ok")
+    machine.run("stop")
+    findings = examine(machine, cwd=work)
+    assert "cannot run git" in said(findings, "git", "warn")
+    assert "taken for shop" in said(findings, "project", "warn")
+    assert "cannot tell" in said(examine(machine, cwd=repository(machine.home / "blog")), "project", "fail")

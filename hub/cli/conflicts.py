@@ -57,7 +57,7 @@ def projects(args: Args) -> None:
 
 @command(
     "project link",
-    option("project", "the other project's name or key", metavar="PROJECT"),
+    option("project", "the other project's name or key, or . to say that there is none", metavar="PROJECT"),
     options.DRY_RUN,
     examples=["hub project link thesis", "hub project link github.com/acme/shop --dry-run"],
 )
@@ -65,6 +65,7 @@ def link(args: Args) -> None:
     """Make this folder's project one with another, on every machine and for good.
 
     Clones of one repository need no link. A rule on either project then covers both.
+    It also settles a folder that the hub is unsure of.
     """
     result = owner().call("projects.link", project=args.project, dry_run=True)
     if result["status"] == "unchanged":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from hub.doctor import clock, distilling, health, hooks, sync, tools
+from hub.doctor import clock, distilling, health, hooks, project, sync, tools
 from hub.doctor.findings import Finding, Patient, failure
 from hub.errors import HubError
 
@@ -11,6 +11,7 @@ CHECKS: list[Callable[[Patient], Iterable[Finding]]] = [
     health.process,
     health.database,
     clock.clock,
+    project.project,
     health.search,
     health.port,
     health.keyring,

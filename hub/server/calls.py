@@ -39,6 +39,8 @@ class Facts(BaseModel):
     root: Hash = ""
     branch: Name = ""
     commit: Hash = ""
+    mark: Name = ""
+    problem: Name = ""
 
     @field_validator("remote")
     @classmethod

@@ -155,6 +155,7 @@ class Call:
         """Must precede `commit` for each scope that is written to."""
         verdict = self.rights.decide(project.keys, domain)
         self.require(verdict, "propose", f" in {views.scope_name(project)}, domain {domain}")
+        self.place.require_sure(project)
         self._needs_review |= not verdict.allows("read-write")
         self._projects[project.key] = project
 
@@ -244,7 +245,8 @@ class Call:
 
     def remarks(self) -> Json:
         remarks: Json = {}
-        notes = list(self.notes)
+        # A call that never asked where it is has no doubts, and is spared the look-up.
+        notes = [*self.notes, *(self.place.notes() if "place" in vars(self) else ())]
         if self._removed and self.wrote:
             remarks["redacted"] = dict(self._removed)
             kinds = ", ".join(

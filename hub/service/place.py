@@ -4,18 +4,30 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from hub import git, projects
-from hub.errors import InvalidInput
+from hub import events, git, projects
+from hub.errors import InvalidInput, Refused, Unavailable
 from hub.git import Checkout
 from hub.model import NO_PROJECT, Caller
 from hub.policy import Rights
 from hub.projects import GLOBAL_SCOPE, Project
 from hub.service.core import Hub
 from hub.vocabulary import ALL_PROJECTS, GLOBAL
+
+_MEND_GIT = "Make `git status` work there. If git was not on the PATH, then run `hub stop`."
+
+
+class Doubt(NamedTuple):
+    """What the hub cannot tell about a folder, and how the owner settles it."""
+
+    message: str
+    hint: str
+    # Whether nothing may be saved from the folder until then.
+    blocks: bool
 
 
 class Scope(NamedTuple):
@@ -33,6 +45,8 @@ class Place:
         self._rights = rights
         self._checkouts: dict[str, Checkout] = {}
         self.known = hub.projects()
+        # By the key of the project that a folder was taken for.
+        self.doubts: dict[str, Doubt] = {}
 
     @cached_property
     def here(self) -> Project | None:
@@ -57,6 +71,20 @@ class Place:
         if project == GLOBAL_SCOPE:
             return Scope(project, project.keys, "global memory")
         return Scope(project, project.keys | {NO_PROJECT}, f"project {project.name} and global memory")
+
+    def require_sure(self, project: Project) -> None:
+        if (doubt := self.doubts.get(project.key)) and doubt.blocks:
+            raise Refused(f"Nothing was saved. {doubt.message}", doubt.hint)
+
+    def may_capture(self, project: Project) -> bool:
+        """Without git, a worktree cannot name the main checkout that `[capture] exclude` may list."""
+        if (checkout := self.checkout_of(project)) and checkout.problem == git.GONE:
+            return False
+        doubt = self.doubts.get(project.key)
+        return doubt is None or not (doubt.blocks or self._is_uncaptured(project))
+
+    def notes(self) -> list[str]:
+        return [self._hub.scrubber.scrub(f"{one.message} {one.hint}").text for one in self.doubts.values()]
 
     def checkout_of(self, project: Project) -> Checkout | None:
         """The working copy through which this call reached the project."""
@@ -86,8 +114,22 @@ class Place:
     def remember_folders(self, written: Iterable[Project]) -> None:
         for project in written:
             checkout = self.checkout_of(project)
-            if checkout and self._is_local and checkout.folder not in self.known.folders(project):
-                self._hub.store.access.add_folder(self._hub.scrubber.scrub(checkout.folder).text, project.key)
+            # A guess must not become the proof that later joins two projects.
+            if checkout and (not checkout.problem or project.is_folder):
+                self._remember(checkout, project, wrote=True)
+
+    def _remember(self, checkout: Checkout, project: Project, *, wrote: bool) -> None:
+        seen = self._as_seen(checkout)
+        if not self.known.new_signs(seen, project, wrote=wrote):
+            return
+        scrub = self._hub.scrubber.scrub
+        clean = replace(seen, folder=scrub(seen.folder).text, worktree=scrub(seen.worktree).text)
+        if new := self.known.new_signs(clean, project, wrote=wrote):
+            self._hub.store.access.change_folders(self.known.stale_signs(), dict.fromkeys(new, project.key))
+
+    def _as_seen(self, checkout: Checkout) -> Checkout:
+        folded = replace(checkout, remote=checkout.remote.casefold())
+        return folded if self._is_local else projects.from_afar(folded, self._caller.agent)
 
     @property
     def _is_local(self) -> bool:
@@ -97,21 +139,74 @@ class Place:
     def _of(self, checkout: Checkout) -> Project:
         project = self._identify(checkout)
         # A known project keeps its keys whatever rules came later. New keys are made of scrubbed text.
-        if not self.known.is_recorded(project):
+        if not self.known.has_keys(project):
             named_by = {name: getattr(checkout, name) for name in ("name", "explicit", "remote")}
             project = self._identify(replace(checkout, **self._hub.scrubber.scrub_json(named_by)[0]))
         project = replace(project, name=self._hub.scrubber.scrub(project.name).text)
         self._checkouts[project.key] = checkout
+        others = self.known.doubts(self._as_seen(checkout), project)
+        if checkout.problem or others:
+            self.doubts[project.key] = self._doubt(checkout, project, others)
+        elif checkout.commit and self.known.has_keys(project):
+            # Reads count too: an agent that may not write here must not escape when the folder changes.
+            with suppress(Unavailable):
+                self._remember(checkout, project, wrote=False)
         return project
+
+    def _doubt(self, checkout: Checkout, project: Project, others: list[Project]) -> Doubt:
+        is_gone = checkout.problem == git.GONE
+        cure = "Start the tool again in a folder that exists." if is_gone else _MEND_GIT
+        if checkout.problem and self.known.has_keys(project) and not others:
+            message = f"This folder is taken for {project.name}, as last seen, since {checkout.problem}."
+            return Doubt(message, cure, blocks=False)
+        guarded = [one for one in others if self._is_guarded(one)]
+        if checkout.problem:
+            message = f"The hub cannot tell which project this folder is, since {checkout.problem}."
+            link = "" if is_gone or not self._is_local else f" Or {self._settling('PROJECT')}"
+            return Doubt(message, cure + link, blocks=is_gone or bool(guarded))
+        # A project that is closed to the caller is not named.
+        keys = [one.key for one in guarded or others if self._rights.best(one.keys).allows("read-only")]
+        message = f"This folder may be {' or '.join(keys[:3]) or 'another project'}"
+        if guarded:
+            message += ", which has permission rules or exclusions of its own."
+        else:
+            message += f", but is taken for {project.key}."
+        settling = self._settling(keys[0] if keys else "PROJECT")
+        return Doubt(message, f"To settle it, {settling}", blocks=bool(guarded))
+
+    def _settling(self, key: str) -> str:
+        if not self._is_local:
+            return "the owner names it with `hub mcp --project NAME` or `git config hub.project NAME`."
+        return (
+            f"the owner runs `hub project link {key}` in it if it is that project, "
+            "or `hub project link .` if it is not."
+        )
+
+    def _is_guarded(self, project: Project) -> bool:
+        kept_out = map(str.casefold, self._hub.settings.sync.keep_out)
+        names = {name.casefold() for name in (project.name, *project.keys)}
+        return (
+            any(grant.project in project.keys for grant in self._hub.store.access.grants())
+            or any({name, f"name:{name}"} & names for name in kept_out)
+            or self._is_uncaptured(project)
+        )
+
+    def _is_uncaptured(self, project: Project) -> bool:
+        return any(
+            events.is_excluded(
+                self._hub.settings.capture.exclude, folder, None, [project.name, *project.keys]
+            )
+            for folder in self.known.folders(project) or [""]
+        )
 
     def _identify(self, checkout: Checkout) -> Project:
         folded = replace(checkout, remote=checkout.remote.casefold())
-        return self.known.of(folded) if self._is_local else self.known.claimed(folded)
+        return self.known.of(folded) if self._is_local else self.known.claimed(folded, self._caller.agent)
 
     def _in_folder(self, folder: str) -> Project | None:
         if not self._is_local:
             return self.known.at(folder)
-        checkout = git.inspect(folder)
+        checkout = git.locate(folder)
         return self._of(checkout) if checkout else None
 
     def _named(self, name: str) -> Project | None:

@@ -1,6 +1,6 @@
 """Grants, agents, tokens and project folders: what this machine alone knows."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
@@ -77,10 +77,12 @@ class Access:
     def folders(self) -> dict[str, str]:
         return dict(self._rows(_FOLDERS))
 
-    def add_folder(self, path: str, project: str) -> None:
+    def change_folders(self, remove: Iterable[str], add: Mapping[str, str]) -> None:
         with self._local.write() as connection:
-            _remove(connection, folders, path=path)
-            connection.execute(insert(folders).values(path=path, project=project))
+            for path in (*remove, *add):
+                _remove(connection, folders, path=path)
+            for path, project in add.items():
+                connection.execute(insert(folders).values(path=path, project=project))
 
     def _rows(self, query: Any) -> list[Any]:
         with self._local.read() as connection:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hub import git
 from hub.errors import InvalidInput, NotFound
-from hub.model import Json, ProjectRecord, new_id
+from hub.model import Json, new_id
 from hub.policy import Rights
 from hub.projects import Project
 from hub.service import fields
@@ -14,7 +14,7 @@ from hub.vocabulary import EVERYONE, OWNER
 
 
 class Joining(fields.Request):
-    # A name or a key.
+    # A name or a key, or `.` for what the folder itself says.
     project: fields.Location
     dry_run: bool = False
 
@@ -38,12 +38,28 @@ def listing(call: Call, request: fields.Request) -> Json:
     return {"projects": [call.mask(view) for view in views]}
 
 
+@operation("projects.here", OWNER)
+def standing(call: Call, request: fields.Request) -> Json:
+    """What the hub, with its own PATH and user, makes of the caller's folder."""
+    here = call.place.here
+    doubt = call.place.doubts.pop(here.key, None) if here else None
+    return call.mask(
+        {
+            "project": here and here.name,
+            "doubt": doubt and doubt._asdict(),
+            "git": git.run(call.hub.folder, "--version"),
+        }
+    )
+
+
 @operation("projects.link", OWNER)
 def link(call: Call, request: Joining) -> Json:
     here = call.place.here
     if here is None or not here.key:
         raise InvalidInput("This folder is not a project.", "Run the command in the project's folder.")
-    named = call.place.known.called(git.normalise_remote(request.project) or request.project)
+    doubt = call.place.doubts.pop(here.key, None)
+    name = git.normalise_remote(request.project) or request.project
+    named = [here] if name == "." else call.place.known.called(name)
     # The usual case: the same name on two machines, of which ours is not the one meant.
     others = [project for project in named if project.keys.isdisjoint(here.keys)]
     if not named:
@@ -51,16 +67,14 @@ def link(call: Call, request: Joining) -> Json:
     if len(others) > 1:
         keys = ", ".join(project.key for project in others)
         raise InvalidInput("More than one project has that name.", f"Give one of these keys: {keys}.")
-    if not others:
+    if not (others or doubt):
         return {"status": "unchanged", "project": here.name, "keys": sorted(here.keys), "access": []}
-    [other] = others
+    [other] = others or [here]
     keys_of_both = here.keys | other.keys
     reply: Json = {"project": other.name, "keys": sorted(keys_of_both), "access": _access(call, here, other)}
     if request.dry_run:
         return {"status": "preview", **reply}
-    record = ProjectRecord(
-        name=other.name, keys=tuple(sorted(keys_of_both)), root=min(here.roots, default="")
-    )
+    record = replace(here, name=other.name, keys=keys_of_both).record()
     call.commit([call.entry(new_id(), "project", record)], "")
     call.place.remember_folders([here])
     call.hub.publish_levels()

@@ -36,6 +36,11 @@ class Index(fields.Request):
 @operation("documents.index", WRITE)
 def index(call: Call, request: Index) -> Json:
     source, space, path = _find(call, request)
+    if source.is_repository and (checkout := call.place.checkout_of(source)) and checkout.problem:
+        raise Refused(
+            f"The hub cannot tell which files git ignores here, since {checkout.problem}.",
+            "Nothing was changed. `hub doctor` gives the cure.",
+        )
     project = call.place.to_write(request.project) if request.project and call.caller.is_owner else source
     # The source too, so that its folder is recorded and its files can be checked from anywhere.
     for scope in (source, project):

@@ -115,10 +115,10 @@ def of(call: Call, project: Project | None) -> Workspace | None:
         place = Place(call.hub, call.caller, call.rights)
         here = place.here
         checkout = place.checkout_of(here) if here and here.keys & project.keys else None
-    if checkout is None:
+    if checkout is None or checkout.problem == git.GONE:
         return None
     top = checkout.worktree or checkout.folder
-    if not (checkout.commit or checkout.branch):
+    if checkout.is_plain:
         # A plain folder may be part of a project that starts above it.
         top = min([top, *(one for one in call.place.known.folders(project) if is_within(top, one))], key=len)
     return Workspace(top, checkout.commit, _real(call.hub.folder))

@@ -1,6 +1,5 @@
 """The one operation behind every hook: it keeps the event, and answers with what the agent should know."""
 
-import os
 import time
 from contextvars import ContextVar
 from dataclasses import asdict, replace
@@ -79,9 +78,8 @@ def hook(call: Call, request: Report) -> Json:
 def _keeps(call: Call) -> bool:
     caller = call.caller
     project = call.place.here or GLOBAL_SCOPE
-    # A folder that is gone would pass for no project, and so escape its project's rules.
-    is_lost = bool(caller.directory) and caller.auth != "token" and not os.path.isdir(caller.directory)
-    return not is_lost and consent.captures(call.hub, caller, project, call.place.checkout_of(project))
+    checkout = call.place.checkout_of(project)
+    return call.place.may_capture(project) and consent.captures(call.hub, caller, project, checkout)
 
 
 def _keep(call: Call, caller: Caller, request: Report) -> bool:
