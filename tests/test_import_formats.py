@@ -180,3 +180,11 @@ def test_csv_as_a_spreadsheet_saves_it():
 def test_a_refusal_names_its_cause(name, text, cause):
     with pytest.raises(InvalidInput, match=cause):
         read(name, text)
+
+
+@pytest.mark.parametrize("name", ["session.json", "session.jsonl"])
+def test_a_transcript_made_into_a_list_is_not_read_as_memories(tmp_path, name):
+    row = {"type": "queue-operation", "operation": "enqueue", "sessionId": "s", "content": "Fix the build"}
+    (tmp_path / name).write_text(json.dumps([row], indent=2), encoding="utf-8")
+    with pytest.raises(InvalidInput, match="one JSON list"):
+        importers.read(Source(name, path=str(tmp_path / name)))

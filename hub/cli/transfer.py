@@ -4,6 +4,7 @@ import base64
 import getpass
 import os
 import secrets
+from collections import Counter
 
 from hub import paths, render
 from hub.cli import terminal
@@ -26,6 +27,7 @@ _NEEDS_PASSPHRASE = BUNDLE_MAGIC + b"\1\1"
     flag("--sync-key", "encrypt with the sync key, so that your other machines need no passphrase"),
     flag("--plain", "readable JSON Lines, not encrypted"),
     flag("--markdown", "a document to read, by project and type: no history, not encrypted"),
+    flag("--private", "with --markdown, include private notes; the other forms always do"),
     examples=[
         "hub export memory.hub",
         "hub export shop.hub --project shop",
@@ -45,9 +47,13 @@ def export(args: Args) -> None:
     if os.path.lexists(args.file) and not same_kind(_start_of(args.file)):
         terminal.confirm(args, f"Replace {args.file}, which is not an export of this kind?")
     if args.markdown:
-        memories = _all_memories(args.project)
-        result: Json = {"count": len(memories)}
-        data = readable.document(memories).encode()
+        found = _all_memories(args.project)
+        memories = [memory for memory in found if args.private or not memory.get("private")]
+        left_out = len(found) - len(memories)
+        result: Json = {"count": len(memories), "private_left_out": left_out}
+        if left_out:
+            result["notes"] = [f"Left out {render.count(left_out, 'private note')}. --private includes them."]
+        data = readable.document(memories, left_out).encode()
     else:
         passphrase = None if args.plain or args.sync_key else _new_passphrase()
         chosen = terminal.given(args, "plain", "sync_key", "project")
@@ -63,6 +69,18 @@ def export(args: Args) -> None:
 
 
 def _all_memories(project: str | None) -> list[Json]:
+    """A project goes by its key where its name would lead an import to another one."""
+    found = _listed(project)
+    projects = owner().call("projects")["projects"]
+    names = Counter([GLOBAL, ALL_PROJECTS, *(one["name"].casefold() for one in projects)])
+    for one in projects:
+        if names[one["name"].casefold()] > 1:
+            for id in _listed(one["key"]).keys() & found.keys():
+                found[id]["project"] = one["key"]
+    return list(found.values())
+
+
+def _listed(project: str | None) -> dict[str, Json]:
     found: dict[str, Json] = {}
     everything = {
         "project": project or ALL_PROJECTS,
@@ -78,7 +96,7 @@ def _all_memories(project: str | None) -> list[Json]:
             offset += len(page)
     # A project's list also holds global memory.
     with_global = not project or project.lower() in (ALL_PROJECTS, GLOBAL)
-    return [memory for memory in found.values() if with_global or memory["project"]]
+    return {id: memory for id, memory in found.items() if with_global or memory["project"]}
 
 
 def _is_document(start: bytes) -> bool:

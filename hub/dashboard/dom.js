@@ -1,5 +1,22 @@
 // The only way in which pages make elements. A string is always text, never markup.
 
+// What a model reads and a person cannot see, and where that is spelling. As in render/text.py.
+const UNSEEN = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufff9-\ufffb\p{Default_Ignorable_Code_Point}]+/gu;
+const SPELLING = new RegExp([
+  /(?<=[\u0590-\u1cff\ufb1d-\ufefc])[\u061c\u180b-\u180f\u200b-\u200f]/u,
+  /(?<=[\xa9\xae\u203c-\u3299\u{1f000}-\u{1faff}])(?:[\ufe0e\ufe0f]\u200d?|\u200d)/u,
+  /(?<=[#*0-9])\ufe0f(?=\u20e3)/u,
+  /(?<=\u{1f3f4})\u{e0067}\u{e0062}(?:\u{e0065}\u{e006e}\u{e0067}|\u{e0073}\u{e0063}\u{e0074}|\u{e0077}\u{e006c}\u{e0073})\u{e007f}/u,
+].map((one) => one.source).join("|"), "uy");
+
+function revealed(text) {
+  return text.replace(UNSEEN, (run, at) => {
+    SPELLING.lastIndex = at;
+    if (SPELLING.exec(text)?.[0] === run) return run;
+    return [...run].map((one) => `\\u{${one.codePointAt(0).toString(16)}}`).join("");
+  });
+}
+
 function build(element, classes, parts) {
   if (classes.length) element.classList.add(...classes);
   const [first] = parts;
@@ -29,7 +46,8 @@ export function svg(selector, ...parts) {
 
 /** Children that are false, empty or missing are left out. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  const kept = children.flat(Infinity).filter((child) => child || child === 0);
+  element.replaceChildren(...kept.map((child) => (typeof child === "string" ? revealed(child) : child)));
   return element;
 }
 

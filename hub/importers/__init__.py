@@ -6,7 +6,7 @@ A format is a `Format`: a title, a test and a reader. To add one, list it in `FO
 import csv
 
 from hub.errors import InvalidInput
-from hub.importers import chatgpt, gitconfig, peers, records, rules, transcripts
+from hub.importers import chatgpt, exported, gitconfig, peers, records, rules, transcripts
 from hub.importers.source import Format, Reading, Source, TooMuch, too_deep
 from hub.vocabulary import is_deeper
 
@@ -15,6 +15,7 @@ FORMATS = (
     peers.STORE,
     chatgpt.ARCHIVE,
     transcripts.FORMAT,
+    exported.FORMAT,
     rules.RULES,
     rules.AUTO_MEMORY,
     records.CSV,
@@ -29,6 +30,8 @@ FORMATS = (
 
 def read(source: Source, known: Format | None = None) -> tuple[Format, Reading]:
     try:
+        if known or rules.RULES.matches(source):
+            exported.refuse_as_rules(source)
         known = known or next(one for one in FORMATS if one.matches(source))
         reading = known.read(source)
     except TooMuch as excess:

@@ -9,6 +9,7 @@ from typing import Any
 
 from hub import distil, textfile, times
 from hub.distil.candidate import numbered
+from hub.errors import InvalidInput
 from hub.events import Event, Kind
 from hub.importers.source import JSON_LINES, Format, Json, Reading, Source, check_count
 
@@ -31,15 +32,24 @@ def _row(line: str) -> Json | None:
 
 def _matches(source: Source) -> bool:
     """Pasted text is left out: an agent could put any words in the user's mouth with it."""
-    if not source.path or source.suffix not in JSON_LINES:
+    if not source.path or source.suffix not in (*JSON_LINES, ".json"):
         return False
     source.check_values()
-    rows = filter(None, (_row(line) for _, line in islice(textfile.lines(source.text), _ROWS_SNIFFED)))
-    return any(
+    # Read as a list of memories, the conversation itself would be stored.
+    if re.match(r"\s*\[", source.text) and any(_is_turn(row) for _, row in source.rows[:_ROWS_SNIFFED]):
+        raise InvalidInput(
+            f"{source.name} is a Claude Code transcript that was made into one JSON list.",
+            "Import the .jsonl file that Claude Code wrote.",
+        )
+    lines = islice(textfile.lines(source.text), _ROWS_SNIFFED)
+    return source.suffix in JSON_LINES and any(_is_turn(_row(line)) for _, line in lines)
+
+
+def _is_turn(row: object) -> bool:
+    return isinstance(row, dict) and (
         row.keys() >= {"type", "leafUuid"}
         or row.keys() >= {"type", "sessionId", "operation"}
         or row.keys() >= {"type", "sessionId", "uuid", "parentUuid"}
-        for row in rows
     )
 
 

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from hub.render import checkpoints, documents, recall, reports, writes
 from hub.render.checkpoints import checkpoint
 from hub.render.recall import memory
-from hub.render.text import Json, count, line, moment, quote, safe, short
+from hub.render.text import Json, block, count, label, line, moment, quote, safe, safe_json, short
 
 __all__ = [
     "Json",
+    "block",
     "body",
     "checkpoint",
     "count",
+    "label",
     "line",
     "memory",
     "moment",
@@ -19,6 +21,7 @@ __all__ = [
     "quote",
     "reply",
     "safe",
+    "safe_json",
     "short",
 ]
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from hub.render.recall import memory
-from hub.render.text import Json, count, line
-from hub.vocabulary import SHORT_ID
+from hub.render.text import Json, byline, count, label, line
 
 _RELATIONS = {
     "file": "Names {file}:",
@@ -26,7 +25,7 @@ def _index(result: Json) -> str:
         f"Documents: {_tally(result['files'])}."
         + (f" Sections: {_tally(result['sections'])}." if any(result["sections"].values()) else "")
     ]
-    lines += [f"Skipped {one['file']}: {one['reason'].rstrip('.')}." for one in result["skipped"]]
+    lines += [f"Skipped {label(one['file'])}: {one['reason'].rstrip('.')}." for one in result["skipped"]]
     if more := result["skipped_count"] - len(result["skipped"]):
         lines.append(f"Skipped {more:,} more.")
     if result["other_files"]:
@@ -36,45 +35,45 @@ def _index(result: Json) -> str:
 
 def _register(result: Json) -> str:
     lines = [
-        f"{number}. Failed: {one['error']}"
+        line(f"{number}. Failed: {one['error']}")
         if one["status"] == "failed"
-        else f"{number}. {one['status'].capitalize()} [{one['id'][:SHORT_ID]}] {one['location']}"
+        else f"{number}. {one['status'].capitalize()} {byline(one['id'], label(one['location']))}"
         for number, one in enumerate(result["results"], 1)
     ]
-    return "\n".join(map(line, [f"In {result['scope']}:", *lines]))
+    return "\n".join([line(f"In {result['scope']}:"), *lines])
 
 
 def _document(one: Json) -> str:
     if one["kind"] == "file":
         details = [count(one["sections"], "section")]
     else:
-        details = [f'[{one["id"][:SHORT_ID]}] "{one["title"]}"', one["source_system"]]
-    parts = [one["location"], *details, one["project"] or "global", f"indexed {one['indexed_at'][:10]}"]
+        details = [byline(one["id"], label(one["title"], quoted=True)), label(one["source_system"] or "")]
+    project = label(one["project"] or "global")
+    parts = [label(one["location"]), *details, project, f"indexed {one['indexed_at'][:10]}"]
     return f"{one['state']}: {' · '.join(str(part) for part in parts if part)}"
 
 
 def _status(result: Json) -> str:
     if not result["total"]:
         return line(f"No documents in {result['scope']}.")
-    lines = [f"{count(result['total'], 'document')} in {result['scope']}, {result['stale']:,} stale:"]
+    lines = [line(f"{count(result['total'], 'document')} in {result['scope']}, {result['stale']:,} stale:")]
     lines += map(_document, result["documents"])
     if more := result["total"] - len(result["documents"]):
         lines.append(f"{more:,} more: raise the limit.")
     if result["stale"]:
         lines.append("Index changed and gone files again. Check old documents and register them again.")
-    return "\n".join(map(line, lines))
+    return "\n".join(lines)
 
 
 def _why(result: Json) -> str:
-    others = ", ".join(result["names"][1:])
-    file = result["file"] + (f" (also called {others})" if others else "")
+    others = ", ".join(map(label, result["names"][1:]))
+    file = label(result["file"]) + (f" (also called {others})" if others else "")
     if not result["memories"]:
         return line(f"No memories about {file} in {result['scope']}.")
     parts = [line(f"{count(result['total'])} about {file}:")]
     for view in result["memories"]:
-        parts.append(
-            f"{line(_RELATIONS[view['relation']['how']].format(**view['relation']))}\n{memory(view)}"
-        )
+        relation = {name: label(value) for name, value in view["relation"].items()}
+        parts.append(f"{line(_RELATIONS[relation['how']].format(**relation))}\n{memory(view)}")
     if more := result["total"] - len(result["memories"]):
         parts.append(f"{more:,} more: raise the limit.")
     return "\n\n".join(parts)

@@ -1,7 +1,7 @@
 """Memories as they are read: always quoted, under a line that says who wrote them."""
 
 from hub.render.checkpoints import checkpoint
-from hub.render.text import Json, count, line, moment, quote, short
+from hub.render.text import Json, byline, count, label, line, moment, quote, short
 from hub.vocabulary import DEFAULT_DOMAIN
 
 _EVIDENCE = {
@@ -15,24 +15,25 @@ _EVIDENCE = {
 
 
 def heading(view: Json) -> str:
-    author = view["agent"] + (f" (first saved by {view['created_by']})" if "created_by" in view else "")
-    author += f" (last edited by {view['edited_by']})" if "edited_by" in view else ""
+    author = label(view["agent"])
+    author += f" (first saved by {label(view['created_by'])})" if "created_by" in view else ""
+    author += f" (last edited by {label(view['edited_by'])})" if "edited_by" in view else ""
     parts = [
-        f"[{short(view['id'])}] {view['type']} by {author}",
+        f"{label(view['type'])} by {author}",
         (view.get("updated_at") or view["created_at"])[:10],
-        view["project"] or "global",
-        view["domain"] != DEFAULT_DOMAIN and f"domain {view['domain']}",
-        view.get("entity") and f"about {view['entity']}",
-        view.get("origin") and f"from {view['origin']}",
-        " ".join(f"#{tag}" for tag in view["tags"]),
-        ", ".join(view.get("files", ())),
+        label(view["project"] or "global"),
+        view["domain"] != DEFAULT_DOMAIN and f"domain {label(view['domain'])}",
+        view.get("entity") and f"about {label(view['entity'])}",
+        view.get("origin") and f"from {label(view['origin'])}",
+        " ".join(f"#{label(tag)}" for tag in view["tags"]),
+        view.get("files") and f"on {', '.join(map(label, view['files']))}",
         {"canonical": "pinned", "archived": "archived"}.get(view["permanence"]),
         view["confidence"] < 0.6 and f"low confidence {view['confidence']}",
         *(state for state in ("private", "flagged", "expired", "forgotten") if view.get(state)),
         view.get("valid_to") and f"true until {view['valid_to'][:10]}",
         view.get("superseded_by") and f"superseded by {short(view['superseded_by'])}",
     ]
-    return line(" · ".join(part for part in parts if part))
+    return byline(view["id"], " · ".join(part for part in parts if part))
 
 
 def memory(view: Json) -> str:
@@ -52,7 +53,7 @@ def memory(view: Json) -> str:
         lines.append(f"(Cut short. memory_get with offset {view['truncated']} goes on from here.)")
     for rival in view.get("conflicts", ()):
         lines += [
-            line(f"In conflict with this version by {rival['agent']}, {rival['at'][:10]}:"),
+            line(f"In conflict with this version by {label(rival['agent'])}, {rival['at'][:10]}:"),
             quote(rival["content"]),
         ]
     lines += _evidence(view)
@@ -62,8 +63,8 @@ def memory(view: Json) -> str:
     if "history" in view:
         lines.append("History:")
         for event in view["history"]:
-            where = f"{event['channel']} on {event['device']}"
-            lines.append(line(f"{moment(event['at'])} {event['agent']} {event['action']} ({where})"))
+            where = f"{label(event['channel'])} on {label(event['device'])}"
+            lines.append(line(f"{moment(event['at'])} {label(event['agent'])} {event['action']} ({where})"))
             lines += [quote(event[name]) for name in ("content", "note") if event.get(name)]
     return "\n".join(lines)
 
@@ -74,8 +75,8 @@ def _evidence(view: Json) -> list[str]:
     shown, total = len(view["evidence"]), view["evidence_total"]
     lines = ["Evidence:" if shown == total else f"Evidence ({shown} of {total:,}):"]
     for piece in view["evidence"]:
-        what = _EVIDENCE.get(piece["kind"], piece["kind"])
-        lines.append(line(f"{moment(piece['at'])} {what} {piece['agent']}"))
+        what = _EVIDENCE.get(piece["kind"]) or label(piece["kind"])
+        lines.append(line(f"{moment(piece['at'])} {what} {label(piece['agent'])}"))
         lines += [quote(piece["excerpt"])] if piece.get("excerpt") else []
     return lines
 
@@ -87,8 +88,9 @@ def _warnings(view: Json) -> list[str]:
     if "contradicts" in view:
         warnings.append(f"Unresolved: this seems to contradict the older {short(*view['contradicts'])}.")
     for file in view.get("changed_files", ()):
-        change = {"changed": "has changed", "gone": "is gone"}.get(file["state"], f"is now {file.get('to')}")
-        warnings.append(f"Since this was written, {file['file']} {change}.")
+        renamed = f"is now {label(file.get('to'))}"
+        change = {"changed": "has changed", "gone": "is gone"}.get(file["state"], renamed)
+        warnings.append(f"Since this was written, {label(file['file'])} {change}.")
     return warnings + [f"Link: {link(one)}" for one in view.get("links", ())]
 
 

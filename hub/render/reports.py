@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from hub.render.recall import link, listing, memories, memory
-from hub.render.text import Json, count, line, quote, short
+from hub.render.text import Json, byline, count, label, line, quote
 from hub.vocabulary import PROGRESS_KINDS
 
 _CURES = {
@@ -45,7 +45,7 @@ def _suggestions(result: Json) -> str:
 
 def _entities(result: Json) -> str:
     lines = [
-        line(f"{type}: " + ", ".join(f"{one['name']} ({one['memories']})" for one in group))
+        line(f"{type}: " + ", ".join(f"{label(one['name'])} ({one['memories']})" for one in group))
         for type, group in groupby(result["entities"], lambda one: one["type"])
     ]
     return "\n".join(lines) or line(f"No memory in {result['scope']} names an entity.")
@@ -54,8 +54,10 @@ def _entities(result: Json) -> str:
 def _briefing(result: Json) -> str:
     saved = result["briefing"]
     if saved is None:
-        return memories(f"{result['entity']} has no briefing. Write one from these, and save it:", result)
-    title = line(f"Briefing on {result['entity']} by {saved['agent']}, {saved['at'][:10]}:")
+        return memories(
+            f"{label(result['entity'])} has no briefing. Write one from these, and save it:", result
+        )
+    title = line(f"Briefing on {label(result['entity'])} by {label(saved['agent'])}, {saved['at'][:10]}:")
     stale = (
         memories("It is stale: its sources have changed. Write a new one from these:", result)
         if saved["stale"]
@@ -70,9 +72,9 @@ def _domains(result: Json) -> str:
         facts = [
             count(one["memories"]),
             one["archived"] and "archived",
-            one["parent"] and f"in {one['parent']}",
+            one["parent"] and f"in {label(one['parent'])}",
         ]
-        lines.append(line(f"{one['name']}: {', '.join(filter(None, facts))}"))
+        lines.append(line(f"{label(one['name'])}: {', '.join(filter(None, facts))}"))
         lines += [quote(one["description"])] if one["description"] else []
     return "\n".join(lines) or "No domains yet."
 
@@ -83,7 +85,8 @@ def _tally(counts: Json) -> str:
 
 def _brief(view: Json) -> str:
     kind = view.get("data", {}).get("kind", "")
-    return line(f"[{short(view['id'])}] {kind} by {view['agent']}") + "\n" + quote(view["content"][:200])
+    heading = byline(view["id"], f"{label(kind)} by {label(view['agent'])}")
+    return f"{heading}\n{quote(view['content'][:200])}"
 
 
 def _summary(result: Json) -> str:
@@ -91,7 +94,10 @@ def _summary(result: Json) -> str:
     lines += [f"Week of {week['week']}: {_tally(week)}" for week in result["weeks"]]
     if result["domains"]:
         lines.append(
-            line("By domain: " + ", ".join(f"{name} {number}" for name, number in result["domains"].items()))
+            line(
+                "By domain: "
+                + ", ".join(f"{label(name)} {number}" for name, number in result["domains"].items())
+            )
         )
     for goal in result["goals"]:
         lines += [
@@ -109,7 +115,7 @@ def _todo(result: Json) -> str:
         if items:
             lines = [f"{name.capitalize()} ({result['counts'][name]:,}): {_CURES[name]}."]
             for item in items:
-                lines += [f"- {item['why']}:"] if name in ("contradictory", "stale") else []
+                lines += [line(f"- {item['why']}:")] if name in ("contradictory", "stale") else []
                 lines += map(_brief, item["memories"])
             sections.append("\n".join(lines))
     return "\n\n".join(sections) or line(f"Nothing to tidy in {result['scope']}.")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from hub.render.recall import memories
-from hub.render.text import Json, count, line, moment, quote, short
+from hub.render.text import Json, byline, count, label, line, moment, quote, short
 
 _RELATIONS = {
     "contradiction": "It may contradict",
@@ -21,8 +21,8 @@ def written(result: Json) -> str:
     lines += [f"It expires at {moment(result['expires_at'])}."] if "expires_at" in result else []
     related = result.get("related", ())
     for one in related:
-        source = f"[{short(one['id'])}] by {one['agent']}, {one['created_at'][:10]}"
-        lines += [line(f"{_RELATIONS[one['relation']]} {source}:"), quote(one["content"])]
+        source = byline(one["id"], f"by {label(one['agent'])}, {one['created_at'][:10]}")
+        lines += [f"{_RELATIONS[one['relation']]} {source}:", quote(one["content"])]
     if any(one["relation"] != "related" for one in related):
         lines.append("Both are kept. You can supersede the old one, merge them, or keep both.")
     return "\n".join(lines + undo(result))
@@ -52,10 +52,12 @@ def _imported(result: Json) -> str:
     totals = ", ".join(f"{n:,} {status}" for status, n in Counter(one["status"] for one in results).items())
     start = "Nothing was stored. It would be: " if result["status"] == "preview" else ""
     lines = [line(f"Read as {result['kind']}, for {result['scope']}. {start}{totals or 'No memories'}.")]
-    lines += [f"Skipped {number:,}: {why}." for why, number in result["skipped"].items()]
-    lines += [line(f"{one['place']}: {one['error']}") for one in results if "error" in one]
+    lines += [line(f"Skipped {number:,}: {why}.") for why, number in result["skipped"].items()]
+    lines += [line(f"{label(one['place'])}: {one['error']}") for one in results if "error" in one]
     lines += [
-        f"{one['place']}, {one['type']}:\n{quote(one['content'])}" for one in results if "content" in one
+        f"{label(one['place'])}, {one['type']}:\n{quote(one['content'])}"
+        for one in results
+        if "content" in one
     ]
     return "\n".join(lines)
 

@@ -6,6 +6,7 @@ import secrets
 import socket
 import threading
 from contextlib import suppress
+from typing import Any
 
 from hub import __version__, endpoint, service
 from hub.errors import HubError, InvalidInput, Unavailable
@@ -143,7 +144,7 @@ class LocalServer:
 
 def _request(line: bytes) -> Json:
     """Checks the envelope, so that any later failure is known to be the hub's own."""
-    request = None
+    request: Any = None
     with suppress(ValueError, RecursionError):
         request = json.loads(line)
     match request:

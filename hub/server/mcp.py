@@ -20,7 +20,7 @@ def handle(hub: service.Hub, caller: Caller, profile: str, method: str, params: 
     except Exception as error:  # noqa: BLE001  It is logged and reported.
         failure = gate.unexpected("An MCP request", error)
     if method == "tools/call":
-        return catalog.failure(render.safe(str(failure)))
+        return catalog.failure(render.line(failure))
     raise failure
 
 
@@ -66,7 +66,7 @@ def _call_tool(hub: service.Hub, caller: Caller, name: object, arguments: object
     result = service.run(hub, caller, operation, arguments)
 
     def write(result: Json) -> str:
-        return to_json(result) if form == "json" else render.reply(operation, result)
+        return render.safe_json(to_json(result)) if form == "json" else render.reply(operation, result)
 
     return bounds.fit(result, write, whole=operation in ("get", "context") or form == "json")
 

@@ -12,7 +12,6 @@ _OPTIONAL = {
     "entity",
     "data",
     "files",
-    "private",
     "session",
     "branch",
     "commit",
@@ -57,6 +56,8 @@ def memory(one: Memory, projects: Projects, now: float, readable: Container[str]
     expires_at = None if one.permanence == "canonical" else body.expires_at
     optional = {
         **body.model_dump(mode="json", include=_OPTIONAL),
+        # As the store decides it. The view holds every conflicting version.
+        "private": any(revision.body.private for revision in one.revisions),
         "created_by": one.creator if one.creator != one.writer.agent else None,
         "edited_by": editor if editor not in (one.writer.agent, OWNER) else None,
         "updated_at": times.iso(one.updated_at) if one.updated_at != one.created_at else None,
@@ -87,6 +88,8 @@ def memory(one: Memory, projects: Projects, now: float, readable: Container[str]
         "created_at": times.iso(one.created_at),
         "ref": body.ref or None,
         **{name: value for name, value in optional.items() if value},
+        # What its writer said, before age and feedback moved it.
+        **({} if body.confidence is None else {"given_confidence": body.confidence}),
     }
 
 

@@ -72,3 +72,12 @@ def test_the_keyboard_is_enough(hub, sign_in):
     use(button(page, "Switch theme"))
     page.reload()
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+
+
+def test_a_reviewer_sees_what_has_no_shape(hub, sign_in):
+    hub.grant("intern", "propose")
+    hub.agent("intern").write("Use tabs\U000e0068\u200b 👩\u200d💻", ref="walrus")
+    page = sign_in()
+    show(page, "inbox")
+    expect(page.locator("main")).to_contain_text("Use tabs\\u{e0068}\\u{200b} 👩\u200d💻")
+    expect(page.locator("main")).to_contain_text("ref: walrus")

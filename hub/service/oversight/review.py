@@ -15,6 +15,8 @@ from hub.store.proposals import Proposal
 from hub.vocabulary import OWNER, SHORT_ID
 
 _SHOWN_ANYWAY = ("content", "agent", "device", "channel", "created_by", "edited_by", "updated_at", "commit")
+# An agent can read these, though the line above a memory may leave them out.
+_NOT_ALWAYS_SHOWN = ("expires_at", "entity", "ref", "session", "branch", "origin")
 
 
 class Queue(fields.Request):
@@ -116,8 +118,11 @@ def _details(call: Call, before: Memory | None, after: Memory | None, own: list[
             name for name in {**old, **new} if name not in _SHOWN_ANYWAY and old.get(name) != new.get(name)
         ]
         lines += [f"{name}: {old.get(name) or 'none'} -> {new.get(name) or 'none'}" for name in names]
-    elif after and after.body.expires_at:
-        lines.append(f"expires_at: {after.body.expires_at}")
+    elif after:
+        [new] = call.show([after])
+        lines += [f"{name}: {new[name]}" for name in _NOT_ALWAYS_SHOWN if new.get(name)]
+        if "signature" in (data := new.get("data", {})):
+            lines += [f"{name}: {value}" for name, value in data.items() if str(value) not in new["content"]]
     for body in (entry.body or {} for entry in own if entry.slot in ("link", "state", "feedback")):
         if body.get("to"):
             lines.append(f"link: {body.get('relation')} {body['to'][:SHORT_ID]}")

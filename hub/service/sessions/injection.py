@@ -13,7 +13,7 @@ from hub.service.memories import evidence
 from hub.service.memories.presenting import present
 from hub.service.search import context, recall
 from hub.store.selection import Selection
-from hub.vocabulary import GLOBAL, INJECTION_TAG, MANAGED_TYPES
+from hub.vocabulary import GLOBAL, MANAGED_TYPES
 
 # In tokens. Even together they stay under the 10,000 characters at which clients cut it.
 _BRIEFING_BUDGET, _BUDGET = 1700, 900
@@ -203,4 +203,4 @@ def _shortened(view: Json) -> Json:
 
 
 def _wrapped(text: str) -> str:
-    return f"<{INJECTION_TAG}>\n{_CAUTION}\n\n{text}\n</{INJECTION_TAG}>" if text else ""
+    return render.block(f"{_CAUTION}\n\n{text}") if text else ""
