@@ -30,7 +30,7 @@ from hub.scrub import Scrubber
 
 PII = ("EMAIL_ADDRESS", "CREDIT_CARD", "IBAN_CODE", "US_SSN", "PHONE_NUMBER")
 MARKER = re.compile(r"\[REDACTED:[\w-]+\]")
-SHAPES = Path(__file__).with_name("scrub_shapes.json")
+SHAPES = sorted(Path(__file__).parent.glob("scrub_shapes*.json"))
 VALUES_A_SHAPE = 20
 Peer = Callable[[str, str], int]
 
@@ -221,7 +221,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("more", type=Path, nargs="*")
-    parser.add_argument("--shapes", type=Path, nargs="+", default=[SHAPES], metavar="FILE")
+    parser.add_argument("--shapes", type=Path, nargs="+", default=SHAPES, metavar="FILE")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each miss and each finding")
     arguments = parser.parse_args()

@@ -8,7 +8,7 @@ _FOREIGN = {
         "kennwort", "wachtwoord", "hasło", "haslo", "heslo", "lösenord", "passord", "adgangskode", "salasana",
         "jelszó", "parola", "şifre", "kata sandi", "mật khẩu", "парол", "κωδικόσ", "סיסמ", "كلمة المرور",
         "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน", "密码", "密碼", "口令", "パスワード", "暗証番号",
-        "비밀번호", "암호", "패스워드",
+        "비밀번호", "암호", "패스워드", "گذرواژه", "lozinka", "geslo", "kata laluan",
     ),
     "credential": (
         "clé", "jeton", "chave", "chiave", "secreto", "segredo", "schlüssel", "geheimnis",
@@ -28,15 +28,16 @@ ENGLISH = {
 # A field that holds a value, and a sibling that says what the value is. Lower case, without `_`.
 VALUE_FIELDS = (
     "value", "val", "default", "defaultvalue", "currentvalue", "parametervalue", "secretvalue", "stringvalue",
-    "secretstring", "plaintext", "computed", "outputvalue",
+    "secretstring", "plaintext", "computed", "outputvalue", "optionvalue", "metavalue", "settingvalue",
+    "configvalue", "propertyvalue",
 )  # fmt: skip
 NAME_FIELDS = (
     "name", "key", "id", "label", "purpose", "type", "field", "variable", "variablename", "parameterkey",
     "parametername", "optionname", "secretname", "secretkey", "secretid", "setting", "property", "header",
-    "outputkey", "keyname",
+    "outputkey", "keyname", "metakey", "settingname", "settingkey", "configkey", "propertyname",
 )  # fmt: skip
 # A sibling that declares the value secret, whatever its name: `"sensitive": true`, `"Type": "SecureString"`.
-SECRET_FLAGS = ("sensitive", "secret", "issecret", "masked", "secured")
+SECRET_FLAGS = ("sensitive", "secret", "issecret", "issensitive", "masked", "secured", "noecho")
 SECRET_TYPES = ("securestring", "concealed", "secret", "secrettext", "sensitive")
 
 

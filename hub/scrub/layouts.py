@@ -30,7 +30,7 @@ _FOREIGN = {kind: re.compile("|".join(map(_whole_word, words))) for kind, words 
 # In "the token for CI" the label is the subject. In "the token refresh" it is not.
 _SUBJECT = re.compile(
     r"(?i)(?<![\w/.-])((?:[a-z]{1,20}+ )?[\w-]{0,40}(?:pass(?:word|phrase|code)|token|secret|key))"
-    r"(?=[*`\"']{0,2} ?(?:[:,(!\[]|\.(?!\w)|$)| (?:\d{1,2}|content {0,30}):|(?<=word) \w{1,30} = "
+    r"(?=[*`\"']{0,2} ?(?:[:,(!\[]|\.(?!\w)|$)| \d{1,2}:|(?<=word) \w{1,30} = "
     r"| (?:for|to|of|is|are|has|was|will|below|now|you|on|in|from)\b)"
 )
 _NAMES_AN_ID = re.compile(
@@ -48,7 +48,7 @@ _SIGN = re.compile(
 )
 _ALONE = re.compile(
     r"(?:[ \t\r]{0,80}+(?:(?:```|~~~)\w{0,12}+|[-=*]{3,80}+|(?i:output:|warning\b[^\n]{0,300}+))?\r?\n){0,4}+"
-    rf"[ \t>⎿]{{0,80}}+(?:- )?{_VALUE}[`\"']?(?: ?[$%#])?[ \t\r]{{0,80}}+(?:\n|\Z)"
+    rf"[ \t>⎿]{{0,80}}+(?:- |(?:New v|V)alue: )?{_VALUE}[`\"']?(?: ?[$%#])?[ \t\r]{{0,80}}+(?:\n|\Z)"
 )
 _OUTPUT_ENDS = re.compile(r"[ \t\r]{0,80}+(?:\n|\Z|```|\S{0,80}[$%#>❯](?:\s|\Z))")
 _NOT_A_VALUE = re.compile(
@@ -61,7 +61,9 @@ _PRINTS_SECRET = re.compile(
     r"|vault (?:kv get|read|print)|secret-tool lookup|keyring get|security find-|keepassxc-cli show"
     r"|(?:sops|gpg|age)(?: \S{1,80}){0,4} (?:-d|--decrypt|decrypt)\b|ansible-vault (?:view|decrypt)"
     r"|openssl rand|pwgen|mkpasswd|wg gen(?:key|psk)|(?:rails|rake) secret|key:generate|--with-decryption"
-    r"|secrets\.token_|get_random_secret_key|generate_key\(|randomBytes|initial-password|/dev/urandom)"
+    r"|secrets\.token_|get_random_secret_key|generate_key\(|randomBytes|initial-password|/dev/urandom"
+    r"|(?:consul|nomad|serf)[a-z ]{0,30} keygen|whoami (?:-t|--show-token)|join-token"
+    r"|\w{1,20}-creds (?:cat|decrypt))"
 )
 _DECODES = re.compile(r"base64 (?:-[dD]|--decode)\s*\Z")
 _READS = re.compile(
@@ -71,6 +73,7 @@ _READS = re.compile(
 )
 _SECRET_WORD = re.compile(
     r"(?i)passw(?:or)?d|passphrase|secret|token(?!i[sz])|credential|[_./-](?:pass|pwd?)(?![a-z])|\w\.key(?!\w)"
+    r"|\.cookie\b"
     r"|(?:api|access|private|master|signing|encryption|app|license)[ _.-]?key|(?-i:_KEY)\b|keys list|keyfile"
 )
 _PRINTS_OTHER = re.compile(
@@ -84,14 +87,19 @@ _BARS = re.compile(r"(?:^|[|│┃║])((?:\\\||[^|│┃║])*+)")
 _CELLS = dict.fromkeys("|│┃║", _BARS) | {
     mark: re.compile(rf'(?:^|{mark})( *+"(?:[^"]|"")*+"|[^{mark}]*+)') for mark in "\t,;"
 }
+_TABS = re.compile(r"([^\t]++)")
 _ALIGNED = re.compile(r"(\S++(?: \S++)*+)")
 _WORDS = re.compile(r"(\S++)")
+_RESOURCE = re.compile(r"[a-z]{2,}+(?:[-.][a-z]{2,}+)*[-.][0-9a-z]{1,10}")  # `shop-tls-7f9c4b`
 _HEADING = re.compile(r"[^\s=(){}\[\]<>;:\"'.](?:[^=(){}\[\]<>;:\"']{0,40})(?:\([^()]{1,30}\))?")
 
 _ROW = re.compile(r"((?:[^|│┃║\t, ]|,? (?! ))++)")
 _LIST = re.compile(r"""(?<![\w.-])([\w.-]{2,60}+)["']? ?[:=] ?\[([^\[\]{}]*+)\]""")
 _QUOTED = re.compile(r"""["']([^\s"']++)["']""")
 _INSERT = re.compile(r"(?i)\b(?:insert|replace) into \S{1,100}?\s?\(([^()]{1,1000}+)\)\s{0,40}+values")
+_COPY = re.compile(
+    r"(?m)^COPY \S{1,100} \(([^()\n]{1,1000}+)\) FROM stdin;\r?\n((?:[^\n\t]*+\t[^\n]*+\n?)*+)"
+)
 _TUPLE = re.compile(r"\s{0,40}+,?\s{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']){1,2000}+)\)")
 _ITEM = re.compile(r"(?:^|,)((?:'[^']*+'|\([^()]*+\)|[^,])*+)")
 _TABLE_TAG = re.compile(
@@ -265,8 +273,17 @@ def _headings(kind: str, cells: Iterable[str]) -> dict[int, str]:
 
 def _cell(kind: str, label: str, text: str, start: int, end: int, plain: bool = True) -> Spans:
     start, end = _bare(text, start, end)
+    if kind == "credential" and _RESOURCE.fullmatch(text, start, min(end, start + 200)):
+        return
     if names.could_be_secret(text[start:end], plain) and names.holds(kind, label, text[start:end]):
         yield start, end
+
+
+def _aligned(headings: list[tuple[int, int]], values: list[tuple[int, int]]) -> dict[int, tuple[int, int]]:
+    """The value that starts or ends where each heading does."""
+    starts, ends = {value[0]: value for value in values}, {value[1]: value for value in values}
+    found = (starts.get(left) or ends.get(right) for left, right in headings)
+    return {number: value for number, value in enumerate(found) if value}
 
 
 def column(kind: str, text: str, places: Iterable[int]) -> Spans:
@@ -278,6 +295,8 @@ def column(kind: str, text: str, places: Iterable[int]) -> Spans:
             continue
         mark = next((mark for mark in _CELLS if mark in line.strip()), "")
         cutter = _CELLS[mark] if mark else _WORDS if line.isupper() and "  " not in line else _ALIGNED
+        if mark == "\t" and "\t\t" in line:  # Padding, since no heading is empty.
+            cutter = _TABS
         cells = _cells(cutter, line)
         headings = _headings(kind, (line[left:right] for left, right in cells))
         if not headings or not _starts_table(text, start, end, cutter, len(cells)):
@@ -285,6 +304,8 @@ def column(kind: str, text: str, places: Iterable[int]) -> Spans:
         # Prose and code have commas and spaces too, so there a plain word is no evidence.
         plain = bool(mark) and ", " not in line and "; " not in line
         done = end + 1
+        if cutter is _BARS and text.startswith("\n|", done):  # AsciiDoc
+            done += 1
         while (row := text[done : _line_end(text, done)]).strip():
             if not _is_ruler(row):
                 values = _cells(cutter, row)
@@ -293,10 +314,7 @@ def column(kind: str, text: str, places: Iterable[int]) -> Spans:
                 if len(values) == len(cells) or cutter is _BARS:
                     placed = dict(enumerate(values))
                 else:  # An empty cell leaves no trace in aligned columns.
-                    starts = {} if mark else {value[0]: value for value in values}
-                    placed = {
-                        number: starts[cells[number][0]] for number in headings if cells[number][0] in starts
-                    }
+                    placed = {} if mark else _aligned(cells, values)
                 for number, (left, right) in placed.items():
                     if number in headings:
                         yield from _cell(kind, headings[number], text, done + left, done + right, plain)
@@ -322,7 +340,14 @@ def in_row(kind: str, text: str, places: Iterable[int]) -> Spans:
 
 
 def inserted(kind: str, text: str, places: Iterable[int]) -> Spans:
-    """Under a column's name in an SQL INSERT."""
+    """Under a column's name in an SQL INSERT or COPY."""
+    for copy in _COPY.finditer(text):
+        headings, start = _headings(kind, copy[1].split(",")), copy.start(2)
+        for line in copy[2].split("\n"):
+            for number, (left, right) in enumerate(_cells(_CELLS["\t"], line)):
+                if number in headings:
+                    yield from _cell(kind, headings[number], text, start + left, start + right)
+            start += len(line) + 1
     done = 0
     while insert := _INSERT.search(text, done):
         headings, done = _headings(kind, insert[1].split(",")), insert.end()
@@ -355,6 +380,8 @@ def _starts_table(text: str, start: int, end: int, cutter: re.Pattern[str], widt
     if _is_ruler(text[end + 1 : _line_end(text, end + 1)]):
         return True
     above = text[max(0, start - _LONGEST_LINE) : max(0, start - 1)].rpartition("\n")[2]
+    if above.startswith("|==="):
+        return True
     return width > 1 and not _is_ruler(above) and len(_cells(cutter, above)) != width
 
 
@@ -401,6 +428,8 @@ def _sibling(kind: str, hit: Hit) -> bool:
         labels.declares_secret(key, said.strip()) for key, said in earlier + later
     ):
         return True
+    if parent.lstrip().startswith("<"):  # The attributes of the element around it.
+        earlier += _FIELD.findall(parent)
     # In a flat list of fields, the nearest of each name is this record's.
     fields = {labels.field(key): said.strip(" |\r") for key, said in reversed(earlier + later)}
     said = [fields[key] for key in labels.NAME_FIELDS if key in fields] + _PARENT.findall(parent[-100:])

@@ -78,6 +78,7 @@ _CLASS = re.compile(r"(?:[A-Z]++[0-9]?[a-z]{2,}+[0-9]?){2,}(?:V?[0-9])?")
 _KEY_TYPE = re.compile(
     r"(?:[A-Z]++[a-z]*+[0-9]*+){1,4}?(?:(?:Private|Public|Signing|Secret)Key|Credentials?)(?:Spec)?"
 )
+_CACHE_KEY = re.compile(r"(?:[A-Za-z]{2,12}-){2,}[0-9a-f]{32,}")
 _SELECTOR = re.compile(r"(?:input)?[#.][a-z]+(?:[-_]{1,2}[a-z]+|[A-Z][a-z]+)*|(?:input)?\[[\w-]+=.*\]")
 _PASSWORD_WORD = re.compile(r"(?i)[._(\[](?:[\"']?\w*)(?:pass|pwd|secret)")
 _TOPIC = re.compile(r"(?:[a-z]\d\d?[a-z]|[a-z]+\d)(?:-[a-z]+)+|[A-Za-z]{2,5}#\d+")  # `e2e-test`, `PR#12`
@@ -329,9 +330,9 @@ def named_credential(hit: Hit) -> bool:
     name = _Name(hit)
     if name.last in ("key", "keys"):
         certain = name.previous in _SECRET_KEYS
-    elif _CREDENTIAL.search(name.last):
+    elif _CREDENTIAL.search(name.last) or name.last == "psk":
         certain = True
-    elif name.last in ("auth", "authorization", "pat", "psk"):
+    elif name.last in ("auth", "authorization", "pat"):
         certain = False
     else:
         return False
@@ -355,6 +356,7 @@ def _fits_any_key(name: _Name, value: str) -> bool:
         len(value) < (16 if name.is_variable else 20)
         or not re.fullmatch(r"[\w+/=-]+", value)
         or re.search(r"/[a-z]{3,}/", value)
+        or (not name.is_variable and _CACHE_KEY.fullmatch(value))
     ):
         return False
     plain = is_hex(value) or value.islower() or value.isupper()
