@@ -6,7 +6,8 @@ _FOREIGN = {
     "password": (
         "contraseña", "contrasena", "clave", "senha", "palavra-passe", "mot de passe", "mdp", "passwort",
         "kennwort", "wachtwoord", "hasło", "haslo", "heslo", "lösenord", "passord", "adgangskode", "salasana",
-        "jelszó", "parola", "şifre", "kata sandi", "mật khẩu", "парол", "κωδικόσ", "סיסמ", "كلمة المرور",
+        "jelszó", "jelszava", "contrasenya",
+        "parola", "şifre", "kata sandi", "mật khẩu", "парол", "κωδικόσ", "סיסמ", "كلمة المرور",
         "كلمة السر", "رمز عبور", "पासवर्ड", "รหัสผ่าน", "密码", "密碼", "口令", "パスワード", "暗証番号",
         "비밀번호", "암호", "패스워드", "گذرواژه", "lozinka", "geslo", "kata laluan",
     ),
