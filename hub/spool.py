@@ -69,8 +69,12 @@ def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
     # By the time that the hub reads this, the checkout may have moved on.
     revision = {"branch": checkout.branch, "commit": checkout.commit} if checkout else {}
     top = (checkout.worktree or checkout.folder) if checkout else ""
-    # The agent's name and the folder decide which rules hold, so they stay as they are.
+    # The agent's name and the folder decide which rules hold, so the owner's rules leave them alone.
     sender = {**caller, "session": scrubber.scrub(caller["session"]).text}
+    if scrubber.scrub(caller["directory"]).text != caller["directory"]:
+        # A credential reaches no file, even at the cost of the event, whose loss is then noted.
+        allow = settings.get("scrub", {}).get("allow", ())
+        sender["directory"] = Scrubber.load(allow=allow).scrub(caller["directory"]).text
     for report in reports:
         files = {"files": [_within(top, file) for file in report["files"]]} if report.get("files") else {}
         arguments, findings = records.scrub(scrubber, {**revision, **report, **files})
