@@ -100,6 +100,18 @@ def test_review_shows_all_that_would_change_and_holds_back_what_is_stale(hub):
     assert hub.agent("cursor").listed() == []
 
 
+def test_review_shows_what_was_proposed_though_a_later_edit_overtook_it(hub):
+    id = hub.owner.write("Deploy on Monday")
+    hub.grant("intern", "propose")
+    hub.agent("intern")("correct", id=id, content="Deploy on Friday", tags=["unchecked"])
+    hub.owner("correct", id=id, content="Deploy on Tuesday")
+    [change] = hub.owner("review.list")["proposals"][0]["changes"]
+    assert (change["memory"]["content"], change["memory"]["agent"]) == ("Deploy on Friday", "intern")
+    assert change["was"] == "Deploy on Tuesday"
+    tags, conflict = change["details"]
+    assert "unchecked" in tags and "both versions would stay" in conflict
+
+
 def test_marking_a_contradiction_needs_the_right_to_change_both(hub):
     rule = hub.owner.write("Never force-push")
     hub.grant("cursor", "propose", project="global")

@@ -17,6 +17,7 @@ from hub.vocabulary import OWNER, SHORT_ID
 _SHOWN_ANYWAY = ("content", "agent", "device", "channel", "created_by", "edited_by", "updated_at", "commit")
 # An agent can read these, though the line above a memory may leave them out.
 _NOT_ALWAYS_SHOWN = ("expires_at", "entity", "ref", "session", "branch", "origin")
+_OVERTAKEN = "a conflict: the memory was edited meanwhile, and both versions would stay"
 
 
 class Queue(fields.Request):
@@ -92,7 +93,13 @@ def view(call: Call, proposal: Proposal) -> Json:
     changes = []
     for subject in dict.fromkeys(entry.subject for entry in proposed):
         own, present = [entry for entry in proposed if entry.subject == subject], stored.get(subject, [])
-        before, after = history.derive(present), history.derive([*present, *own])
+        rivals = _rivals(present, own)
+        # As if it came last, or a later edit would be shown in its place.
+        latest = [
+            one.model_copy(update={"parents": (*one.parents, *rivals)}) if one.slot == "content" else one
+            for one in own
+        ]
+        before, after = history.derive(present), history.derive([*present, *latest])
         change: Json = {"id": subject, "action": ", ".join(dict.fromkeys(map(views.action, own)))}
         if after:
             change["memory"] = call.show([after])[0]
@@ -103,10 +110,16 @@ def view(call: Call, proposal: Proposal) -> Json:
             change["data"] = call.hub.scrub_body(own[-1].body)[0]
         if before and after and before.body.text != after.body.text:
             change["was"] = call.show([before])[0]["content"]
-        if details := _details(call, before, after, own):
+        if details := _details(call, before, after, own) + ([_OVERTAKEN] if rivals else []):
             change["details"] = details
         changes.append(change)
     return {"id": proposal.id, "agent": proposal.agent, "at": times.iso(proposal.at), "changes": changes}
+
+
+def _rivals(present: list[Entry], own: list[Entry]) -> list[str]:
+    """The ids of the current versions that a proposed edit did not see."""
+    seen = {parent for entry in own if entry.slot == "content" for parent in entry.parents}
+    return [head.id for head in history.heads(present, "content") if head.id not in seen] if seen else []
 
 
 def _details(call: Call, before: Memory | None, after: Memory | None, own: list[Entry]) -> list[str]:
