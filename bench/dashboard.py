@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 
 from bench import stores
 from bench.speed import _HUB, Hub, _ms, _timed
-from hub import embedding, service, times
+from hub import embedding, operations, times
 from hub.model import Caller
 from hub.vocabulary import PROGRESS_KINDS
 
@@ -55,11 +55,11 @@ def furnish(folder: Path, plain: Path) -> None:
         plain, folder, ignore=shutil.ignore_patterns("run", "stamp", "backups"), dirs_exist_ok=True
     )
     chance = random.Random(0)
-    with closing(service.Hub(str(folder))) as hub:
+    with closing(operations.Hub(str(folder))) as hub:
 
         def run(operation: str, agent: str = "owner", **arguments: object) -> dict:
             caller = Caller(agent, "cli", "owner" if agent == "owner" else "launch", "")
-            return service.run(hub, caller, operation, arguments)
+            return operations.run(hub, caller, operation, arguments)
 
         notes = [{"content": f"Check {n} passed", "entity": f"Service {n % ENTITIES}"} for n in range(ABOUT)]
         for n in range(10):
@@ -79,8 +79,8 @@ def pages(call: Browser, size: int) -> dict[str, tuple[bool, Callable[[str], obj
     """For each page, whether the target holds for it, and its requests given a query."""
     centre = call("list", entity="Service 1", limit=1)["memories"][0]["id"]
 
-    def each(*operations: str) -> list[dict]:
-        return [call(operation) for operation in operations]
+    def each(*names: str) -> list[dict]:
+        return [call(operation) for operation in names]
 
     def progress(_: str) -> object:
         return call("progress.summary", since="84d"), call("progress", since="84d", limit=8)

@@ -27,7 +27,7 @@ from bench.stdio import megabytes
 from hub.store import Store, tables
 from hub.store.columns import vector_text
 from hub.store.postgres import dialect
-from tests.postgres import Postgres
+from tests.support.postgres import Postgres
 
 _WARM_UP, _ROUND, _CLIENTS = 10, 25, 8
 _KEYWORD_INDEX = "SELECT pg_get_indexdef('ix_keywords_terms'::regclass)"

@@ -23,10 +23,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from hub import service
-from hub.events import Event
+from hub import operations
 from hub.model import Caller, new_id
-from hub.service.sessions import distilling
+from hub.operations.sessions import distilling
+from hub.sessions.events import Event
 
 OWNER = Caller("owner", "cli", "owner")
 _STEP = re.compile(r"(?m)^(\w+): ?(.*(?:\n  .*)*)")
@@ -73,24 +73,24 @@ def labelled(part: str) -> list[Session]:
 
 
 @contextmanager
-def scratch_hub() -> Iterator[service.Hub]:
+def scratch_hub() -> Iterator[operations.Hub]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "config.toml").write_text('[search]\nmodel = "none"\n')
-        hub = service.Hub(folder, "")
+        hub = operations.Hub(folder, "")
         try:
             yield hub
         finally:
             hub.close()
 
 
-def distilled(hub: service.Hub, session: Session, project: str) -> tuple[list[dict], list[dict]]:
+def distilled(hub: operations.Hub, session: Session, project: str) -> tuple[list[dict], list[dict]]:
     """The memories that the session added, and those that it proposed."""
     for event in events_of(session, "agent", f"name:{project}", time.time()):
         hub.store.events.add(event, event.id)
     distilling.schedule(hub, Caller("agent", "hook", "launch", session=session.name))
     distilling.wait(hub, 60)
-    stored = service.run(hub, OWNER, "list", {"project": "all", "limit": 1000})["memories"]
-    queue = service.run(hub, OWNER, "review.list", {})["proposals"]
+    stored = operations.run(hub, OWNER, "list", {"project": "all", "limit": 1000})["memories"]
+    queue = operations.run(hub, OWNER, "review.list", {})["proposals"]
     both = stored, [proposal["changes"][0]["memory"] for proposal in queue]
     return tuple([one for one in some if one.get("session") == session.name] for some in both)
 

@@ -1,4 +1,4 @@
-"""Runs many random histories of syncing stores. The models are tests/histories.py and tests/mixed.py.
+"""Runs many random histories of syncing stores. The models are histories.py and mixed.py in tests/support.
 
 python -m bench.histories [--mixed [--shrink]] [--count 5000] [--first SEED] [--steps 20]
 """
@@ -11,7 +11,7 @@ import time
 import traceback
 from collections import Counter, defaultdict
 
-from tests import histories, mixed
+from tests.support import histories, mixed
 
 
 def main() -> int:

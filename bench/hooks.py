@@ -16,20 +16,21 @@ from statistics import median
 from bench import datasets
 from bench.prompts import NOTES, OFF_TOPIC
 from bench.speed import _HUB, Hub
-from hub import events, service
+from hub import operations
 from hub.model import Caller
+from hub.sessions import events
 
 ERROR = "Error: connect ECONNREFUSED 127.0.0.1:5432"
 
 
-def fill(folder: Path, filler: list[str], model: bool) -> service.Hub:
+def fill(folder: Path, filler: list[str], model: bool) -> operations.Hub:
     """The notes, a known error, and conversation turns that have nothing to do with either."""
     folder.mkdir()
     (folder / "config.toml").write_text("" if model else '[search]\nmodel = "none"')
-    hub = service.Hub(str(folder), "")
+    hub = operations.Hub(str(folder), "")
 
     def run(operation: str, **arguments: object) -> dict:
-        return service.run(hub, Caller("owner", "cli", "owner"), operation, arguments)
+        return operations.run(hub, Caller("owner", "cli", "owner"), operation, arguments)
 
     run("upload", items=[*NOTES, *filler])
     data = {"signature": events.error_signature(ERROR)}
@@ -41,10 +42,10 @@ def fill(folder: Path, filler: list[str], model: bool) -> service.Hub:
     return hub
 
 
-def relevance(hub: service.Hub, label: str) -> None:
+def relevance(hub: operations.Hub, label: str) -> None:
     def injected(prompt: str) -> str:
         caller = Caller("codex", "hook", "launch", session=prompt)
-        return service.run(hub, caller, "hook", {"kind": "prompt", "text": prompt})["context"]
+        return operations.run(hub, caller, "hook", {"kind": "prompt", "text": prompt})["context"]
 
     right = [note in injected(prompt) for note, prompt in NOTES.items()]
     wrong = [bool(injected(prompt)) for prompt in OFF_TOPIC]

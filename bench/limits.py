@@ -11,8 +11,8 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from tests import oversized
-from tests.machine import Machine
+from tests.support import oversized
+from tests.support.machine import Machine
 
 
 def searches_during(machine: Machine, work) -> list[float]:

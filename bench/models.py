@@ -15,7 +15,8 @@ from unittest.mock import patch
 from bench import datasets, recall
 from bench.datasets import Question
 from bench.embedding_cache import CachedEmbedder
-from hub import config, embedding, service
+from hub import embedding, operations
+from hub.home import config
 from hub.model import Caller
 
 OTHERS = ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "intfloat/e5-small-v2"]
@@ -23,7 +24,7 @@ OTHERS = ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "intflo
 
 class Searcher:
     def __init__(self, folder: str, store: datasets.Store) -> None:
-        self._folder, self._hub = folder, service.Hub(folder, "")
+        self._folder, self._hub = folder, operations.Hub(folder, "")
         self._memories = {one.ref: one for one in store.memories}
         items = [
             {
@@ -54,7 +55,7 @@ class Searcher:
         self._hub.close()
 
     def _run(self, operation: str, **arguments: object) -> dict:
-        return service.run(self._hub, Caller("owner", "cli", "owner", ""), operation, arguments)
+        return operations.run(self._hub, Caller("owner", "cli", "owner", ""), operation, arguments)
 
 
 def measure(data: Path, rerankers: list[str], every: int) -> dict[str, dict[str, list[float]]]:

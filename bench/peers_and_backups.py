@@ -16,19 +16,19 @@ from statistics import median
 from unittest.mock import patch
 
 from bench.sync import _PASSPHRASE, synthetic, vocabulary
-from hub import service
+from hub import operations
 from hub.model import Caller, Json
-from hub.server.daemon import Options
+from hub.operations.oversight import backups
 from hub.server.listener import HttpListener
-from hub.service.admin import backups
+from hub.server.options import Options
 from hub.sync import peer
 
 _CHANGES = 20
 _LAN = Options(True, 0, {"lan": True, "lan_port": 0, "address": "127.0.0.1"})
 
 
-def call(hub: service.Hub, operation: str, **arguments: object) -> Json:
-    return service.run(hub, Caller("owner", "cli", "owner"), operation, arguments)
+def call(hub: operations.Hub, operation: str, **arguments: object) -> Json:
+    return operations.run(hub, Caller("owner", "cli", "owner"), operation, arguments)
 
 
 def cpu(work: Callable[[], object]) -> float:
@@ -37,7 +37,7 @@ def cpu(work: Callable[[], object]) -> float:
     return time.process_time() - began
 
 
-def rounds(first: service.Hub, second: service.Hub) -> dict[str, str]:
+def rounds(first: operations.Hub, second: operations.Hub) -> dict[str, str]:
     post, moved = peer.Line._post, [0]
 
     def counted(line: peer.Line, nonce: str, body: bytes) -> tuple[int, bytes]:
@@ -69,11 +69,11 @@ def measure(size: int, work: Path) -> dict[str, str]:
     here, there = work / "first", work / "second"
     here.mkdir()
     (here / "config.toml").write_text('[search]\nmodel = "none"\n')
-    with closing(service.Hub(str(here), "")) as first:
+    with closing(operations.Hub(str(here), "")) as first:
         call(first, "import", bundle=synthetic(size), passphrase=_PASSPHRASE)
         call(first, "sync.init")
     shutil.copytree(here, there)
-    with closing(service.Hub(str(here), "")) as first, closing(service.Hub(str(there), "")) as second:
+    with closing(operations.Hub(str(here), "")) as first, closing(operations.Hub(str(there), "")) as second:
         rows = rounds(first, second)
         seconds = cpu(lambda: call(first, "backup"))
     rows["A backup"] = f"{seconds:.2f} s, {backups.listing(str(here))['backups'][0]['bytes'] / 1e6:.1f} MB"

@@ -25,9 +25,10 @@ import numpy as np
 from bench import datasets
 from bench.datasets import Memory, Question, Store
 from bench.embedding_cache import CachedEmbedder
-from hub import embedding, ranking, service, terms
+from hub import embedding, operations, ranking
 from hub.embedding import Embedder
 from hub.model import Caller
+from hub.text import terms
 
 # Enough hits to name five sessions.
 LIMIT = 100
@@ -89,7 +90,7 @@ class Product:
     """A fresh hub in this process, filled by the operation behind `hub import`."""
 
     def __init__(self, folder: str, memories: list[Memory], url: str = "") -> None:
-        self._hub = service.Hub(folder, url)
+        self._hub = operations.Hub(folder, url)
         self._memories = {one.ref: one for one in memories}
         self._limit = LIMIT if any(one.session for one in memories) else 10
         self._ids = {}
@@ -128,7 +129,7 @@ class Product:
             self._run("restore", ids=[self._ids[ref]])
 
     def _run(self, operation: str, **arguments: object) -> dict:
-        return service.run(self._hub, Caller("owner", "cli", "owner", ""), operation, arguments)
+        return operations.run(self._hub, Caller("owner", "cli", "owner", ""), operation, arguments)
 
 
 class Baselines:
@@ -177,7 +178,7 @@ def _clock_at(question: Question):
 
 @contextmanager
 def _postgres() -> Iterator[Databases]:
-    from tests.postgres import Postgres  # SQLite's run needs no driver
+    from tests.support.postgres import Postgres  # SQLite's run needs no driver
 
     with Postgres(fsync="off") as server:
         yield server.scratch

@@ -16,14 +16,14 @@ import numpy as np
 import hub
 from bench import datasets
 from bench.embedding_cache import CachedEmbedder
-from hub import embedding, service
+from hub import embedding, operations
 from hub.embedding import Passage
 from hub.embedding.vectors import unit
 from hub.model import Caller
 
 _COPY = re.compile(r" \(note \d+\)$")
 _NOISE = 0.01  # in each dimension, which leaves a copy at a cosine of 0.98 to its original
-_SHAPING = ("store/tables.py", "store/derived.py", "terms.py", "model.py")
+_SHAPING = ("store/tables.py", "store/derived.py", "text/terms.py", "model.py")
 
 
 def texts(data: Path) -> list[str]:
@@ -82,10 +82,13 @@ def _fill(folder: Path, originals: list[str], size: int) -> None:
     copies = (f"{originals[at % len(originals)]} (note {at})" for at in range(len(originals), size))
     contents = [*originals[:size], *copies]
     model = _Reusing(embedding.load(embedding.DEFAULT_MODEL), folder.parent / "embeddings.db")
-    with patch.object(embedding, "load", return_value=model), closing(service.Hub(str(folder), "")) as filled:
+    with (
+        patch.object(embedding, "load", return_value=model),
+        closing(operations.Hub(str(folder), "")) as filled,
+    ):
 
         def run(operation: str, **arguments: object) -> dict:
-            return service.run(filled, Caller("owner", "cli", "owner", ""), operation, arguments)
+            return operations.run(filled, Caller("owner", "cli", "owner", ""), operation, arguments)
 
         for start in range(0, size, 1000):
             run("upload", items=contents[start : start + 1000])

@@ -22,9 +22,10 @@ from typing import NamedTuple
 
 import psutil
 
-from hub import bundle, times
+from hub import times
 from hub.client import Client
 from hub.model import Author, Entry, new_id
+from hub.sync import bundle
 
 _CHANGES = 40  # enough to include a compaction
 _IDLE_SECONDS = 20

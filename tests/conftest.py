@@ -11,9 +11,9 @@ import pytest
 os.environ.setdefault("HF_HOME", str(Path(__file__).parent.parent / ".cache" / "huggingface"))
 
 from hub import embedding
-from tests.inside import Inside
-from tests.machine import SERVER_FILES, Machine
-from tests.postgres import PREFIX, Postgres
+from tests.support.inside import Inside
+from tests.support.machine import SERVER_FILES, Machine
+from tests.support.postgres import PREFIX, Postgres
 
 _NOT_INHERITED = ("HUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_DIR", "GIT_INDEX", "GIT_WORK")
 # The switch that gives each hub of the fixtures a PostgreSQL database.

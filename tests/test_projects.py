@@ -3,7 +3,7 @@
 import pytest
 
 from hub.git import normalise_remote
-from tests.machine import files_holding, git, repository
+from tests.support.machine import files_holding, git, repository
 
 
 @pytest.mark.parametrize(

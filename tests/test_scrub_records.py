@@ -6,13 +6,14 @@ from unittest.mock import patch
 
 import pytest
 
-from hub import render, service, spool, vocabulary
+from hub import operations, render, vocabulary
+from hub.gate import views
 from hub.model import BODIES, Entry, new_id
-from hub.service import views
-from hub.service.sessions import capture, distilling
-from tests import probes
-from tests.machine import files_holding, repository
-from tests.secrets import aws_key
+from hub.operations.sessions import capture, distilling
+from hub.sessions import spool
+from tests.support import probes
+from tests.support.machine import files_holding, repository
+from tests.support.secrets import aws_key
 
 TEXT = "Zeppelins hover"
 
@@ -54,7 +55,7 @@ def test_rules_that_match_all_the_hubs_words_change_nothing(hubs, scratch, who):
     for hub in (plain, ruled):
         hub.grant("proposer", "propose")
     expected = walk(plain)
-    words = {name for one in service.OPERATIONS.values() for name in one.request.model_fields}
+    words = {name for one in operations.OPERATIONS.values() for name in one.request.model_fields}
     words |= {name for one in (Entry, *BODIES.values()) for name in one.model_fields}
     words |= names_in([json.loads(reply) for _, reply in expected if reply.startswith("{")])
     words |= {word for one in vars(vocabulary).values() if isinstance(one, tuple) for word in one}

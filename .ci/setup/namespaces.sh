@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For tests/namespaces.py, and for checking the systemd unit.
+# For tests/support/namespaces.py, and for checking the systemd unit.
 missing=()
 command -v ip >/dev/null || missing+=(iproute2)
 { command -v unshare && command -v nsenter; } >/dev/null || missing+=(util-linux)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# For tests/test_transformers.py. PyTorch gets its own environment, since all other tests must pass without it.
+# For tests/embedding/test_transformers.py. PyTorch gets its own environment, since all other tests must pass without it.
 transformers=${XDG_CACHE_HOME:-$HOME/.cache}/memory-hub/transformers
 [ -x "$transformers/bin/pip" ] || "$bin/python" -m venv "$transformers"
 # Pinned, so that pip takes a CPU build where one is on offer.

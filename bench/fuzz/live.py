@@ -15,14 +15,15 @@ from pathlib import Path
 
 from bench.fuzz import seeds
 from bench.fuzz.parsers import KEY, Target, refusing, text_of
-from hub import bundle, importers, relay, render, service
+from hub import importers, operations, render
 from hub.errors import HubError
+from hub.gate.call import Call
 from hub.hooks import payloads
 from hub.importers.source import Source
+from hub.mcp import dispatch, relay
 from hub.model import Caller, to_json
-from hub.server import mcp
-from hub.service.call import Call
-from hub.service.sync import replication
+from hub.operations.sync import replication
+from hub.sync import bundle
 
 OWNER = Caller("owner", "cli", "owner")
 AGENT = Caller("cursor", "stdio", "launch", project="name:shop", session="s")
@@ -40,10 +41,10 @@ _PROSE_NAMES = ("CLAUDE.md", "a.mdc", ".cursorrules", "MEMORY.md", "notes.txt", 
 
 
 @functools.cache
-def _hub() -> service.Hub:
+def _hub() -> operations.Hub:
     folder = tempfile.mkdtemp(dir=".")
     Path(folder, "config.toml").write_text('[search]\nmodel = "none"\n[sync]\nautomatic = false')
-    hub = service.Hub(os.path.abspath(folder))
+    hub = operations.Hub(os.path.abspath(folder))
     replication.set_key(Call(hub, OWNER, "sync.init"), KEY)
     return hub
 
@@ -54,7 +55,7 @@ def _renew() -> None:
 
 
 def _run(name: str, caller: Caller = OWNER, /, **arguments) -> dict:
-    reply = service.run(_hub(), caller, name, arguments)
+    reply = operations.run(_hub(), caller, name, arguments)
     to_json(reply).encode()
     return reply
 
@@ -92,7 +93,7 @@ def _merge(data: bytes) -> bool:
 
 def _goes_on_working() -> None:
     for name, arguments in _READS:
-        caller = OWNER if service.OPERATIONS[name].needs == "owner" else AGENT
+        caller = OWNER if operations.OPERATIONS[name].needs == "owner" else AGENT
         reply = _must(name, caller, **arguments)
         if caller is AGENT:
             render.reply(name, reply)
@@ -150,7 +151,7 @@ class _Upstream:
         pass
 
     def request(self, method: str, params: dict, directory: str) -> dict:
-        reply = mcp.handle(_hub(), AGENT, "core", method, params)
+        reply = dispatch.handle(_hub(), AGENT, "core", method, params)
         assert "failed unexpectedly" not in str(reply)[:200]
         return reply
 

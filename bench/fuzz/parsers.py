@@ -12,16 +12,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.fuzz import seeds
-from hub import bundle, config, invite, markdown, textfile, times
+from hub import times
+from hub.client import invite
 from hub.errors import HubError
-from hub.install import clients, wiring
-from hub.install.document import Document
-from hub.install.launch import Launch
+from hub.home import config
 from hub.scrub import Scrubber
 from hub.scrub.examples import expand
 from hub.scrub.rule_files import read_own
-from hub.sync import code
-from tests import secrets
+from hub.setup.install import clients, wiring
+from hub.setup.install.document import Document
+from hub.setup.install.launch import Launch
+from hub.sync import bundle, code
+from hub.text import markdown, textfile
+from tests.support import secrets
 
 KEY = bytes(range(16))
 

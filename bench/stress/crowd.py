@@ -5,7 +5,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 from bench.stress.trial import Rows, Trial, session, tool
-from tests.machine import until
+from tests.support.machine import until
 
 _ROUNDS = 10
 

@@ -4,7 +4,7 @@ import errno
 from pathlib import Path
 
 from bench.stress.trial import Rows, Trial, complaint, mounted, session
-from tests.machine import Machine
+from tests.support.machine import Machine
 
 _FULL = "full|space"
 

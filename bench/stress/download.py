@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from bench.stress.trial import Rows, Trial
 from hub.embedding import DEFAULT_MODEL, files
-from tests.machine import Machine, until
+from tests.support.machine import Machine, until
 
 _NOTE, _PARAPHRASE = "The cat sleeps on the sofa", "feline napping"
 

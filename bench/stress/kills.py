@@ -13,11 +13,11 @@ from pathlib import Path
 
 from bench.stress.trial import Rows, Trial, contents
 from bench.stress.victim import Victim
-from hub import service
+from hub import operations
 from hub.client import NotRunning
 from hub.model import Caller
-from tests.machine import files_holding, until
-from tests.test_store import old_store
+from tests.store.test_store import old_store
+from tests.support.machine import files_holding, until
 
 Call = Callable[..., dict]
 # Each yields, for each kill, whether it landed inside. It checks what that kill left before it ends.
@@ -184,7 +184,7 @@ def _sync(trial: Trial, more: Callable[[], bool]) -> Iterator[bool]:
         seconds = 0.0
         for round in range(_ROUNDS_TO_A_STORE + 1):
             # Not the operation: the hub's own rounds enter that too, and find that they are turned off.
-            with Victim(machine.data, "hub.service.sync:rounds.run") as victim:
+            with Victim(machine.data, "hub.operations.sync:rounds.run") as victim:
                 victim.wait_for("up")
                 if not round:
                     diverge()
@@ -245,5 +245,5 @@ def _files_holding(folder: Path, text: str) -> list[str]:
 @contextmanager
 def _inside(folder: Path) -> Iterator[Call]:
     """A hub in this process, for the side that is not killed."""
-    with closing(service.Hub(str(folder))) as hub:
-        yield lambda name, **arguments: service.run(hub, Caller("owner", "cli", "owner"), name, arguments)
+    with closing(operations.Hub(str(folder))) as hub:
+        yield lambda name, **arguments: operations.run(hub, Caller("owner", "cli", "owner"), name, arguments)

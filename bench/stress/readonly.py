@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from bench.stress.trial import Rows, Trial, complaint, mounted, session
-from tests import hooks
+from tests.support import hooks
 
 _READ_ONLY = "read-?only|writable"
 

@@ -11,7 +11,7 @@ import psutil
 
 from bench.stress.trial import Rows, Trial, session, tool
 from hub.client import Client
-from tests.machine import Machine, repository
+from tests.support.machine import Machine, repository
 
 _CLIENTS, _SAMPLES = 3, 40
 # Each client forgets its oldest memory past this many, so that growth is a leak and not a larger store.

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hub.client import Client
 from hub.errors import HubError
-from tests.machine import Machine, Wire
+from tests.support.machine import Machine, Wire
 
 Rows = Iterator[tuple[str, str]]
 

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from bench.stress.trial import Rows, Trial, injected, session, tool
-from tests.machine import until
+from tests.support.machine import until
 
 _CLIENTS, _UPGRADES = 8, 3
 # Each process notes its start. The old install stays in place, so its clients can still start an old hub.

@@ -10,8 +10,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Self
 
-from hub import service
+from hub import operations
 from hub.server import daemon
+from hub.server.options import Options
 
 # Forked from a process that has the imports done, a hub starts in a tenth of the time.
 _CONTEXT = multiprocessing.get_context("forkserver")
@@ -84,10 +85,10 @@ def _serve(folder: str, watched: tuple[str, ...], news: Connection) -> None:
         return wrapped
 
     for name in watched:
-        if operation := service.OPERATIONS.get(name):
-            service.OPERATIONS[name] = dataclasses.replace(operation, handler=telling(operation.handler))
+        if operation := operations.OPERATIONS.get(name):
+            operations.OPERATIONS[name] = dataclasses.replace(operation, handler=telling(operation.handler))
         else:
             owner, _, method = name.rpartition(".")
             setattr(pkgutil.resolve_name(owner), method, telling(pkgutil.resolve_name(name)))
     os.environ["HUB_HOME"] = folder
-    daemon.run(folder, daemon.Options(), lambda: tell("up"))
+    daemon.run(folder, Options(), lambda: tell("up"))

@@ -2,12 +2,14 @@
 
 import os
 
-from hub import paths, render, textfile
+from hub import render
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner, table
 from hub.errors import InvalidInput
+from hub.home import paths
 from hub.render import Json
+from hub.text import textfile
 from hub.vocabulary import LEVELS
 
 _AGENT = option("agent", "an agent's name, or '*' for every agent", metavar="AGENT")

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from hub import paths, render
+from hub import render
 from hub.cli import process, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.errors import InvalidInput
+from hub.home import paths
 from hub.render import Json
 
 
@@ -19,7 +20,7 @@ def back_up(args: Args) -> None:
 @command("backup list", examples=["hub backup list"])
 def listing(args: Args) -> None:
     """List the backups, newest first. It works while the hub cannot start."""
-    from hub.service.admin import backups
+    from hub.operations.oversight import backups
 
     result = backups.listing(paths.data_folder())
     rows = [
@@ -48,7 +49,7 @@ def restore(args: Args) -> None:
 
     It stops the hub, and works while the hub cannot start. A damaged file is kept.
     """
-    from hub.service.admin import backups
+    from hub.operations.oversight import backups
 
     folder = paths.data_folder()
     if args.local and (args.name or args.exact):
@@ -70,7 +71,7 @@ def restore(args: Args) -> None:
 
 
 def _with_the_hub_stopped(repair: Callable[[], Json]) -> Json:
-    from hub.service.admin.backups import Busy
+    from hub.operations.oversight.backups import Busy
 
     # A waiting client may start another between our stopping one and taking the lock.
     attempts_left = 20

@@ -6,7 +6,7 @@ from typing import Any
 import shtab
 
 from hub.cli import MODULES, commands
-from hub.install import clients
+from hub.setup.install import clients
 
 _PATHS = {"FILE": shtab.FILE, "PATH": shtab.FILE, "DIR": shtab.DIRECTORY, "FOLDER": shtab.DIRECTORY}
 

@@ -1,10 +1,11 @@
 """Hooks, what they capture, and checkpoints."""
 
-from hub import paths, render
+from hub import render
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner, run
 from hub.errors import InvalidInput
+from hub.home import paths
 from hub.render import Json
 
 _SWITCH = (
@@ -90,7 +91,7 @@ def on(args: Args) -> None:
 @command("capture dismiss", examples=["hub capture dismiss"])
 def dismiss(args: Args) -> None:
     """Clear the record of lost events that `hub doctor` reports."""
-    from hub import spool
+    from hub.sessions import spool
 
     spool.clear_losses(paths.data_folder())
     terminal.show(args, {"status": "cleared"}, "Cleared.")
@@ -99,7 +100,9 @@ def dismiss(args: Args) -> None:
 def _switch(args: Args, *, on: bool) -> None:
     import os
 
-    from hub import config, events, git
+    from hub import git
+    from hub.home import config
+    from hub.sessions import events
 
     folder = paths.data_folder()
     paths.make_private_folder(folder)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hub import importers, render, textfile
+from hub import importers, render
 from hub.cli import options, terminal, transfer
 from hub.cli.commands import Args, command, option
 from hub.cli.terminal import owner
@@ -17,6 +17,7 @@ from hub.errors import InvalidInput, Refused
 from hub.importers import places, rules
 from hub.importers.source import Format, Reading, Record, Source
 from hub.render import Json
+from hub.text import textfile
 from hub.vocabulary import GLOBAL
 
 _BATCH, _BATCH_BYTES = 250, 1 << 20

@@ -4,12 +4,15 @@ import json
 import os
 from contextlib import closing, suppress
 
-from hub import database_url, endpoint, invite, keys, paths, remote, render, textfile
+from hub import render
 from hub.cli import process, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner
+from hub.client import invite, remote
 from hub.errors import HubError, InvalidInput, Unavailable
+from hub.home import database_url, endpoint, keys, paths
 from hub.render import Json
+from hub.text import textfile
 from hub.vocabulary import agent_name
 
 
@@ -213,7 +216,7 @@ def _forget(folder: str) -> list[str]:
 )
 def install_service(args: Args) -> None:
     """Start the hub at login, with the settings in config.toml."""
-    from hub import autostart
+    from hub.setup import autostart
 
     if database_url.given():
         raise InvalidInput(
@@ -239,7 +242,7 @@ def install_service(args: Args) -> None:
 @command("service uninstall", examples=["hub service uninstall"])
 def uninstall_service(args: Args) -> None:
     """Stop starting the hub at login. Memories stay."""
-    from hub import autostart
+    from hub.setup import autostart
 
     service = autostart.plan(paths.data_folder())
     if not os.path.exists(service.path):

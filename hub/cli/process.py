@@ -4,11 +4,13 @@ import os
 import sys
 import threading
 
-from hub import client, paths, remote, render
-from hub.catalog import PROFILES
+from hub import client, render
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
+from hub.client import remote
 from hub.errors import HubError, InvalidInput
+from hub.home import paths
+from hub.mcp.catalog import PROFILES
 from hub.render import Json
 from hub.vocabulary import ALL_PROJECTS, agent_name
 
@@ -102,10 +104,11 @@ def stop_hub() -> bool:
 def serve(args: Args) -> None:
     """Run the hub in the foreground, taking over from one that was started on demand."""
     from hub.server import daemon
+    from hub.server.options import Options
 
     if args.port is not None and not 0 <= args.port <= 65535:
         raise InvalidInput("--port is not a port.", "Give a number from 1 to 65535.")
-    options = daemon.Options(foreground=True, port=None if args.lan else args.port, http=_http_flags(args))
+    options = Options(foreground=True, port=None if args.lan else args.port, http=_http_flags(args))
     # A waiting client may start another between our stopping one and taking the lock.
     for attempts_left in range(20, -1, -1):
         by_hand = running().get("foreground")
@@ -178,7 +181,7 @@ def _announce(args: Args) -> None:
 )
 def mcp(args: Args) -> None:
     """Speak MCP on stdin and stdout. This is what an AI tool launches."""
-    from hub import relay
+    from hub.mcp import relay
 
     # A client with no workspace open passes its placeholder on unexpanded.
     project = "" if not args.project or "${" in args.project else args.project

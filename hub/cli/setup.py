@@ -9,16 +9,18 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from hub import paths, remote, render
-from hub.catalog import PROFILES
+from hub import render
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
+from hub.client import remote
 from hub.errors import HubError, InvalidInput
+from hub.home import paths
+from hub.mcp.catalog import PROFILES
 from hub.render import Json
 
 if TYPE_CHECKING:
-    from hub.install.clients import Client
-    from hub.install.plan import Plan
+    from hub.setup.install.clients import Client
+    from hub.setup.install.plan import Plan
 
 _SCOPE = option(
     "--scope", "your own settings (default), or this project's", choices=("user", "project"), default="user"
@@ -49,9 +51,9 @@ def install(args: Args) -> int:
 
     All else in their files is kept, and each file is backed up first.
     """
-    from hub.install import clients, wiring
-    from hub.install.launch import Launch
-    from hub.install.plan import Plan
+    from hub.setup.install import clients, wiring
+    from hub.setup.install.launch import Launch
+    from hub.setup.install.plan import Plan
 
     host, project = clients.Host.here(), _project(args)
     chosen = [clients.load(name) for name in dict.fromkeys(args.clients or clients.names())]
@@ -100,8 +102,8 @@ def install(args: Args) -> int:
 )
 def uninstall(args: Args) -> int:
     """Take the hub out of your AI tools. Memories stay."""
-    from hub.install import clients, disk
-    from hub.install.plan import Plan
+    from hub.setup.install import clients, disk
+    from hub.setup.install.plan import Plan
 
     host, project = clients.Host.here(), _project(args)
     chosen = [clients.load(name) for name in dict.fromkeys(args.clients or clients.names())]
@@ -139,9 +141,9 @@ def doctor(args: Args) -> int:
     from contextlib import closing
 
     from hub import client, git
-    from hub.doctor import examine
-    from hub.doctor.findings import Finding, Patient, failure
-    from hub.install.clients import Host
+    from hub.setup.doctor import examine
+    from hub.setup.doctor.findings import Finding, Patient, failure
+    from hub.setup.install.clients import Host
 
     folder = terminal.working_folder()
     checkout = git.inspect(folder)
@@ -206,7 +208,7 @@ def _project(args: Args) -> str | None:
 
 
 def _remote(args: Args) -> tuple[str, str]:
-    from hub.install import wiring
+    from hub.setup.install import wiring
 
     if len(args.clients) != 1:
         raise InvalidInput("--url takes one client, since each has its own token.", "Name the client.")

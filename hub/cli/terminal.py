@@ -101,7 +101,7 @@ def read_secret(prompt: str) -> str:
 
 
 def read_stdin() -> str:
-    from hub import textfile
+    from hub.text import textfile
     from hub.vocabulary import MAX_REQUEST_BYTES
 
     data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)

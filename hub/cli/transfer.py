@@ -6,11 +6,12 @@ import os
 import secrets
 from collections import Counter
 
-from hub import paths, render
+from hub import render
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import owner
 from hub.errors import InvalidInput
+from hub.home import paths
 from hub.render import Json, readable
 from hub.vocabulary import ALL_PROJECTS, BUNDLE_FORMAT, BUNDLE_MAGIC, GLOBAL
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from hub.terms import is_stop_word
+from hub.text.terms import is_stop_word
 
 PASSAGE_TOKENS = 128
 _UNKNOWN = ("[UNK]", "<unk>")

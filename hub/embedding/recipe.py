@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hub import textfile
 from hub.errors import Unavailable
+from hub.text import textfile
 
 FILES = re.compile(r"modules\.json|config_sentence_transformers\.json|1_Pooling/config\.json")
 # The E5 family was trained with these prompts, but only its model cards say so.

@@ -6,9 +6,9 @@ import sys
 import threading
 import time
 
-from hub import paths
+from hub.home import paths
 from hub.hooks import payloads
-from hub.hooks.delivery import Delivery
+from hub.hooks.sending import Sender
 
 # Set in the hub's own environment, so that no tool that the hub starts feeds back into it.
 SILENCER = "HUB_NO_HOOKS"
@@ -60,7 +60,7 @@ def _run(client: str, home: str) -> dict[str, object]:
         return {}
     if report is None:
         return {}
-    return report.reply(Delivery(paths.data_folder(), report).make())
+    return report.reply(Sender(paths.data_folder(), report).make())
 
 
 def _read() -> bytes | None:
@@ -91,7 +91,7 @@ def _read() -> bytes | None:
 
 def _lose(reason: str) -> None:
     try:
-        from hub import spool
+        from hub.sessions import spool
 
         spool.note_loss(paths.data_folder(), reason)
     except Exception:  # noqa: BLE001

@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
-from hub import markdown
 from hub.importers.source import TooMuch, too_deep
+from hub.text import markdown
 
 MAX_LEVEL = 40
 # A list item makes five, and a table cell three.

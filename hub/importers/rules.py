@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hub import markdown
 from hub.importers import kinds, outline
 from hub.importers.source import MARKDOWN, Format, Reading, Source
+from hub.text import markdown
 
 _INSTRUCTIONS = re.compile(r"(claude|agents|gemini)(\.local|\.override)?(\.md)?")
 _RULES = re.compile(

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from hub import textfile
 from hub.errors import InvalidInput
+from hub.text import textfile
 from hub.vocabulary import MAX_FILE_BYTES
 
 Json = dict[str, Any]
@@ -155,7 +155,7 @@ class Source:
 class Record(NamedTuple):
     # Such as "line 3".
     place: str
-    # The fields of `hub.service.memories.importing.Imported`.
+    # The fields of `hub.operations.memories.importing.Imported`.
     item: Json
 
 

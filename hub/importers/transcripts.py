@@ -7,11 +7,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from hub import distil, textfile, times
-from hub.distil.candidate import numbered
+from hub import times
 from hub.errors import InvalidInput
-from hub.events import Event, Kind
 from hub.importers.source import JSON_LINES, Format, Json, Reading, Source, check_count
+from hub.sessions import distil
+from hub.sessions.distil.candidate import numbered
+from hub.sessions.events import Event, Kind
+from hub.text import textfile
 
 _ROWS_SNIFFED = 40
 _LONGEST_OUTPUT = 20_000

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from hub import terms
 from hub.embedding.vectors import Floats
 from hub.ranking import dates
 from hub.ranking.candidates import Candidate, Corpus
 from hub.ranking.matching import rarity
+from hub.text import terms
 from hub.times import DAY
 
 _LABEL = re.compile(r"(\w[\w .-]{0,30}):\s")

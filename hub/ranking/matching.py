@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hub import terms
 from hub.embedding import QueryVectors
 from hub.embedding.vectors import Floats
 from hub.ranking.candidates import Candidate, Corpus
+from hub.text import terms
 
 _SATURATION, _LENGTH_PENALTY = 0.9, 0.4  # BM25's k1 and b
 _PASSAGES = 2  # of a long memory, only the closest are matched token by token

@@ -5,11 +5,11 @@ import re
 from typing import Any
 from unicodedata import normalize
 
-from hub import textfile
 from hub.errors import InvalidInput
 from hub.scrub import labels
 from hub.scrub.keywords import Keywords
 from hub.scrub.rules import Rule, UserRule
+from hub.text import textfile
 
 GROUPS = ("secret", "pii", "private")
 PRESETS = ("default", "strict")

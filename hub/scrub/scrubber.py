@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from hub.errors import InvalidInput
-from hub.paths import shipped
+from hub.home.paths import shipped
 from hub.scrub import labels
 from hub.scrub.decoding import Decoded, may_hide
 from hub.scrub.hit import MASK

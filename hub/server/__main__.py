@@ -3,12 +3,13 @@
 import os
 import sys
 
-from hub import paths
 from hub.errors import HubError
+from hub.home import paths
 from hub.server import daemon
+from hub.server.options import Options
 
 try:
-    daemon.run(paths.data_folder(), daemon.Options())
+    daemon.run(paths.data_folder(), Options())
 except daemon.AlreadyRunning:
     pass
 except HubError as error:

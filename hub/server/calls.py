@@ -1,4 +1,4 @@
-"""`/call`: one operation for a relay or a hook on another machine. See `hub.remote`."""
+"""`/call`: one operation for a relay or a hook on another machine. See `hub.client.remote`."""
 
 import json
 from dataclasses import replace
@@ -10,11 +10,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp
 
-from hub import service
+from hub import operations
 from hub.errors import HubError, InvalidInput
 from hub.git import Checkout
+from hub.mcp import dispatch
 from hub.model import Caller, Json
-from hub.server import mcp
 from hub.server.routes import route
 
 
@@ -77,7 +77,7 @@ async def call(request: Request) -> ASGIApp:
     return Response(json.dumps(reply), media_type="application/json")
 
 
-def _answer(hub: service.Hub, caller: Caller, body: bytes) -> Json:
+def _answer(hub: operations.Hub, caller: Caller, body: bytes) -> Json:
     """The level rides along, so that a relay lists the right tools."""
     try:
         return {
@@ -88,7 +88,7 @@ def _answer(hub: service.Hub, caller: Caller, body: bytes) -> Json:
         return {"error": error.dump()}
 
 
-def _run(hub: service.Hub, caller: Caller, body: bytes) -> Json:
+def _run(hub: operations.Hub, caller: Caller, body: bytes) -> Json:
     hint = "Install the same version of hub on both machines."
     try:
         sent = Envelope.model_validate(json.loads(body))
@@ -106,5 +106,5 @@ def _run(hub: service.Hub, caller: Caller, body: bytes) -> Json:
         checkout=sent.checkout.checkout() if sent.checkout else None,
     )
     if relayed:
-        return mcp.handle(hub, caller, relayed.profile, relayed.method, relayed.params)
-    return service.run(hub, caller, sent.operation, sent.arguments)
+        return dispatch.handle(hub, caller, relayed.profile, relayed.method, relayed.params)
+    return operations.run(hub, caller, sent.operation, sent.arguments)

@@ -6,28 +6,20 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 
 import filelock
 
-from hub import endpoint, paths, remote
+from hub.client import remote
 from hub.errors import HubError, Unavailable
+from hub.home import endpoint, paths
 from hub.server import heap
+from hub.server.options import Options
 
 _UPKEEP_INTERVAL = 5
 
 
 class AlreadyRunning(Unavailable):
     pass
-
-
-@dataclass(frozen=True)
-class Options:
-    # Run by `hub serve`: the user asked for HTTP, so a busy port is an error.
-    foreground: bool = False
-    # The loopback port, and the flags that override other settings under [http].
-    port: int | None = None
-    http: dict[str, object] = field(default_factory=dict)
 
 
 def run(folder: str, options: Options, started: Callable[[], None] = lambda: None) -> None:
@@ -64,11 +56,12 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
 
 
 def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
-    from hub import config
+    from hub.gate import running
+    from hub.home import config
+    from hub.operations import Hub, upkeep
     from hub.server import logs
     from hub.server.listener import HttpListener
     from hub.server.local import LocalServer
-    from hub.service import Hub, gate, upkeep
 
     stopping = threading.Event()
     for name in ("SIGTERM", "SIGINT", "SIGHUP"):
@@ -90,11 +83,11 @@ def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
         }
         displaced = hub.store.database.displaced
 
-        def stop_if_displaced(ended: gate.Ended) -> None:
+        def stop_if_displaced(ended: running.Ended) -> None:
             if ended.outcome != "ok" and displaced():
                 stopping.set()
 
-        gate.watch(hub, stop_if_displaced)
+        running.watch(hub, stop_if_displaced)
         local.start()
         started()
         stack.callback(http.drain)

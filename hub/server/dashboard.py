@@ -10,11 +10,11 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp
 
-from hub import paths, service
+from hub import operations
 from hub.errors import HubError, InvalidInput, Refused
 from hub.model import Caller, Json
+from hub.operations.access import sign_in
 from hub.server.routes import Identity, route
-from hub.service.oversight import sign_in
 from hub.vocabulary import OWNER
 
 KEY_HEADER = "x-hub-key"
@@ -45,7 +45,7 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {".js": "text/javascript"}
 _SIGN_IN = "This browser is not signed in. Run `hub ui`."
 
 
-def signed_in(hub: service.Hub, request: Request) -> Identity | None:
+def signed_in(hub: operations.Hub, request: Request) -> Identity | None:
     shown = sign_in.SignIn(_cookie(request), request.headers.get(KEY_HEADER, ""))
     if not (_is_direct(request) and sign_in.admits(hub, shown)):
         return None
@@ -100,9 +100,9 @@ async def leave(request: Request) -> ASGIApp:
     return response
 
 
-def _answer(hub: service.Hub, caller: Caller, body: bytes) -> Json:
+def _answer(hub: operations.Hub, caller: Caller, body: bytes) -> Json:
     try:
-        return {"result": service.run(hub, caller, *_asked(body))}
+        return {"result": operations.run(hub, caller, *_asked(body))}
     except HubError as error:
         return {"error": error.dump()}
 
@@ -141,6 +141,6 @@ def _file(name: str, status: int = 200) -> Response:
 @cache
 def _files() -> dict[str, bytes]:
     """Read once, so that no request names a path, and an upgrade cannot mix two versions."""
-    top = Path(paths.shipped("dashboard"))
+    top = Path(__file__).with_name("static")
     found = (path for path in top.rglob("*") if path.suffix in (".html", ".css", ".js", ".svg"))
     return {path.relative_to(top).as_posix(): path.read_bytes() for path in found}

@@ -14,12 +14,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from hub import service
+from hub import operations
 from hub.errors import HubError, Unavailable
 from hub.model import Caller
+from hub.operations.access import tokens
 from hub.server.proxy import Proxy
 from hub.server.routes import Identify, Route
-from hub.service.oversight import tokens
 
 FAILURES_PER_MINUTE = 30
 _BODY_TIMEOUT = 60
@@ -95,7 +95,7 @@ class _Outage(Rejection):
 
 
 class Guard:
-    def __init__(self, hub: service.Hub, site: Site, limits: Limits) -> None:
+    def __init__(self, hub: operations.Hub, site: Site, limits: Limits) -> None:
         self._hub = hub
         self._site = site
         self._limits = limits

@@ -20,9 +20,13 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from hub import __version__, catalog, service
+from hub import __version__, operations
 from hub.errors import HubError, NotFound
-from hub.server import calls, dashboard, mcp, peering  # noqa: F401  Importing one registers its routes.
+from hub.mcp import (
+    catalog,
+    dispatch,
+)
+from hub.server import calls, dashboard, peering  # noqa: F401
 from hub.server.guard import Guard, Limits, Site
 from hub.server.monitoring import Monitor
 from hub.server.routes import ROUTES, route
@@ -61,7 +65,7 @@ class _Connection(H11Protocol):
 
 
 def server(
-    hub: service.Hub, site: Site, limits: Limits, monitor: Monitor, tls: ssl.SSLContext | None
+    hub: operations.Hub, site: Site, limits: Limits, monitor: Monitor, tls: ssl.SSLContext | None
 ) -> uvicorn.Server:
     settings = uvicorn.Config(
         application(hub, site, limits, monitor),
@@ -72,7 +76,7 @@ def server(
         proxy_headers=False,
         http=_Connection,
         ws="none",
-        # Windows' default loop would accept connections without asking the `Door`.
+        # Windows' default loop would accept connections without asking the `CappedSocket`.
         loop="asyncio:SelectorEventLoop",
         # A proxy must be the one to close an idle connection, or it may send a call down a closing one.
         timeout_keep_alive=_PROXY_KEEP_ALIVE if site.proxy else 5,
@@ -82,7 +86,7 @@ def server(
     return uvicorn.Server(settings)
 
 
-def application(hub: service.Hub, site: Site, limits: Limits, monitor: Monitor | None = None) -> ASGIApp:
+def application(hub: operations.Hub, site: Site, limits: Limits, monitor: Monitor | None = None) -> ASGIApp:
     sessions = StreamableHTTPSessionManager(
         _mcp_server(hub),
         stateless=True,
@@ -121,14 +125,16 @@ def _counted(app: ASGIApp, count: Callable[[str, int], None]) -> ASGIApp:
     return counting
 
 
-def _mcp_server(hub: service.Hub) -> Server[Any]:
+def _mcp_server(hub: operations.Hub) -> Server[Any]:
     def handler(method: str, result: type[BaseModel]) -> Callable[[Any, Any], Awaitable[Any]]:
         async def handle(context: Any, params: BaseModel | None) -> BaseModel:
             request = context.request
             profile = "full" if request.query_params.get("tools") == "full" else "core"
             given = params.model_dump(by_alias=True, exclude_none=True) if params else {}
             try:
-                reply = await run_in_threadpool(mcp.handle, hub, request.state.caller, profile, method, given)
+                reply = await run_in_threadpool(
+                    dispatch.handle, hub, request.state.caller, profile, method, given
+                )
             except HubError as error:
                 code = types.INVALID_PARAMS if isinstance(error, NotFound) else types.INTERNAL_ERROR
                 raise MCPError(code, str(error)) from None

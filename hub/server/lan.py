@@ -7,12 +7,12 @@ import socket
 
 import psutil
 
-from hub import invite
-from hub.config import HttpSettings
+from hub.client import invite
 from hub.errors import InvalidInput, Unavailable
+from hub.home.config import HttpSettings
 from hub.model import Json
 from hub.server import proxy, tls
-from hub.server.door import Door
+from hub.server.connection_cap import CappedSocket
 
 _VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vboxnet")
 _MOST_URLS = 6
@@ -42,7 +42,9 @@ class Lan:
                 f"The LAN is off: port {settings.lan_port} on {address} cannot be used ({error}).",
                 "Choose another with `hub serve --lan --port N`, or `lan_port` under [http].",
             ) from error
-        self.socket = Door(listening, settings.max_connections, self.proxy.is_at if self.proxy else None)
+        self.socket = CappedSocket(
+            listening, settings.max_connections, self.proxy.is_at if self.proxy else None
+        )
         if self.proxy:
             self.names.append(self.proxy.host)
         self.port: int = self.socket.getsockname()[1]

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from hub import config, service
+from hub import operations
 from hub.errors import HubError, InvalidInput, Unavailable
+from hub.home import config
 from hub.model import Json
-from hub.server.daemon import Options
-from hub.server.door import Door
+from hub.server.connection_cap import CappedSocket
+from hub.server.options import Options
 
 if TYPE_CHECKING:
     import uvicorn
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class HttpListener:
-    def __init__(self, hub: service.Hub, options: Options) -> None:
+    def __init__(self, hub: operations.Hub, options: Options) -> None:
         self._hub = hub
         self._servers: list[tuple[uvicorn.Server, threading.Thread]] = []
         self._notes: list[str] = []
@@ -103,7 +104,7 @@ class HttpListener:
                 f"HTTP on loopback is off: port {port} cannot be used ({error.strerror}).",
                 "Choose another with `hub serve --port N` or HUB_PORT.",
             ) from error
-        self._loopback = Door(listening, self._settings.max_connections, lambda _: True)
+        self._loopback = CappedSocket(listening, self._settings.max_connections, lambda _: True)
 
     def _do_without(self, error: HubError, *, fatal: bool) -> None:
         if fatal:

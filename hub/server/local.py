@@ -1,4 +1,4 @@
-"""Serves this user's own processes: relays, hooks and the command line. See `hub.endpoint`."""
+"""Serves this user's own processes: relays, hooks and the command line. See `hub.home.endpoint`."""
 
 import json
 import os
@@ -8,11 +8,12 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from hub import __version__, endpoint, service
+from hub import __version__, operations
 from hub.errors import HubError, InvalidInput, Unavailable
+from hub.gate import running
+from hub.home import endpoint
+from hub.mcp import dispatch
 from hub.model import Caller, Json
-from hub.server import mcp
-from hub.service import gate
 from hub.vocabulary import MAX_FILE_BYTES, OWNER, agent_name
 
 _LONGEST_LINE = 2 * MAX_FILE_BYTES
@@ -20,7 +21,7 @@ _DRAIN_TIMEOUT = 30
 
 
 class LocalServer:
-    def __init__(self, hub: service.Hub, stopping: threading.Event) -> None:
+    def __init__(self, hub: operations.Hub, stopping: threading.Event) -> None:
         self._hub = hub
         self._stopping = stopping
         self._key = ""
@@ -115,7 +116,7 @@ class LocalServer:
         except OSError:
             raise  # The client has left.
         except Exception as error:  # noqa: BLE001  It is logged and reported.
-            _send(connection, {"error": gate.unexpected("A request", error).dump()})
+            _send(connection, {"error": running.unexpected("A request", error).dump()})
         finally:
             with self._idle:
                 self._in_flight -= 1
@@ -136,10 +137,10 @@ class LocalServer:
             **{name: given[name] for name in ("directory", "project", "session") if given.get(name)},
         )
         if request["operation"] == "mcp":
-            return mcp.handle(
+            return dispatch.handle(
                 self._hub, caller, arguments["profile"], arguments["method"], arguments["params"]
             )
-        return service.run(self._hub, caller, request["operation"], arguments)
+        return operations.run(self._hub, caller, request["operation"], arguments)
 
 
 def _request(line: bytes) -> Json:

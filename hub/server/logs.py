@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
 from typing import Any
 
-from hub import service
-from hub.config import LogSettings
+from hub import operations
 from hub.errors import Unavailable
-from hub.service import gate
+from hub.gate import running
+from hub.home.config import LogSettings
 
 _calls = logging.getLogger("hub.calls")
 
@@ -71,8 +71,8 @@ def _thread_failed(failed: threading.ExceptHookArgs) -> None:
     logging.getLogger(__name__).error("A thread failed", exc_info=failed.exc_value)
 
 
-def follow_calls(hub: service.Hub) -> None:
-    def write(ended: gate.Ended) -> None:
+def follow_calls(hub: operations.Hub) -> None:
+    def write(ended: running.Ended) -> None:
         if hub.settings.log.calls:
             fields = {
                 "operation": ended.operation,
@@ -83,4 +83,4 @@ def follow_calls(hub: service.Hub) -> None:
             }
             _calls.info("call", extra={"fields": fields})
 
-    gate.watch(hub, write)
+    running.watch(hub, write)

@@ -6,15 +6,15 @@ import psutil
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
-from hub import __version__, service
-from hub.service import gate
-from hub.service.admin import vitals
+from hub import __version__, operations
+from hub.gate import running
+from hub.operations.admin import vitals
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
 
 class Metrics:
-    def __init__(self, hub: service.Hub) -> None:
+    def __init__(self, hub: operations.Hub) -> None:
         self._hub = hub
         self._process = psutil.Process()
         own = self._registry = CollectorRegistry()
@@ -23,7 +23,7 @@ class Metrics:
             "hub_call_duration_seconds", "How long calls took.", ["operation"], registry=own, buckets=_SECONDS
         )
         self._responses = Counter("hub_http_responses", "HTTP responses.", ["route", "status"], registry=own)
-        gate.watch(hub, self._count_call)
+        running.watch(hub, self._count_call)
 
     def count_response(self, route: str, status: int) -> None:
         self._responses.labels(route, status).inc()
@@ -39,7 +39,7 @@ class Metrics:
         yield from self._of_the_hub()
         yield from self._of_the_process()
 
-    def _count_call(self, ended: gate.Ended) -> None:
+    def _count_call(self, ended: running.Ended) -> None:
         self._calls.labels(ended.operation, ended.outcome).inc()
         self._seconds.labels(ended.operation).observe(ended.seconds)
 

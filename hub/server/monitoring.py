@@ -13,10 +13,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp
 
-from hub import service
+from hub import operations
 from hub.model import Caller
+from hub.operations.admin import vitals
 from hub.server.routes import Identity, route
-from hub.service.admin import vitals
 
 if TYPE_CHECKING:
     from hub.server.metrics import Metrics
@@ -63,7 +63,7 @@ class _Look(Generic[T]):
 class Monitor:
     """Shared by the ports."""
 
-    def __init__(self, hub: service.Hub, token: str = "") -> None:
+    def __init__(self, hub: operations.Hub, token: str = "") -> None:
         self._hub = hub
         self._was_ready = True
         self.draining = False
@@ -84,7 +84,7 @@ class Monitor:
         return self._was_ready
 
 
-def scraper(hub: service.Hub, request: Request) -> Identity | None:
+def scraper(hub: operations.Hub, request: Request) -> Identity | None:
     """Its secret is not among the tokens, so it opens no other route, and needs no database."""
     wanted = request.app.state.monitor.token
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")

@@ -7,14 +7,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp
 
-from hub import service
+from hub import operations
 from hub.errors import InvalidInput
+from hub.operations.sync import peering
 from hub.server.routes import Identity, route
-from hub.service.sync import peering
 from hub.sync import peer
 
 
-def key_holder(hub: service.Hub, request: Request) -> Identity | None:
+def key_holder(hub: operations.Hub, request: Request) -> Identity | None:
     headers = request.headers
     # The proof covers the length, which a chunked body would escape.
     if "transfer-encoding" in headers:
@@ -32,7 +32,7 @@ async def sync(request: Request) -> ASGIApp:
     }
     try:
         reply = await run_in_threadpool(
-            service.run, request.app.state.hub, request.state.caller, "sync.answer", arguments
+            operations.run, request.app.state.hub, request.state.caller, "sync.answer", arguments
         )
     except InvalidInput as error:
         return JSONResponse({"error": str(error)}, 400)

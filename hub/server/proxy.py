@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from hub import invite
-from hub.config import HttpSettings
+from hub.client import invite
 from hub.errors import InvalidInput
+from hub.home.config import HttpSettings
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from starlette.requests import Request
 from starlette.types import ASGIApp
 
-from hub import service
+from hub import operations
 from hub.model import Caller
-from hub.service.oversight import tokens
+from hub.operations.access import tokens
 from hub.vocabulary import MAX_REQUEST_BYTES
 
 
@@ -23,7 +23,7 @@ class Identity(NamedTuple):
 
 # A handler finds `request.app.state.hub` and `request.state.caller`, and returns a response.
 Handler = Callable[[Request], Awaitable[ASGIApp]]
-Identify = Callable[[service.Hub, Request], Identity | None]
+Identify = Callable[[operations.Hub, Request], Identity | None]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ ROUTES: list[Route] = []
 _NEEDS_TOKEN = "A valid token is required. The owner makes one with `hub token create AGENT`."
 
 
-def bearer(hub: service.Hub, request: Request) -> Identity | None:
+def bearer(hub: operations.Hub, request: Request) -> Identity | None:
     """The token alone says who the caller is."""
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     token = tokens.find(hub, secret.strip()) if scheme.lower() == "bearer" else None

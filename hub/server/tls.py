@@ -12,8 +12,10 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from hub import invite, paths, textfile
+from hub.client import invite
 from hub.errors import InvalidInput
+from hub.home import paths
+from hub.text import textfile
 
 # The longest that Apple's systems accept.
 _LIFE = timedelta(days=825)

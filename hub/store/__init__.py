@@ -1,26 +1,28 @@
 """Everything that is stored. Only the service calls this package."""
 
-from hub import database_url, extras
 from hub.errors import Unavailable
+from hub.home import database_url, extras
 from hub.store import binding, tables
 from hub.store.access import Access
 from hub.store.activity import Activity
 from hub.store.database import Database
-from hub.store.embedded import SqliteDatabase
 from hub.store.entries import Entries
 from hub.store.events import Events
 from hub.store.flags import Flags
 from hub.store.graph import Graph
-from hub.store.index import Index
 from hub.store.ledger import Ledger
 from hub.store.memories import Memories
 from hub.store.proposals import Proposals
+from hub.store.search.index import Index
+from hub.store.sqlite.database import SqliteDatabase
 
 
 class Store:
     def __init__(self, folder: str, url: str = "") -> None:
         """On SQLite in the folder, unless the URL names a PostgreSQL database."""
         self.database = _open(folder, url)
+        # A server's backups are the job of its operator.
+        self.backups = self.database.backups if isinstance(self.database, SqliteDatabase) else None
         self.entries = Entries(self.database)
         self.memories = Memories(self.database)
         self.index = Index(self.database)

@@ -4,9 +4,10 @@ import json
 import os
 from typing import NamedTuple
 
-from hub import database_url, paths, textfile
 from hub.errors import Unavailable
+from hub.home import database_url, paths
 from hub.model import Json
+from hub.text import textfile
 
 
 class Binding(NamedTuple):

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 
 from hub.errors import Unavailable
 from hub.model import Json
-from hub.store.backups import Backups
 from hub.store.secrets import Secrets
 
 
@@ -31,10 +30,6 @@ class Database(Protocol):
 
     @property
     def local(self) -> Transactions: ...
-
-    @property
-    def backups(self) -> Backups | None:
-        """None if backups are the job of the server's operator."""
 
     @property
     def secrets(self) -> Secrets: ...

@@ -10,7 +10,7 @@ from hub.model import Entry, Json, Memory, digest
 from hub.store import revisions
 from hub.store.lists import among
 from hub.store.tables import documents, facets, links, memories, passages, rivals
-from hub.terms import index_terms
+from hub.text.terms import index_terms
 
 # Raise this when the same entries would give other rows. The store then derives them again.
 VERSION = "1"

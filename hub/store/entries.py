@@ -13,9 +13,9 @@ from hub.model import Entry, Json, Screened, new_id, to_json
 from hub.store import derived
 from hub.store.database import Database
 from hub.store.flags import Flags
-from hub.store.highest import Highest
 from hub.store.lineage import Lineage, Lineages
 from hub.store.lists import among
+from hub.store.maximum import Maximum
 from hub.store.tables import entries, flags
 
 # Subjects in one transaction: few enough that other writers wait only a moment.
@@ -24,7 +24,7 @@ BATCH = 250
 _COLUMNS = (entries.c.id, entries.c.subject, entries.c.envelope, entries.c.body, entries.c.held)
 _OF_SUBJECTS = select(*_COLUMNS).where(among(entries.c.subject, "subjects")).order_by(entries.c.seq)
 _ADD = insert(entries)
-_LATEST = select(Highest(entries.c.seq)).where(entries.c.slot == bindparam("slot"))
+_LATEST = select(Maximum(entries.c.seq)).where(entries.c.slot == bindparam("slot"))
 _TAKEN = select(entries.c.id).where(among(entries.c.id, "ids"))
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, and_, bindparam, delete, func, insert, or_, select
 
-from hub.events import Event
 from hub.model import digest, to_json
+from hub.sessions.events import Event
 from hub.store.database import Database
 from hub.store.entries import batches
 from hub.store.tables import events, injections

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from hub import keys
+from hub.home import keys
 
 
 class Secrets(Protocol):

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from hub import bundle, paths
 from hub.errors import InvalidInput, Unavailable
+from hub.home import paths
+from hub.sync import bundle
 from hub.vocabulary import MAX_FILE_BYTES
 
 SUFFIX = ".hubsync"

@@ -11,10 +11,10 @@ import ssl
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import urlsplit
 
-from hub import bundle
-from hub.config import HttpSettings
 from hub.errors import InvalidInput, Refused, Unavailable
+from hub.home.config import HttpSettings
 from hub.model import Json, to_json
+from hub.sync import bundle
 
 PATH = "/sync"
 SCHEME = "HubSync"

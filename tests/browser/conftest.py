@@ -10,9 +10,9 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from hub.server.daemon import Options
 from hub.server.listener import HttpListener
-from tests.namespaces import Namespace
+from hub.server.options import Options
+from tests.support.namespaces import Namespace
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 # An exception in a handler, or a blocked load, must not pass unseen.

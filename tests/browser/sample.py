@@ -5,10 +5,10 @@ import random
 import time
 
 from hub import times
-from tests.machine import git, repository
-from tests.test_conflicts import meet
-from tests.test_distil import work
-from tests.test_distil_rules import reply
+from tests.operations.oversight.test_conflicts import meet
+from tests.operations.sessions.test_distil import work
+from tests.sessions.test_distil_rules import reply
+from tests.support.machine import git, repository
 
 # Name, agent, project, type, days ago, text, tags, entity.
 NOTES = """

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser import sample
 from tests.browser.driving import button, dialog, link, rows, show, toast
-from tests.secrets import aws_key
+from tests.support.secrets import aws_key
 
 pytestmark = pytest.mark.slow
 

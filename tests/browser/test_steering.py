@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser import sample
 from tests.browser.driving import button, dialog, link, rows, show, toast
-from tests.test_conflicts import corrected_twice, meet
-from tests.test_erasure import own_rule
+from tests.operations.oversight.test_conflicts import corrected_twice, meet
+from tests.operations.oversight.test_erasure import own_rule
 
 pytestmark = pytest.mark.slow
 

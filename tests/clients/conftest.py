@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients.desk import Desk
-from tests.namespaces import Namespace
+from tests.support.namespaces import Namespace
 
 
 @pytest.fixture

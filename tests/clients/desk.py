@@ -11,8 +11,8 @@ import psutil
 
 from tests.clients.drivers import ClaudeCode, Codex, Gemini
 from tests.clients.model import Model
-from tests.machine import repository
-from tests.namespaces import Host
+from tests.support.machine import repository
+from tests.support.namespaces import Host
 
 _HAND_OVER_A_LISTENER = """
 import socket

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.clients.model import Shell
-from tests.machine import until
+from tests.support.machine import until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 

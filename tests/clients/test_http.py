@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hub import catalog
+from hub.mcp import catalog
 
 pytestmark = pytest.mark.slow
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from hub import catalog
+from hub.mcp import catalog
 from tests.clients.model import Call
-from tests.machine import until
+from tests.support.machine import until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 

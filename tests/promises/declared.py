@@ -3,10 +3,12 @@
 from pydantic import BaseModel
 
 import hub.server.http  # noqa: F401  Registers the routes.
-from hub import catalog, config, service
+from hub import operations
 from hub.cli import MODULES, commands
-from hub.install import clients
+from hub.home import config
+from hub.mcp import catalog
 from hub.server.routes import ROUTES
+from hub.setup.install import clients
 from hub.vocabulary import LEVELS, OWNER
 
 
@@ -68,7 +70,7 @@ def _http():
     for route in ROUTES:
         yield from (f"route {method} {route.path}" for method in route.methods)
     # An older relay or hook on another machine calls these by name, through /call.
-    for name, operation in service.OPERATIONS.items():
+    for name, operation in operations.OPERATIONS.items():
         if operation.needs != OWNER:
             yield f"operation {name}"
             for argument, field in operation.request.model_fields.items():

@@ -5,8 +5,8 @@ import re
 import shlex
 
 from hub.cli import MODULES, commands
-from tests import secrets
-from tests.machine import free_port, git, repository
+from tests.support import secrets
+from tests.support.machine import free_port, git, repository
 
 # These speak another protocol, or need the system's service manager.
 NOT_RUN = {"mcp", "hook", "completion", "service uninstall"}

@@ -14,16 +14,17 @@ from contextlib import AbstractContextManager, contextmanager
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from hub import database_url
 from hub.errors import Unavailable
+from hub.home import database_url
 from hub.model import Json, new_id, to_json
-from hub.store import backups, binding, migrations, tables
+from hub.store import binding, migrations, tables
 from hub.store.columns import vector_text
 from hub.store.database import Outage
 from hub.store.flags import Flags
 from hub.store.postgres import erasing, settings
 from hub.store.postgres.locks import Locks
 from hub.store.postgres.server import Server, raw
+from hub.store.sqlite import backups
 
 log = logging.getLogger(__name__)
 
@@ -94,8 +95,6 @@ class _Secrets:
 
 
 class PostgresDatabase:
-    backups = None
-
     def __init__(self, folder: str, url: str) -> None:
         self._folder = folder
         self._server = Server(url)

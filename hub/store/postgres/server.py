@@ -12,8 +12,8 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from hub import database_url
 from hub.errors import Unavailable
+from hub.home import database_url
 from hub.store.database import Outage
 from hub.store.postgres import dialect
 

@@ -1,0 +1,177 @@
+"""Calls the hub from another process, starting it if need be. It imports only the standard library."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from hub import __version__, errors
+from hub.home import endpoint, paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import socket
+    import subprocess
+    from io import BufferedReader
+    from typing import Any
+
+    Json = dict[str, Any]
+
+# Long enough for a migration of a large store on a slow disk.
+START_TIMEOUT = 120
+_ATTEMPTS = 5
+# For how many seconds an older client leaves the start to the newer one that the hub stopped for.
+_HANDOVER_PATIENCE = 15
+
+
+class NotRunning(errors.Unavailable):
+    pass
+
+
+class Client:
+    """`caller` holds the fields of a `Caller`. Without an `agent`, it is the owner."""
+
+    def __init__(self, caller: Json, *, start: bool = True, timeout: float | None = None) -> None:
+        self.caller = caller
+        self.folder = paths.data_folder()
+        self._start = start
+        self._timeout = timeout
+        self._link: tuple[socket.socket, BufferedReader] | None = None
+
+    def call(self, operation: str, /, **arguments: Any) -> Json:
+        """A call that a restart cut off is sent again, so every operation must be safe to repeat."""
+        request = {
+            "version": __version__,
+            "caller": self.caller,
+            "operation": operation,
+            "arguments": arguments,
+        }
+        line = json.dumps(request).encode() + b"\n"
+        for _ in range(_ATTEMPTS):
+            connection, replies = self._link = self._link or self._connect()
+            try:
+                connection.sendall(line)
+                answer = replies.readline()
+            except TimeoutError:
+                self.close()
+                raise errors.Unavailable(
+                    "The hub did not answer in time.", "A write may still land. Check `hub status`."
+                ) from None
+            except OSError:
+                answer = b""
+            if answer.endswith(b"\n"):
+                reply = json.loads(answer)
+                if "error" in reply:
+                    raise errors.from_code(**reply["error"])
+                result: Json = reply["result"]
+                return result
+            self.close()
+        raise errors.Unavailable("The hub keeps stopping during this call.", f"See {self._log}.")
+
+    def wait_until_closed(self) -> None:
+        """After `stop`, the hub keeps this connection open until it has let go of everything."""
+        if self._link:
+            try:
+                self._link[1].read()
+            except ConnectionError:
+                pass
+            finally:
+                self.close()
+
+    def close(self) -> None:
+        if self._link:
+            for end in self._link:
+                end.close()
+            self._link = None
+
+    @property
+    def _log(self) -> str:
+        return os.path.join(self.folder, "hub.log")
+
+    def _connect(self) -> tuple[socket.socket, BufferedReader]:
+        began = time.monotonic()
+        child: subprocess.Popen[bytes] | None = None
+        spawned_at = 0.0
+        while True:
+            try:
+                connection = endpoint.connect(self.folder)
+            except OSError:
+                if not self._start:
+                    raise NotRunning(
+                        "The hub is not running.", "It starts when it is first needed."
+                    ) from None
+            else:
+                connection.settimeout(self._timeout)
+                return connection, connection.makefile("rb")
+            if child and child.returncode and child.returncode > 0:
+                raise start_failure(self.folder) or self._unexplained_failure()
+            waited = time.monotonic() - began
+            if waited > START_TIMEOUT:
+                raise errors.Unavailable("The hub holds its lock but does not answer.", f"See {self._log}.")
+            # A child that found the lock taken has left. That hub may be starting, or on its way out.
+            due = child is None or (child.returncode is not None and time.monotonic() - spawned_at > 2)
+            if due and (waited > _HANDOVER_PATIENCE or not self._is_outdated()):
+                child, spawned_at = spawn(self.folder), time.monotonic()
+            time.sleep(0.02)
+
+    def _is_outdated(self) -> bool:
+        """A hub that this client started now would only have to hand over again."""
+        successor = endpoint.read(self.folder, "successor.json").get("version", "")
+        return endpoint.is_newer(str(successor), __version__)
+
+    def _unexplained_failure(self) -> errors.HubError:
+        """On a full disk the hub can write neither its reason nor its log."""
+        import tempfile
+
+        try:
+            with tempfile.TemporaryFile(dir=self.folder) as probe:
+                probe.write(bytes(65_536))
+                probe.flush()
+        except OSError as error:
+            return errors.Unavailable(
+                f"The hub could not start, since {self.folder} cannot be written: {error.strerror}.",
+                "Free some space and try again. Nothing was lost.",
+            )
+        return errors.Unavailable("The hub could not start.", f"See {self._log}.")
+
+
+def start_failure(folder: str) -> errors.HubError | None:
+    """Why the last start failed, if it did."""
+    failure = endpoint.read(folder, "failure.json")
+    return errors.from_code(**failure) if failure else None
+
+
+def spawn(folder: str) -> subprocess.Popen[bytes]:
+    """Starts a hub that outlives this process. It leaves at once if another has the folder."""
+    import subprocess
+    import threading
+
+    paths.make_private_folder(folder)
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    # The hub has no use for the passphrase, and would keep it in its environment for days.
+    environment = {name: value for name, value in os.environ.items() if name != "HUB_PASSPHRASE"}
+    try:
+        with open(
+            os.path.join(folder, "hub.log"), "ab", opener=lambda name, how: os.open(name, how, 0o600)
+        ) as log:
+            child = subprocess.Popen(
+                # Without -P, a `hub.py` in the working folder would be run instead.
+                [sys.executable, "-P", "-m", "hub.server"],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd=os.path.abspath(os.sep),
+                env={**environment, "HUB_HOME": folder},
+                start_new_session=True,
+                creationflags=flags,
+            )
+    except OSError as error:
+        raise errors.Unavailable(
+            f"Cannot start the hub: {error}.", f"Check that {folder} is writable and that its disk has space."
+        ) from error
+    threading.Thread(target=child.wait, daemon=True).start()
+    return child

@@ -1,0 +1,152 @@
+"""The one way in. Every caller's every request is permitted, scrubbed, validated and logged here."""
+
+import contextlib
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, get_type_hints
+from weakref import WeakKeyDictionary
+
+from hub.errors import HubError, InvalidInput, Refused, Unavailable
+from hub.gate import fields
+from hub.gate.call import Call
+from hub.gate.hub import Hub
+from hub.model import Caller, Json
+from hub.store.activity import Event
+from hub.vocabulary import OWNER
+
+log = logging.getLogger(__name__)
+
+# What an operation needs: a level somewhere, or being the owner. `Call` then checks each memory's scope.
+ANYONE, READ, WRITE = "none", "read-only", "propose"
+
+Handler = Callable[[Call, Any], Json]
+
+
+@dataclass(frozen=True)
+class Operation:
+    handler: Handler
+    request: type[fields.Request]
+    needs: str
+    # Arguments that are never stored as given, such as a query or a passphrase.
+    verbatim: tuple[str, ...]
+
+
+class Ended(NamedTuple):
+    """All that logs and metrics learn of a call. It holds no argument and no reply."""
+
+    caller: Caller
+    operation: str
+    # `ok`, or an error's code.
+    outcome: str
+    seconds: float
+
+
+OPERATIONS: dict[str, Operation] = {}
+_settlers: list[Callable[[Hub], None]] = []
+_watchers: WeakKeyDictionary[Hub, list[Callable[[Ended], None]]] = WeakKeyDictionary()
+
+
+def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable[[Handler], Handler]:
+    """Registers a function of a `Call` and a `request`, whose annotation says how arguments are parsed."""
+
+    def register(handler: Handler) -> Handler:
+        OPERATIONS[name] = Operation(handler, get_type_hints(handler)["request"], needs, verbatim)
+        return handler
+
+    return register
+
+
+def keep_settled(settle: Callable[[Hub], None]) -> Callable[[Hub], None]:
+    """Registers what must be up to date before anything is read."""
+    _settlers.append(settle)
+    return settle
+
+
+def watch(hub: Hub, watcher: Callable[[Ended], None]) -> None:
+    _watchers.setdefault(hub, []).append(watcher)
+
+
+def run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
+    """Raises only `HubError`."""
+    began, outcome = time.perf_counter(), "ok"
+    try:
+        return _run(hub, caller, name, arguments)
+    except HubError as error:
+        outcome = error.code
+        # A message may repeat a name that the caller sent.
+        error = type(error)(hub.scrubber.scrub(error.message).text, hub.scrubber.scrub(error.hint).text)
+        if isinstance(error, Refused):
+            _record(hub, caller, "refused", name, reason=error.message)
+        raise error from None
+    except Exception as error:
+        outcome = HubError.code
+        raise unexpected(name, error) from error
+    finally:
+        for watcher in _watchers.get(hub, ()):
+            watcher(
+                Ended(caller, name if name in OPERATIONS else "unknown", outcome, time.perf_counter() - began)
+            )
+
+
+def unexpected(what: str, error: Exception) -> HubError:
+    """Logs a fault of the hub's own, and gives what to tell the caller."""
+    log.error("%s failed", what, exc_info=error)
+    return HubError(
+        f"The hub failed unexpectedly ({type(error).__name__}).",
+        "The details are in its log: by default, hub.log in the data folder.",
+    )
+
+
+def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
+    if name not in OPERATIONS:
+        raise InvalidInput(
+            "This hub has no such operation.", "Run `hub stop`, so that the installed version starts."
+        )
+    wanted = OPERATIONS[name]
+    hub.reload()
+    if (
+        not caller.is_owner
+        and hub.scrubber.scrub(caller.agent).findings
+        and not hub.is_ruled("agent", caller.agent)
+    ):
+        raise InvalidInput(
+            "The agent name looks like a secret, or matches a scrub rule.", "Give the agent another name."
+        )
+    with contextlib.suppress(Unavailable):
+        hub.saw(caller)
+    call = Call(hub, caller, name)
+    if wanted.needs == OWNER:
+        call.require_owner()
+    else:
+        call.require(call.rights.best(), wanted.needs)
+    _settle(call)
+    reply = wanted.handler(call, call.parse(wanted.request, arguments, wanted.verbatim))
+    if caller.is_owner and call.wrote:
+        # What an erasure took can be told only by the hub that saw it before.
+        _settle(call)
+    if call.shown or (wanted.needs == READ and not call.wrote):
+        _record(hub, caller, "read", name, ids=" ".join(list(call.shown)[:100]))
+    for action, reason in call.events:
+        _record(hub, caller, action, name, reason=reason)
+    return {**reply, **call.remarks()}
+
+
+def _settle(call: Call) -> None:
+    """A failure stops agents. It does not stop the owner, who may read all and has to mend it."""
+    for settle in _settlers:
+        try:
+            settle(call.hub)
+        except Exception as error:
+            if not call.caller.is_owner:
+                raise
+            log.warning("Derived memories could not be brought up to date (%s)", type(error).__name__)
+
+
+def _record(hub: Hub, caller: Caller, action: str, name: str, ids: str = "", reason: str = "") -> None:
+    try:
+        hub.store.activity.add(Event(time.time(), caller.agent, caller.channel, action, name, ids, reason))
+    except Unavailable as error:
+        # A full disk must not stop reads, nor turn a committed write into an error.
+        log.warning("The activity log missed an event: %s", error)

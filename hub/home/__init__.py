@@ -1,0 +1,1 @@
+"""The data folder and this install: paths, settings, keys, and how clients find the hub."""

@@ -1,0 +1,187 @@
+"""Settings, from `config.toml` in the data folder and from the environment."""
+
+import json
+import os
+import socket
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+
+from hub.errors import InvalidInput
+from hub.home import paths
+from hub.text import textfile
+
+Level = Literal["none", "read-only", "propose", "read-write"]
+FILE = "config.toml"
+
+
+class Section(BaseModel):
+    # A misspelt setting must not leave a weaker default in force unnoticed.
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class PermissionSettings(Section):
+    local: Level = Field(default="read-write", description="The level of a local agent that no rule covers.")
+    token: Level = Field(default="read-only", description="The level of a token holder that no rule covers.")
+
+
+class HttpSettings(Section):
+    port: int = Field(default=7391, ge=0, le=65535, description="The HTTP port. `HUB_PORT` overrides it.")
+    lan: bool = Field(default=False, description="Also serve other machines, over TLS.")
+    lan_port: int = Field(default=7392, ge=0, le=65535, description="The port for other machines.")
+    address: str = Field(default="0.0.0.0", description="The address on which `lan_port` listens.")
+    names: tuple[Annotated[str, Field(pattern=r"^[A-Za-z0-9:][A-Za-z0-9.:-]{0,252}$")], ...] = Field(
+        default=(), description="Host names or addresses by which other machines reach this one."
+    )
+    cert: str = Field(default="", description="Your own certificate chain, as a PEM file.")
+    key: str = Field(default="", description="Its private key, unless `cert` holds it too.")
+    plain_http: bool = Field(default=False, description="Serve other machines without TLS.")
+    requests_per_minute: int = Field(default=6000, ge=1, description="The rate limit of each token.")
+    max_connections: int = Field(default=500, ge=2, description="The most open connections on each port.")
+    public_url: str = Field(default="", description="Where clients reach the TLS proxy before `lan_port`.")
+    proxies: tuple[str, ...] = Field(default=(), description="The addresses or networks that it calls from.")
+    drain_seconds: float = Field(
+        default=5, ge=0, le=30, description="Behind a proxy, how long a hub that is stopping goes on serving."
+    )
+
+
+class LogSettings(Section):
+    format: Literal["text", "json"] = Field(default="text", description="`json` is one object on each line.")
+    to: Literal["file", "stderr"] = Field(default="file", description="`file` is hub.log in the data folder.")
+    calls: bool = Field(default=False, description="Also write a line for each call.")
+
+
+class SearchSettings(Section):
+    model: str = Field(
+        default="Xenova/all-MiniLM-L6-v2", description="The embedding model: a name, a folder or `none`."
+    )
+    reranker: str = Field(
+        default="none", description="A cross-encoder that reorders the best hits: a name, a folder or `none`."
+    )
+
+
+class ScrubSettings(Section):
+    preset: Literal["default", "strict"] = Field(
+        default="default", description="`strict` also removes IP addresses."
+    )
+    actions: dict[str, Literal["redact", "refuse", "allow"]] = Field(
+        default={}, description="What to do for each kind."
+    )
+    allow: tuple[str, ...] = Field(default=(), description="Text that is never removed.")
+
+
+class CaptureSettings(Section):
+    enabled: bool = Field(default=True, description="Whether hooks keep any events.")
+    exclude: tuple[str, ...] = Field(
+        default=(), description="Projects, by name or folder, in which hooks keep no events."
+    )
+    days: int = Field(default=14, ge=1, le=3650, description="How long an event is kept.")
+    max_events: int = Field(default=20_000, ge=1, description="Past this many, the oldest events go.")
+    inject: bool = Field(default=True, description="Whether hooks add memories to an agent's context.")
+
+
+class SyncSettings(Section):
+    automatic: bool = Field(default=True, description="Sync by itself. Otherwise only `hub sync now` does.")
+    keep_out: tuple[str, ...] = Field(default=(), description="Projects that this machine never publishes.")
+
+
+class DistilSettings(Section):
+    llm: Literal["none", "anthropic", "ollama", "openai"] = Field(
+        default="none",
+        description="The LLM that reads captured events, besides the rules. They are sent to it.",
+    )
+    model: str = Field(default="", validate_default=True, description="Its model. Required with `llm`.")
+    url: str = Field(
+        default="", pattern=r"^$|^https?://[^\s/@]+(/\S*)?$", description="Its address, if not the usual one."
+    )
+    key_env: str = Field(default="", description="The environment variable that holds its API key.")
+    key_file: str = Field(default="", description="A file that holds its API key.")
+    daily_calls: int = Field(default=50, ge=0, description="The most calls in a day (UTC), failed ones too.")
+    timeout: float = Field(default=60, gt=0, le=600, description="The seconds to wait for an answer.")
+
+    @field_validator("model")
+    @classmethod
+    def _require_model(cls, model: str, info: ValidationInfo) -> str:
+        if not model and info.data.get("llm", "none") != "none":
+            raise ValueError("`llm` needs the name of a model")
+        return model
+
+
+class BackupSettings(Section):
+    automatic: bool = Field(default=True, description="Make a backup each day on which something changed.")
+    keep: int = Field(default=7, ge=1, le=1000, description="How many backups to keep.")
+
+
+class Settings(Section):
+    device: str = Field(
+        default_factory=lambda: socket.gethostname().split(".")[0],
+        max_length=64,
+        description="This machine's label in attribution. The default is its host name.",
+    )
+    permissions: PermissionSettings = PermissionSettings()
+    http: HttpSettings = HttpSettings()
+    log: LogSettings = LogSettings()
+    search: SearchSettings = SearchSettings()
+    scrub: ScrubSettings = ScrubSettings()
+    backup: BackupSettings = BackupSettings()
+    distil: DistilSettings = DistilSettings()
+    sync: SyncSettings = SyncSettings()
+    capture: CaptureSettings = CaptureSettings()
+
+
+def load(folder: str) -> Settings:
+    path = os.path.join(folder, FILE)
+    try:
+        return Settings.model_validate(textfile.read_toml(path) if os.path.exists(path) else {})
+    except ValidationError as error:
+        first = error.errors()[0]
+        problem = "is not a setting" if first["type"] == "extra_forbidden" else f"is wrong: {first['msg']}"
+        name = ".".join(map(str, first["loc"]))
+        raise InvalidInput(f"In {path}, `{name}` {problem}.", "Correct it or remove it.") from None
+
+
+def check_change(folder: str, section: str, values: Mapping[str, object]) -> bool:
+    """Whether the file must be written. A read-only one, as in a container, must hold the values already."""
+    path = os.path.join(folder, FILE)
+    if not os.path.exists(path) or os.access(path, os.W_OK):
+        return True
+    held = load(folder).model_dump(mode="json")[section]
+    if edits := [
+        f"`{name} = {json.dumps(value, ensure_ascii=False)}`"
+        for name, value in values.items()
+        if value != held[name]
+    ]:
+        raise InvalidInput(
+            f"{path} is read-only, so nothing was changed.",
+            f"Set {' and '.join(edits)} under [{section}] where it is kept, then run this again.",
+        )
+    return False
+
+
+def change(folder: str, section: str, values: Mapping[str, object]) -> None:
+    """Sets values in the file, and keeps its comments and all else."""
+    import tomlkit
+
+    if not check_change(folder, section, values):
+        return
+    path = os.path.realpath(os.path.join(folder, FILE))
+    document = tomlkit.parse(textfile.read_text(path) if os.path.exists(path) else "")
+    document.setdefault(section, tomlkit.table()).update(values)
+    paths.write_atomically(path, tomlkit.dumps(document).encode())
+
+
+def metrics_token() -> str:
+    given = os.environ.get("HUB_METRICS_TOKEN", "").strip()
+    if given and not (len(given) >= 32 and given.isascii() and given.isprintable()):
+        raise InvalidInput(
+            "HUB_METRICS_TOKEN is not 32 or more ASCII characters.", "Make one with `openssl rand -hex 24`."
+        )
+    return given
+
+
+def http_port(settings: Settings) -> int:
+    given = os.environ.get("HUB_PORT", "").strip()
+    if given and not (given.isdecimal() and int(given) <= 65535):
+        raise InvalidInput("HUB_PORT is not a port.", "Set it to a number from 1 to 65535.")
+    return int(given) if given else settings.http.port

@@ -1,0 +1,44 @@
+"""Where things are on disk. Thin clients import this, so it stays with `os.path`, which is already loaded."""
+
+import os
+
+from hub.errors import Unavailable
+
+
+def data_folder() -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get("HUB_HOME") or "~/.memory-hub"))
+
+
+def shipped(name: str) -> str:
+    """A data folder of the project: inside the package in a wheel, beside it in a checkout."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    inside = os.path.join(package, name)
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
+
+
+def make_private_folder(path: str) -> None:
+    try:
+        os.makedirs(path, mode=0o700, exist_ok=True)
+        status = os.stat(path)
+        if os.name == "posix" and status.st_mode & 0o077:
+            os.chmod(path, 0o700)
+    except OSError as error:
+        raise Unavailable(
+            f"Cannot use the folder {path}: {error.strerror}.", "Set HUB_HOME to a folder of your own."
+        ) from error
+    if not os.access(path, os.W_OK):
+        raise Unavailable(f"The folder {path} is read-only.", "Make it writable. Nothing was changed.")
+
+
+def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Readers see the old file or the whole new one, even after a crash."""
+    partial = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(partial, path)
+    finally:
+        if os.path.exists(partial):
+            os.unlink(partial)

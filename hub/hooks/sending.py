@@ -1,0 +1,126 @@
+"""Takes a report to the hub within a deadline, or else leaves it in the spool."""
+
+from __future__ import annotations
+
+import threading
+import time
+
+from hub import client, errors
+from hub.client import remote
+from hub.hooks.payloads import Report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+
+# Seconds. Giving up on a capture costs nothing, since it is spooled.
+_CAPTURE, _ANSWER = 0.7, 2.0
+_COLD_ANSWER, _COLD_BRIEFING = 3.0, 7.0
+_REMOTE_EXTRA = 0.8
+_SPOOLING = 2.0
+
+
+class Sender:
+    def __init__(self, folder: str, report: Report) -> None:
+        self._folder = folder
+        self._report = report
+        self._is_remote = remote.is_connected(folder)
+        self._began = time.monotonic()
+        self._patience = (_ANSWER if report.wants_answer else _CAPTURE) + _REMOTE_EXTRA * self._is_remote
+        self._unsent = [report.arguments]
+        self._context = ""
+        self._is_down = False
+
+    def make(self) -> str:
+        """The text to inject, if any."""
+        # In a thread, because a keyring, a name look-up or a suspended hub can each hang in their own way.
+        sender = threading.Thread(target=self._send, daemon=True)
+        sender.start()
+        while sender.is_alive() and self._time_left() > 0:
+            sender.join(self._time_left())
+        if self._unsent:
+            keeper = threading.Thread(target=self._keep, args=(list(self._unsent),), daemon=True)
+            keeper.start()
+            keeper.join(_SPOOLING)
+            if keeper.is_alive():
+                from hub.sessions import spool
+
+                spool.note_loss(self._folder, "the disk was too slow")
+        return self._context
+
+    def _time_left(self) -> float:
+        return self._began + self._patience - time.monotonic()
+
+    def _send(self) -> None:
+        report = self._report
+        if report.arguments["kind"] == "shell" and "commit" in report.arguments["command"]:
+            from hub.hooks import commits
+
+            self._unsent += commits.made_by(report.arguments, report.directory)
+        try:
+            if self._is_remote:
+                self._to_remote()
+            else:
+                self._to_local()
+        except errors.HubError:
+            pass  # What is unsent is spooled.
+
+    def _flush(self, hub: client.Client | remote.Remote) -> None:
+        while self._unsent:
+            wait = self._patience if self._report.wants_answer else 0
+            self._context += hub.call("hook", **self._unsent[0], wait=wait)["context"]
+            del self._unsent[0]
+
+    def _caller(self) -> Json:
+        report = self._report
+        return {
+            "agent": report.agent,
+            "channel": "hook",
+            "directory": report.directory,
+            "session": report.session,
+        }
+
+    def _to_local(self) -> None:
+        try:
+            self._flush(client.Client(self._caller(), start=False))
+        except client.NotRunning:
+            if not self._report.wants_answer:
+                self._is_down = True
+                return
+            self._patience = _COLD_BRIEFING if self._report.arguments["kind"] == "start" else _COLD_ANSWER
+            self._flush(client.Client(self._caller()))
+
+    def _to_remote(self) -> None:
+        report = self._report
+        self._unsent = [remote.with_relative_files(one, report.directory) for one in self._unsent]
+        hub = remote.Remote(report.agent, self._caller(), patience=0)
+        # A stop starts the distiller, which should see the whole session.
+        if not report.wants_answer:
+            self._forward_spool()
+        self._flush(hub)
+
+    def _forward_spool(self) -> None:
+        """No hub runs on a connected machine, so its hooks pass on what waits."""
+        from hub.sessions import spool
+
+        lines: dict[str, remote.Remote] = {}
+
+        def forward(caller: Json, arguments: Json) -> None:
+            agent = caller["agent"]
+            line = lines[agent] = lines.get(agent) or remote.Remote(agent, patience=0)
+            line.caller = caller
+            line.call("hook", **remote.with_relative_files(arguments, caller["directory"]))
+
+        spool.drain(self._folder, forward, self._time_left() / 2)
+
+    def _keep(self, unsent: list[Json]) -> None:
+        from hub.sessions import spool
+
+        spool.put(self._folder, self._caller(), unsent)
+        if self._is_down:
+            try:  # noqa: SIM105
+                client.spawn(self._folder)
+            except errors.HubError:
+                pass  # `hub doctor` tries too, and says why it fails.

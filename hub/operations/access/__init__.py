@@ -1,0 +1,1 @@
+"""Who may do what: rules, tokens and the owner's sign-ins."""

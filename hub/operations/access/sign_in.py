@@ -1,0 +1,100 @@
+"""The owner's way into the dashboard: one-time links, and the sign-ins that they become."""
+
+import hashlib
+import hmac
+import json
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from hub import times
+from hub.errors import Unavailable
+from hub.gate import fields
+from hub.gate.call import Call
+from hub.gate.hub import Hub
+from hub.gate.running import operation
+from hub.model import Json, to_json
+from hub.vocabulary import OWNER
+
+ENTRANCE = "/ui/enter"
+LINK_SECONDS = 300
+SIGN_IN_SECONDS = 7 * times.DAY
+_MOST = 100
+_FLAG = "dashboard.passes"
+
+
+class SignIn(NamedTuple):
+    """A browser sends a loopback cookie to every port, so the key is needed too. Only its origin has that."""
+
+    cookie: str
+    key: str
+
+
+@operation("ui.link", OWNER)
+def link(call: Call, request: fields.Request) -> Json:
+    server = call.hub.describe_server()
+    if not server.get("url"):
+        raise Unavailable("The dashboard needs the hub's HTTP port.", " ".join(server.get("notes", ())))
+    code, ends = secrets.token_urlsafe(32), call.now + LINK_SECONDS
+    with _changing(call.hub) as passes:
+        passes[_hash("link", code)] = {"from": call.now, "until": ends}
+    call.events.append(("granted", "a link to the dashboard"))
+    return {"url": f"{server['url']}{ENTRANCE}?code={code}", "expires_at": times.iso(ends)}
+
+
+@operation("ui.sign_out", OWNER)
+def sign_out_everywhere(call: Call, request: fields.Request) -> Json:
+    with _changing(call.hub) as passes:
+        count = sum("key" in one for one in passes.values())
+        passes.clear()
+    call.events.append(("revoked", "every sign-in to the dashboard"))
+    return {"status": "signed out", "count": count}
+
+
+def redeem(hub: Hub, code: str) -> SignIn | None:
+    # A stranger's guess must not cost a write.
+    if _hash("link", code) not in _valid(hub):
+        return None
+    made, now = SignIn(secrets.token_urlsafe(32), secrets.token_urlsafe(32)), time.time()
+    with _changing(hub) as passes:
+        if passes.pop(_hash("link", code), None) is None:
+            return None
+        lasting = {"from": now, "until": now + SIGN_IN_SECONDS}
+        passes[_hash("cookie", made.cookie)] = {**lasting, "key": _hash("key", made.key)}
+    return made
+
+
+def knows(hub: Hub, cookie: str) -> bool:
+    """Enough for the empty page, and for nothing that holds data."""
+    return _hash("cookie", cookie) in _valid(hub)
+
+
+def admits(hub: Hub, shown: SignIn) -> bool:
+    found = _valid(hub).get(_hash("cookie", shown.cookie))
+    return found is not None and hmac.compare_digest(found["key"], _hash("key", shown.key))
+
+
+def end(hub: Hub, cookie: str) -> None:
+    with _changing(hub) as passes:
+        passes.pop(_hash("cookie", cookie), None)
+
+
+def _valid(hub: Hub) -> dict[str, Json]:
+    """A clock that is set far back must not lengthen a pass."""
+    now, kept = time.time(), json.loads(hub.store.local_flags.get(_FLAG) or "{}")
+    return {name: one for name, one in kept.items() if one["from"] - LINK_SECONDS <= now < one["until"]}
+
+
+@contextmanager
+def _changing(hub: Hub) -> Iterator[dict[str, Json]]:
+    with hub.store.database.lock(_FLAG):
+        passes = _valid(hub)
+        yield passes
+        newest = sorted(passes.items(), key=lambda item: item[1]["from"])[-_MOST:]
+        hub.store.local_flags.set(_FLAG, to_json(dict(newest)))
+
+
+def _hash(kind: str, secret: str) -> str:
+    return hashlib.sha256(f"{kind} {secret}".encode(errors="replace")).hexdigest()

@@ -1,0 +1,1 @@
+"""Keeping a hub healthy: status, checks and projects."""

@@ -1,0 +1,1 @@
+"""What several groups of operations share."""

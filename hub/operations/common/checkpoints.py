@@ -1,0 +1,167 @@
+"""Handoffs between sessions. A saved one is a memory. A draft is made from events when it is read."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from hub import times
+from hub.errors import InvalidInput
+from hub.gate import fields, views
+from hub.gate.call import Call
+from hub.gate.running import READ, operation
+from hub.model import Content, Json, Memory
+from hub.operations.common.provenance import Provenance
+from hub.projects import GLOBAL_SCOPE, Project
+from hub.sessions import events
+from hub.sessions.events import Event
+
+TYPE = "checkpoint"
+LISTS = ("done", "next", "blockers", "files")
+_SESSIONS_TRIED = 5
+_RETRY = 60
+_CLOCK_SKEW = 3600
+_LONGEST_LINE = 400
+_STILL_TO_DO = re.compile(
+    r"(?im)(?:^|(?<=[.!] ))\W{0,6}(?:next(?: steps?)?|to ?do|remaining|still to do)\W{0,2}[:,]"
+)
+
+Steps = Annotated[tuple[Annotated[str, fields.text(2000)], ...], Field(max_length=50), fields.JSON_LIST]
+
+
+class Handoff(fields.Request):
+    goal: Annotated[str, fields.text(2000)]
+    done: Steps = ()
+    next: Steps = ()
+    blockers: Steps = ()
+    files: fields.Files = ()
+
+
+class Wanted(fields.Request):
+    project: fields.Location | None = None
+
+
+def checked(content: str, data: Json, files: Sequence[str]) -> Json:
+    """The `data` and `files` of a memory that is written as a checkpoint."""
+    if data.keys() - Handoff.model_fields.keys():
+        raise InvalidInput("A checkpoint's `data` takes only goal, done, next, blockers and files.")
+    handoff = fields.parse(Handoff, {**data, "goal": data.get("goal") or content})
+    return {"data": handoff.model_dump(mode="json", exclude={"files"}), "files": (*files, *handoff.files)}
+
+
+@operation("checkpoint", READ)
+def checkpoint(call: Call, request: Wanted) -> Json:
+    project = call.projects.to_read(request.project).project or GLOBAL_SCOPE
+    return {"checkpoints": latest(call, project), "scope": views.scope_name(project)}
+
+
+def last_saved(call: Call, project: Project) -> Memory | None:
+    """One that a fast clock dated ahead must not hide all those that are saved after it."""
+    for until in (call.now + _CLOCK_SKEW, None):
+        saved = call.visible(projects=project.keys, types=(TYPE,), until=until)
+        if found := call.store.memories.page(saved, limit=1):
+            return found[0]
+    return None
+
+
+def retried(call: Call, body: Content, project: Project) -> Memory | None:
+    last = last_saved(call, project)
+    is_fresh = last and last.creator == call.caller.agent and call.now - last.created_at < _RETRY
+    same = ("content", "detail", "data", "files", "domain", "private")
+    return (
+        last
+        if last and is_fresh and all(getattr(last.body, one) == getattr(body, one) for one in same)
+        else None
+    )
+
+
+def latest(call: Call, project: Project) -> list[Json]:
+    """The last saved checkpoint, and then a draft of any later work that left none."""
+    saved = last_saved(call, project)
+    found = [_view(call.show([saved])[0])] if saved else []
+    workers = call.store.events.workers(project.keys, _SESSIONS_TRIED) if project.key else []
+    provenance = Provenance(call.hub)
+    sessions = (provenance.readable(call, project, worker) for worker in workers)
+    session = next((one for one in sessions if any(map(_is_work, one))), None)
+    if session and not (saved and _covers(saved, session)):
+        found.append(call.mask(_draft(session)))
+    return found
+
+
+def _is_work(event: Event) -> bool:
+    return event.kind == "shell" or bool(event.files)
+
+
+def _covers(saved: Memory, session: Sequence[Event]) -> bool:
+    """It was saved after the session's work, or by its agent in the turn that did the last of it."""
+    worked = max((one.at for one in session if _is_work(one)), default=0)
+    asked = max((one.at for one in session if one.kind == "prompt" and one.at <= worked), default=worked)
+    return saved.created_at >= (asked if saved.creator == session[0].agent else worked)
+
+
+def _view(memory: Json) -> Json:
+    # A correction or an import may have left any shape in `data`.
+    data = {**memory.get("data", {}), "files": memory.get("files", [])}
+    lists = {name: data.get(name) or [] for name in LISTS}
+    goal = str(data.get("goal") or memory["content"])
+    return {
+        "id": memory["id"],
+        "drafted": False,
+        "at": memory["created_at"],
+        **{name: memory.get(name, "") for name in ("agent", "session", "branch")},
+        "goal": goal,
+        "notes": [text for text in (memory["content"], memory.get("detail")) if text and text != goal],
+        **{name: list(map(str, one)) if isinstance(one, list) else [str(one)] for name, one in lists.items()},
+    }
+
+
+def _draft(session: Sequence[Event]) -> Json:
+    prompts = [one for one in session if one.kind == "prompt"]
+    replies = [one for one in session if one.kind == "reply"]
+    # "Hi" and "go on" are no goals.
+    requests = [one for one in prompts if len(one.text) >= 15] or prompts
+    said, *to_do = _STILL_TO_DO.split(replies[-1].text, 1) if replies else [""]
+    is_cut_off = bool(prompts) and not (replies and replies[-1].at >= prompts[-1].at)
+    last_runs = {one.command: one for one in session if one.kind == "shell"}
+    # An error that an earlier turn left behind has usually been worked around.
+    since = prompts[-1].at if prompts else 0
+    failing = [one for one in last_runs.values() if one.failed and one.at >= since]
+    lists = {
+        "notes": [f"Last request: {one.text}" for one in requests[1:][-1:]],
+        "done": [
+            f"Committed {one.commit[:7]}: {one.text.splitlines()[0]}"
+            for one in session
+            if one.kind == "commit"
+        ][-5:]
+        + ([f"Last reply: {said}"] if said.strip() else []),
+        "next": [*to_do, *(["The last request was not answered."] if is_cut_off else [])],
+        "blockers": [
+            f"`{one.command[:150]}` failed: {events.error_line(one.output)}" for one in failing[-3:]
+        ],
+        "files": list(dict.fromkeys(file for one in reversed(session) for file in one.files))[:20],
+    }
+    last = session[-1]
+    return {
+        "id": last.id,
+        "drafted": True,
+        "at": times.iso(last.at),
+        "agent": last.agent,
+        "session": last.session,
+        "branch": last.branch,
+        "goal": _line(requests[0].text) if requests else "Not recorded",
+        **{name: [_line(item) for item in items if item.strip()] for name, items in lists.items()},
+    }
+
+
+def _line(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE].rpartition(" ")[0] + " …"
+
+
+def shortened(view: Json) -> Json | None:
+    """With one item fewer, or None if only the goal is left. What is still to do goes last."""
+    name = next((name for name in ("files", "done", "notes", "blockers", "next") if view[name]), None)
+    if name is None:
+        return None
+    return {**view, name: view[name][:-1], "left_out": view.get("left_out", 0) + 1}

@@ -1,0 +1,144 @@
+"""Changing a memory. Each change is a new entry, so the old state stays in its history."""
+
+from typing import Annotated
+
+from hub import history, times
+from hub.errors import InvalidInput, Refused
+from hub.gate import fields
+from hub.gate.call import Call
+from hub.gate.running import WRITE, operation
+from hub.model import Content, Json, Memory, Pin, Screened, State, Validity
+from hub.operations.common import anchors
+from hub.vocabulary import SHORT_ID
+
+DEFAULT_LIFETIMES = {
+    "checkpoint": 30 * times.DAY,
+    "error_pattern": 90 * times.DAY,
+    "research": 60 * times.DAY,
+    "outcome": 30 * times.DAY,
+}
+_CLEARED: Json = {"detail": "", "entity": "", "tags": (), "files": (), "data": {}, "ttl": None}
+
+
+class Correction(fields.Request):
+    id: fields.Id
+    content: fields.Text | None = None
+    detail: fields.Detail | None = None
+    type: fields.Type | None = None
+    project: fields.Location | None = None
+    domain: fields.Domain | None = None
+    private: bool | None = None
+    tags: fields.Tags | None = None
+    entity: fields.Label | None = None
+    data: fields.Data | None = None
+    files: fields.Files | None = None
+    ttl: fields.Span | None = None
+    # Models send "" for what they mean to leave alone, so emptying a field is asked for by name.
+    clear: Annotated[tuple[Annotated[str, fields.choice(tuple(_CLEARED))], ...], fields.LIST] = ()
+
+
+class Chosen(fields.Request):
+    ids: fields.Ids
+    reason: fields.Note = ""
+
+
+@operation("correct", WRITE)
+def correct(call: Call, request: Correction) -> Json:
+    memory = call.editable(request.id)
+    if memory.forgotten:
+        raise InvalidInput("That memory is forgotten.", "Restore it first, or save a new one.")
+    changes = request.model_dump(exclude_unset=True, exclude={"id", "ttl", "clear"})
+    changes |= {"expires_at" if name == "ttl" else name: _CLEARED[name] for name in request.clear}
+    if not changes and request.ttl is None:
+        raise InvalidInput("`content` is required.", "Give the corrected text, or another field to change.")
+    old = memory.body
+    is_theirs = call.caller.is_owner or memory.creator == call.caller.agent
+    if changes.get("private", old.private) != old.private and not is_theirs:
+        raise Refused("Only its author or the owner may change whether a memory is `private`.")
+    project = (
+        call.projects.to_write(request.project) if request.project else call.projects.known.get(old.project)
+    )
+    call.permit(project, request.domain or old.domain)
+    changes["project"] = old.project if old.project in project.keys else project.key
+    if request.ttl:
+        changes["expires_at"] = times.iso(call.now + request.ttl)
+    elif old.type in DEFAULT_LIFETIMES and request.type and request.type not in DEFAULT_LIFETIMES:
+        changes["expires_at"] = None
+    here = call.projects.within(project)
+    if request.files is not None:
+        changes["files"] = tuple(call.projects.relative(here, file) for file in request.files)
+    # Giving the default type settles a memory that had none.
+    typed = "type" in changes and "type" not in old.model_fields_set
+    changes = {
+        name: value
+        for name, value in changes.items()
+        if value != getattr(old, name) or (name == "type" and typed)
+    }
+    if not changes and len(memory.revisions) == 1:
+        return {"id": memory.id, "status": "unchanged"}
+    if changes.keys() & {"content", "detail"}:
+        changes["origin_agent"] = ""
+    if changes.keys() & {"content", "detail", "files"}:
+        # It is now about the code as it is today.
+        changes |= call.projects.revision_of(here)
+        changes["anchors"] = anchors.fingerprints(call, here, changes.get("files", old.files))
+    entry = call.revise(memory, "content", old.model_copy(update=changes))
+    return {"id": memory.id, "status": call.commit([entry], "corrected")}
+
+
+@operation("forget", WRITE)
+def forget(call: Call, request: Chosen) -> Json:
+    chosen = [call.editable(id) for id in request.ids]
+    changing = {memory.id: memory for memory in chosen if not memory.forgotten or memory.edited_unseen}
+    entries = [state_entry(call, one, forgotten=True, reason=request.reason) for one in changing.values()]
+    return outcome(call, chosen, entries, "forgotten")
+
+
+@operation("restore", WRITE)
+def restore(call: Call, request: Chosen) -> Json:
+    """Undoes whatever hides a memory: being forgotten, superseded, archived or expired."""
+    chosen = [call.editable(id) for id in request.ids]
+    entries = []
+    for memory in {memory.id: memory for memory in chosen}.values():
+        if memory.forgotten:
+            entries.append(state_entry(call, memory, forgotten=False, reason=request.reason))
+        if memory.superseded_by:
+            entries.append(call.revise(memory, "validity", Validity()))
+        if memory.permanence == "archived":
+            entries.append(call.revise(memory, "pin", Pin(permanence="active")))
+        ends = {name: getattr(memory.body, name) for name in ("expires_at", "valid_to")}
+        if passed := [name for name, end in ends.items() if end and times.epoch(end) <= call.now]:
+            entries.append(
+                call.revise(memory, "content", memory.body.model_copy(update=dict.fromkeys(passed)))
+            )
+    return outcome(call, chosen, entries, "restored")
+
+
+def require_reach(call: Call, old: Memory, new: Content) -> None:
+    """An agent must not take a statement from readers who will not see the one that replaces it."""
+    elsewhere = new.project and old.body.project not in call.projects.known.get(new.project).keys
+    if not call.caller.is_owner and (elsewhere or (new.private and not old.body.private)):
+        raise InvalidInput(
+            f"{old.id[:SHORT_ID]} has readers who would not see what supersedes it.",
+            "Nothing was changed. Keep both, or save the new one with the same project and privacy.",
+        )
+
+
+def supersede_entry(call: Call, memory: Memory, successor: str, at: float) -> Screened:
+    return call.revise(memory, "validity", Validity(superseded_by=successor, valid_to=times.iso(at)))
+
+
+def state_entry(call: Call, memory: Memory, *, forgotten: bool, reason: str = "") -> Screened:
+    entries = call.entries_of(memory)
+    saw = tuple(head.id for head in history.heads(entries, "content"))
+    state = State(forgotten=forgotten, saw=saw, reason=reason)
+    return call.entry(memory.id, "state", state, history.heads(entries, "state"))
+
+
+def outcome(call: Call, chosen: list[Memory], entries: list[Screened], status: str) -> Json:
+    """Commits a change to several memories. With nothing to store, they were in that state already."""
+    return {
+        "id": chosen[0].id,
+        "ids": [memory.id for memory in chosen],
+        "status": call.commit(entries, status) if entries else status,
+    }

@@ -1,0 +1,109 @@
+"""Getting memories by id, and browsing them."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from hub import history
+from hub.errors import NotFound
+from hub.gate import fields, views
+from hub.gate.call import Call
+from hub.gate.running import READ, operation
+from hub.model import Content, Json, Memory
+from hub.operations.common import evidence
+from hub.operations.common.filters import Filters
+from hub.operations.common.presenting import present
+from hub.store.memories import Order
+
+_LINKS_SHOWN = 50
+_SORTS = dict.fromkeys(("newest", "recent", "latest"), "recency")
+
+
+class Wanted(fields.Request):
+    ids: fields.Ids
+    history: bool = False
+    # Where to start in a text that is too long for one reply.
+    offset: fields.Offset = 0
+
+
+class Page(Filters):
+    limit: fields.Count = 20
+    offset: fields.Offset = 0
+    sort: Annotated[Order, BeforeValidator(lambda word: _SORTS.get(str(word).lower(), str(word).lower()))] = (
+        "recency"
+    )
+    forgotten: bool = False
+
+
+@operation("get", READ)
+def get(call: Call, request: Wanted) -> Json:
+    found: dict[str, Memory] = {}
+    missing = []
+    for id in request.ids:
+        try:
+            # What is forgotten stays out of agents' context until it is restored.
+            memory = call.find(id, "any" if call.caller.is_owner else "kept")
+            found[memory.id] = memory
+        except NotFound:
+            if len(request.ids) == 1:
+                raise
+            missing.append(id)
+    if not found:
+        raise NotFound("No memory has any of these `ids`.", "Take them from a search or a list.")
+    shown = present(call, list(found.values()))
+    edges = call.store.graph.edges(call.visible("kept"), list(found))
+    entries = call.store.entries.of(found)
+    for view, memory in zip(shown, found.values(), strict=True):
+        if links := [
+            {"from": one.source, "to": one.target, "relation": one.relation}
+            for one in edges
+            if memory.id in one[:2]
+        ]:
+            view["links"] = links[:_LINKS_SHOWN]
+        evidence.add_to(call, view, memory, entries[memory.id])
+        if request.history:
+            view["history"] = _history(call, memory)
+        if request.offset:
+            view["content"] = "\n".join(filter(None, [view["content"], view.pop("detail", "")]))[
+                request.offset :
+            ]
+            view["offset"] = request.offset
+    if missing:
+        call.notes.append(f"No memory has these ids: {', '.join(missing)}.")
+    return {"memories": shown, "missing": missing}
+
+
+@operation("list", READ)
+def page(call: Call, request: Page) -> Json:
+    if request.forgotten:
+        call.require_owner()
+    selection, scope = request.resolve(call, "forgotten" if request.forgotten else None)
+    found = call.store.memories.page(selection, request.sort, request.limit, request.offset)
+    total = call.store.index.count(selection)
+    return {"memories": present(call, found), "total": total, "offset": request.offset, "scope": scope.label}
+
+
+def _history(call: Call, memory: Memory) -> list[Json]:
+    events = []
+    readable = True
+    for entry in history.in_order(call.entries_of(memory)):
+        if entry.slot == "evidence" or entry.body is None:
+            continue
+        body = entry.body or {}
+        event = views.event(entry)
+        if entry.slot == "content":
+            # A memory may have been moved here from where this reader may not look.
+            revision = Content.model_validate(body)
+            readable = call.can_read(revision, memory.creator)
+            event |= revision.model_dump(mode="json", include={"content", "detail", "type", "tags", "domain"})
+        elif entry.slot == "link" and not call.store.memories.by_id(
+            call.visible("any"), [body.get("to") or ""]
+        ):
+            continue
+        # A note speaks of the text as it then was.
+        if not readable:
+            continue
+        if note := body.get("reason") or body.get("note"):
+            event["note"] = note
+        events.append(call.mask(event))
+    return events

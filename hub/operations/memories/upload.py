@@ -1,0 +1,104 @@
+"""Saving many memories at once, with a status for each. Running it twice changes nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import Field
+
+from hub.errors import InvalidInput, Refused
+from hub.gate import fields, views
+from hub.gate.call import Call
+from hub.gate.running import WRITE, operation
+from hub.model import Content, Json, Screened, digest, new_id
+from hub.operations.memories.writing import NewMemory, compose
+from hub.projects import Project
+
+MAX_ITEMS = 5000
+N = TypeVar("N", bound=NewMemory)
+
+
+class Upload(fields.Request):
+    items: Annotated[list[Any], Field(min_length=1, max_length=MAX_ITEMS), fields.JSON_LIST]
+    project: fields.Location | None = None
+    dry_run: bool = False
+
+
+@dataclass
+class Batch(Generic[N]):
+    project: Project
+    # One for each item, in order.
+    results: list[Json] = field(default_factory=list)
+    accepted: dict[int, tuple[N, Content]] = field(default_factory=dict)
+    entries: list[Screened] = field(default_factory=list)
+
+
+@operation("upload", WRITE, verbatim=("items",))
+def upload(call: Call, request: Upload) -> Json:
+    return finish(call, request, prepare(call, request, NewMemory, lambda _, body: body))
+
+
+def prepare(call: Call, request: Upload, kind: type[N], amend: Callable[[N, Content], Content]) -> Batch[N]:
+    """Each item is scrubbed as it is parsed, so that one refusal does not stop the rest."""
+    batch: Batch[N] = Batch(call.projects.to_write(request.project))
+    for position, given in enumerate(request.items):
+        try:
+            item = call.parse(kind, {"content": given} if isinstance(given, str) else given)
+            project = call.projects.to_write(item.project) if item.project else batch.project
+            call.permit(project, item.domain)
+            # Not the connection's session, or the same items would be new in the next one.
+            body = compose(call, item, project)
+            body = body if body.session == item.session else body.model_copy(update={"session": item.session})
+            batch.accepted[position] = item, amend(item, body)
+            batch.results.append({})
+        except (InvalidInput, Refused) as error:
+            batch.results.append({"status": "failed", "error": call.hub.scrubber.scrub(error.message).text})
+    known = _known(call, [body for _, body in batch.accepted.values()])
+    for position, (_, body) in batch.accepted.items():
+        key = _key(call, body, body.identity)
+        if key in known:
+            batch.results[position] = {"id": known[key], "status": "unchanged"}
+        else:
+            known[key] = new_id()
+            batch.entries.append(call.entry(known[key], "content", body))
+            batch.results[position] = {"id": known[key], "status": "created"}
+    return batch
+
+
+def finish(call: Call, request: Upload, batch: Batch[N]) -> Json:
+    entries = batch.entries
+    status = "preview" if request.dry_run else call.commit(entries, "imported") if entries else "unchanged"
+    for result in batch.results:
+        if result["status"] == "created" and status == "proposed":
+            result["status"] = status
+    return {"status": status, "results": batch.results, "scope": views.scope_name(batch.project)}
+
+
+def _known(call: Call, bodies: list[Content]) -> dict[tuple[object, ...], str]:
+    """What is here already. What has since been corrected, moved or forgotten must not come back."""
+    digests, identities = {digest(body.text) for body in bodies}, {body.identity for body in bodies}
+    found = call.store.memories.alike(call.visible("any"), digests, identities)
+    known = {}
+    for memory in found:
+        # What it began as is looked up below, where the reader's right to know it is checked.
+        for identity in (memory.body.identity, digest(memory.body.text, "", "")):
+            known[_key(call, memory.body, identity)] = memory.id
+    missing = {body.identity for body in bodies if _key(call, body, body.identity) not in known}
+    for memory in found:
+        if memory.identity in missing:
+            for entry in call.entries_of(memory):
+                if entry.slot == "content" and entry.body and not entry.parents:
+                    first = Content.model_validate(entry.body)
+                    if call.can_read(first, memory.creator):
+                        known.setdefault(_key(call, first, memory.identity), memory.id)
+    return known
+
+
+def _key(call: Call, body: Content, identity: str) -> tuple[object, ...]:
+    return (
+        call.projects.known.get(body.project).key,
+        body.domain,
+        body.entity.casefold(),
+        body.private,
+        identity,
+    )

@@ -1,0 +1,1 @@
+"""The owner's control: who did what, and reviewing, undoing, erasing or exporting it."""

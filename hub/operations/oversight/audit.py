@@ -1,0 +1,85 @@
+"""Who did what: entries for the writes, and the activity log for the rest."""
+
+from typing import Annotated
+
+from hub import times
+from hub.gate import fields, views
+from hub.gate.call import Call
+from hub.gate.running import operation
+from hub.model import Entry, Json
+from hub.store.activity import Event
+from hub.vocabulary import OWNER
+
+# `write` stands for every kind of change to a memory.
+_LOGGED = (
+    "read",
+    "refused",
+    "proposed",
+    "accepted",
+    "rejected",
+    "granted",
+    "revoked",
+    "exported",
+    "imported",
+    "synced",
+)
+_BROWSING = ("dashboard", "read")
+_EXCERPT = 80
+
+
+class Log(fields.Request):
+    agent: fields.Label | None = None
+    action: Annotated[str, fields.choice(("write", *views.ACTIONS, *_LOGGED))] | None = None
+    id: fields.Id | None = None
+    since: fields.Time = 0
+    until: fields.EndTime | None = None
+    limit: fields.Count = 50
+    # False leaves out what the owner read in the dashboard.
+    browsing: bool = True
+
+
+@operation("log", OWNER)
+def log(call: Call, request: Log) -> Json:
+    agent = request.agent and request.agent.lower()
+    events: list[Json] = []
+    if request.action not in _LOGGED:
+        events += [{**views.event(entry), "ids": [entry.subject]} for entry in _written(call, request, agent)]
+    if request.action is None or request.action in _LOGGED:
+        found = _logged(call, request, agent)
+        events += [
+            {**event._asdict(), "at": times.iso(event.at), "ids": event.ids.split()} for event in found
+        ]
+    events.sort(key=lambda event: times.epoch(event["at"]), reverse=True)
+    events = events[: request.limit]
+    single = [event for event in events if len(event["ids"]) == 1]
+    memories = call.store.memories.by_id(call.visible("any"), {event["ids"][0] for event in single[:1000]})
+    for event in single:
+        if memory := memories.get(event["ids"][0]):
+            event["excerpt"] = call.hub.scrubber.scrub(memory.body.content).text[:_EXCERPT]
+    return {"events": events}
+
+
+def _logged(call: Call, request: Log, agent: str | None) -> list[Event]:
+    depth = request.limit
+    while True:
+        found = call.store.activity.recent(
+            depth, request.since, request.until, request.id, agent=agent, action=request.action
+        )
+        chosen = [one for one in found if request.browsing or (one.channel, one.action) != _BROWSING]
+        if len(chosen) >= request.limit or len(found) < depth:
+            return chosen[: request.limit]
+        depth *= 8
+
+
+def _written(call: Call, request: Log, agent: str | None) -> list[Entry]:
+    def wanted(entry: Entry) -> bool:
+        return entry.slot != "project" and request.action in (None, "write", views.action(entry))
+
+    # Actions are read from bodies, so the search widens until it has enough.
+    depth = request.limit
+    while True:
+        found = call.store.entries.written(agent, request.since, request.until, depth, request.id)
+        chosen = [entry for entry in found if wanted(entry)]
+        if len(chosen) >= request.limit or len(found) < depth:
+            return chosen
+        depth *= 8

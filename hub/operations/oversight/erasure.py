@@ -1,0 +1,247 @@
+"""Removing text for good: `erase`, and the rescan that replaces a memory with a scrubbed copy."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from hub import history
+from hub.errors import InvalidInput, NotFound
+from hub.gate import fields
+from hub.gate.call import Call
+from hub.gate.running import operation
+from hub.model import Entry, Json, Screened, new_id
+from hub.operations.knowledge import entities
+from hub.operations.oversight import backups
+from hub.operations.sessions import traces
+from hub.operations.sync import replication, succession
+from hub.store.entries import batches
+from hub.store.lineage import Lineage
+from hub.vocabulary import DEFAULT_DOMAIN, OWNER
+
+OUT_OF_REACH = (
+    "Out of reach: earlier exports, system backups, file history in git or cloud folders, "
+    "remnants on an SSD, agents' own transcripts, and machines that do not sync again."
+)
+ROTATE = "If it held a credential, rotate the credential."
+_BOOKKEEPING = {
+    *("type", "source", "permanence", "confidence", "private", "forgotten", "archived", "automatic", "kind"),
+    *(
+        "project",
+        "branch",
+        "commit",
+        "session",
+        "anchors",
+        "relation",
+        "to",
+        "superseded_by",
+        "saw",
+        "sources",
+    ),
+    *("event", "created_at", "valid_from", "valid_to", "expires_at"),
+}
+
+
+class Erasure(fields.Request):
+    ids: Annotated[tuple[fields.Id, ...], Field(max_length=5000), fields.LIST] = ()
+    # Erases whatever holds this text anywhere in its history.
+    matching: Annotated[str, Field(min_length=4, max_length=10_000)] | None = None
+    dry_run: bool = False
+
+
+class Rescan(fields.Request):
+    # Only these, of what the rescan finds.
+    ids: Annotated[tuple[fields.Id, ...], fields.LIST] = ()
+    dry_run: bool = False
+
+
+@operation("erase", OWNER, verbatim=("matching",))
+def erase(call: Call, request: Erasure) -> Json:
+    if not request.ids and not request.matching:
+        raise InvalidInput("`ids` is required.", "Give a memory's id, or use --matching.")
+    waiting = call.store.proposals.waiting()
+    proposed = [entry for proposal in waiting for entry in proposal.entries]
+    subjects = {_subject(call, id, proposed) for id in request.ids}
+    # An id from before a rescan stands for the copy that took its place.
+    lineage = call.store.entries.lineage()
+    subjects = {copy for subject in subjects for copy in lineage.below(subject)}
+    needle = (request.matching or "").casefold()
+
+    def holds(entry: Entry) -> bool:
+        return bool(needle) and any(needle in text.casefold() for text in _texts(_words(entry)))
+
+    subjects |= {entry.subject for entry in call.store.entries.all() if holds(entry)} if needle else set()
+    named = sorted(subjects)
+    subjects |= entities.drawn_from(call, subjects)
+
+    def quotes(entry: Entry) -> bool:
+        return entry.subject in subjects or not subjects.isdisjoint((entry.body or {}).get("sources", ()))
+
+    doomed = [one.id for one in waiting if any(quotes(entry) or holds(entry) for entry in one.entries)]
+    stored = call.store.entries.of(subjects)
+    memories = [memory for own in stored.values() if (memory := history.derive(own))]
+    erased = [*(entry for own in stored.values() for entry in own), *filter(quotes, proposed)]
+    captured = _captured(call, erased, needle)
+    reply = {"id": min(named, default=None), "ids": named, "proposals": len(doomed), "events": captured.total}
+    if request.dry_run:
+        return {**reply, "status": "preview", "memories": call.show(memories)}
+    if not (subjects or doomed or captured.total):
+        # The text may linger in a journal, from a proposal that was rejected.
+        return {**reply, "status": "unchanged" if purge(call) else "pending"}
+    # If the hub dies before the commit, the next one still clears the files of what has gone by then.
+    call.store.flags.set("purge", new_id())
+    # First, so that the distiller cannot make the memory again.
+    captured.remove(call)
+    call.store.proposals.remove(doomed)
+    call.commit([succession.erasure(call, id) for id in _ended(call, lineage, subjects)], "")
+    return {**reply, "status": "erased" if purge(call) else "pending"}
+
+
+@operation("scrub", OWNER)
+def rescan(call: Call, request: Rescan) -> Json:
+    """Entries never change, so a memory with a secret in its history is erased and copied under a new id."""
+    found: dict[str, Counter[str]] = {}
+    waiting = call.store.proposals.waiting()
+    for entry in [*call.store.entries.all(), *(entry for proposal in waiting for entry in proposal.entries)]:
+        wanted = not request.ids or entry.subject.startswith(request.ids)
+        if wanted and (findings := call.hub.scrub_body(entry.body)[1]):
+            found.setdefault(entry.subject, Counter()).update(finding.kind for finding in findings)
+    stored = call.store.entries.of(found)
+    # A briefing is drawn from its sources, so it is written anew rather than copied.
+    briefings = entities.drawn_from(call, found) | {
+        id for id, own in stored.items() if own[0].slot == "briefing"
+    }
+    successors = {subject: new_id() for subject in stored if subject not in briefings}
+    report = [_finding(call, subject, kinds, stored.get(subject, [])) for subject, kinds in found.items()]
+    captured = traces.find(call, lambda event: call.hub.scrubber.scrub_json(event)[1])
+    if captured.total:
+        outcome = "would go" if request.dry_run else "are removed"
+        call.notes.append(f"Captured events that hold such text {outcome}: {captured.total:,}.")
+    if request.dry_run:
+        return {"status": "preview", "findings": report}
+    captured.remove(call)
+    if not request.ids:
+        # What arrived under stricter rules than today's.
+        call.store.entries.release(keep=found)
+    if not found:
+        status = "unchanged" if not captured.total else "scrubbed" if purge(call) else "pending"
+        return {"status": status, "findings": []}
+    lineage = call.store.entries.lineage().extended((copy, id) for id, copy in successors.items())
+    for some in batches(list(successors)):
+        _replace(call, lineage, {subject: successors[subject] for subject in some})
+    call.commit([*succession.repointed(call), *(succession.erasure(call, id) for id in briefings)], "")
+    concerned = {*found, *successors.values()}
+    for proposal in call.store.proposals.waiting():
+        if any(entry.subject in concerned for entry in proposal.entries):
+            entries = tuple(_rescrubbed(call, lineage, entry) for entry in proposal.entries)
+            call.store.proposals.put(proposal._replace(entries=entries))
+    call.notes.append("Each scrubbed memory has a new id, and keeps its authors and history.")
+    if staying := replication.withheld(call, {id: stored[id] for id in successors}):
+        call.notes.append(
+            f"Kept out of sync, so scrubbed on this machine alone: {len(staying):,}. What was published "
+            "earlier keeps its text. `hub erase` removes a memory everywhere."
+        )
+    report = [{**item, "new_id": successors.get(item["id"], item["id"])} for item in report]
+    return {"status": "scrubbed" if purge(call) else "pending", "findings": report}
+
+
+def purge(call: Call) -> bool:
+    """Clears the files of what was just erased, and tells the owner what that cannot reach."""
+    call.store.flags.set("purge", new_id())
+    done = call.store.purge()
+    if not done:
+        call.notes.append(
+            "A reader kept the old text in the database's files. The hub retries until it is gone."
+        )
+    call.notes += [*backups.out_of_reach(call.hub), OUT_OF_REACH, ROTATE]
+    return done
+
+
+def _subject(call: Call, id: str, proposed: Collection[Entry]) -> str:
+    """Also finds what is only proposed, or already erased."""
+    found = {
+        *call.store.entries.subjects(id),
+        *(one.subject for one in proposed if one.subject.startswith(id)),
+    }
+    if not found:
+        raise NotFound(f"No memory has the `id` {id}.", "Take the id from a search or a list.")
+    if len(found) > 1:
+        raise InvalidInput(f"More than one memory's `id` starts with {id}.", "Give more of it.")
+    return found.pop()
+
+
+def _ended(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]:
+    """What to erase. That includes an original with no copy left, for one that another machine has made."""
+    stored = call.store.entries.of({member for subject in subjects for member in lineage.family(subject)})
+    gone = {id for id, own in stored.items() if id in subjects or history.is_erased(own)}
+    return [
+        id
+        for id, own in stored.items()
+        if gone.issuperset(stored.keys() & lineage.latest(id))
+        if not (any(entry.final for entry in own) if id in lineage else history.is_erased(own))
+    ]
+
+
+def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces:
+    """The events that the entries cite as evidence, and those that hold their text or the needle."""
+    bodies = [entry.body for entry in erased if entry.body and entry.slot in ("content", "evidence")]
+    cited = {body["event"] for body in bodies if "event" in body}
+    said = (str(body.get(name, "")) for body in bodies for name in ("content", "detail"))
+    needles = {text for one in said if len(text := one.casefold().rstrip(".!")) >= 4} | ({needle} - {""})
+
+    def wanted(event: Json) -> bool:
+        own = [value for name, value in event.items() if name not in ("id", "at", "kind", "agent", "failed")]
+        text = "\0".join(_texts(own)).casefold()
+        return event.get("id") in cited or any(one in text for one in needles)
+
+    return traces.find(call, wanted)
+
+
+def _words(entry: Entry) -> list[Any]:
+    """What people and agents wrote. A common word must not match every memory through our own fields."""
+    body = {} if entry.slot == "project" else entry.body or {}
+    return [value for name, value in body.items() if name not in _BOOKKEEPING and value != DEFAULT_DOMAIN]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif value is not None:
+        yield str(value)
+
+
+def _finding(call: Call, subject: str, kinds: Counter[str], own: Sequence[Entry]) -> Json:
+    memory = history.derive(own)
+    content = call.hub.scrubber.scrub(memory.body.content).text[:200] if memory else ""
+    return {"id": subject, "kinds": dict(kinds), "content": content}
+
+
+def _replace(call: Call, lineage: Lineage, successors: dict[str, str]) -> None:
+    """Each erasure is committed with its copy, which lacks no entry that came in the meantime."""
+    roots = {subject: lineage.root(subject) for subject in successors}
+    kin = {member for root in roots.values() for member in lineage.below(root)}
+    while True:
+        stored = call.store.entries.of(kin)
+        entries: list[Screened] = []
+        families = {}
+        for subject, copy in successors.items():
+            if not history.is_erased(stored[subject]):
+                source = succession.Family(call, lineage, roots[subject], stored, {})
+                copies = source.copied([one for one in stored[subject] if one.body is not None], copy)
+                entries += [*copies, succession.erasure(call, subject, copy)]
+                families[subject] = succession.Family(call, lineage, roots[subject], stored, {copy: copies})
+        with suppress(succession.Overtaken):
+            call.commit(entries, "", partial(succession.require_unchanged, call, kin, stored))
+            succession.move_proposals(call, families)
+            return
+
+
+def _rescrubbed(call: Call, lineage: Lineage, entry: Entry) -> Screened:
+    body = succession.pointing_on(lineage, entry.slot, call.hub.scrub_body(entry.body)[0])
+    return Screened(entry.model_copy(update={"body": body}))

@@ -1,0 +1,152 @@
+"""Packs the memories that matter most into a token budget."""
+
+import math
+import re
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hub import render
+from hub.gate import fields
+from hub.gate.call import Call
+from hub.gate.running import READ, operation
+from hub.gate.scopes import Scope
+from hub.model import NO_PROJECT, Json, Memory, to_json
+from hub.operations.common import checkpoints
+from hub.operations.common.filters import Filters
+from hub.operations.common.presenting import present
+from hub.operations.search import recall
+from hub.projects import GLOBAL_SCOPE
+from hub.store.selection import Selection
+from hub.text import statements
+from hub.vocabulary import MANAGED_TYPES
+
+# Clients cut or divert longer replies.
+MAX_BUDGET = 10_000
+_CONSIDERED = 60
+_GUIDELINE_TYPES = ("guideline", "preference")
+_GUIDELINE_SLOTS = 3
+_BRIEFING_TYPES = (
+    ("guideline", "warning", "preference"),
+    ("decision", "procedure", "lesson", "error_pattern"),
+    (),
+)
+_PIECES = re.compile(r"[A-Za-z]{1,5}|\d{1,2}|\S|\n")
+
+
+class Briefing(Filters):
+    query: fields.Query | None = None
+    token_budget: Annotated[int, Field(ge=50)] = 2000
+    # The budget covers the reply as the caller will get it.
+    format: Literal["text", "json"] = "text"
+
+
+def tokens(text: str) -> int:
+    """An estimate that errs high for the tokenizers of today's models."""
+    return max(len(_PIECES.findall(text)) + (len(text.encode()) - len(text)) // 2, math.ceil(len(text) / 3.5))
+
+
+@operation("context", READ, verbatim=("query",))
+def context(call: Call, request: Briefing) -> Json:
+    return brief(call, request, *request.resolve(call))
+
+
+def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> Json:
+    ranked = _relevant(call, request.query, selection) if request.query else _standing(call, selection)
+    ranked.sort(key=lambda memory: memory.body.project == NO_PROJECT)
+    reserved = _guidelines(call, selection, ranked)
+    budget = min(request.token_budget, MAX_BUDGET)
+    reply: Json = {"memories": [], "scope": scope.label, "omitted": call.store.memories.count(selection)}
+    if not call.caller.is_owner:
+        reply["level"] = call.rights.best(scope.project.keys if scope.project else None).level
+
+    def cost(memories: list[Json]) -> int:
+        whole = {**reply, "memories": memories, **call.remarks()}
+        return tokens(to_json(whole) if request.format == "json" else render.reply("context", whole))
+
+    if cost([]) > budget:
+        call.notes.clear()
+    if request.model_fields_set <= {"project", "token_budget", "format"}:
+        handoffs = checkpoints.latest(call, scope.project or GLOBAL_SCOPE)
+        if fitting := _fitted(handoffs, (budget - cost([])) // 2, request.format):
+            reply["checkpoints"] = fitting
+    rules, others = (
+        present(call, reserved),
+        present(call, list({one.id: one for one in ranked}.values()), selection),
+    )
+    chosen = _pack(rules, others, budget - cost([]), request.format)
+    while chosen and cost(chosen) > budget:
+        chosen.pop()
+    saved = [one for one in reply.get("checkpoints", ()) if not one["drafted"]]
+    call.shown = dict.fromkeys(view["id"] for view in (*saved, *chosen))
+    chosen.sort(key=lambda view: view["project"] is None)
+    return {**reply, "memories": chosen, "omitted": max(0, reply["omitted"] - len(chosen))}
+
+
+def _fitted(handoffs: list[Json], room: int, form: str) -> list[Json]:
+    """Items are left out, whole, until each fits. A saved checkpoint has the first claim on the room."""
+    fitting = []
+    for handoff in handoffs:
+        view: Json | None = handoff
+        while view:
+            size = tokens(to_json(view) if form == "json" else render.checkpoint(view)) + 8
+            if size <= room:
+                fitting.append(view)
+                room -= size
+                break
+            view = checkpoints.shortened(view)
+    return fitting
+
+
+def _relevant(call: Call, query: str, selection: Selection) -> list[Memory]:
+    return [hit.memory for hit in recall.find(call, query, selection, _CONSIDERED // 2)]
+
+
+def _standing(call: Call, selection: Selection) -> list[Memory]:
+    """What a session should start with: the pinned, then rules, then the latest decisions and the rest."""
+    page = call.store.memories.page
+    if not selection.types:
+        selection = replace(selection, without_types=(*selection.without_types, *MANAGED_TYPES))
+    found = page(replace(selection, permanence=selection.permanence or "canonical"), limit=_CONSIDERED)
+    # In turns, so that a long list of rules does not crowd out every decision.
+    groups = [
+        page(replace(selection, types=selection.types or types), limit=_CONSIDERED)
+        for types in _BRIEFING_TYPES
+    ]
+    turns = [
+        (rank * (1 + weight), memory)
+        for weight, group in enumerate(groups)
+        for rank, memory in enumerate(group, 1)
+    ]
+    return found + [memory for _, memory in sorted(turns, key=lambda turn: turn[0])]
+
+
+def _guidelines(call: Call, selection: Selection, ranked: list[Memory]) -> list[Memory]:
+    if selection.types:
+        return []
+    rules = replace(selection, projects=frozenset({NO_PROJECT}), types=_GUIDELINE_TYPES)
+    relevant = [one for one in ranked if one.body.project == NO_PROJECT and one.body.type in _GUIDELINE_TYPES]
+    return relevant + call.store.memories.page(rules, "confidence", 4 * _GUIDELINE_SLOTS)
+
+
+def _pack(reserved: list[Json], ranked: list[Json], room: int, form: str) -> list[Json]:
+    """Whole items only. Global guidelines go in first, into at most a third of the room."""
+    chosen: list[Json] = []
+    spent = 0
+    for views, ceiling, most in (
+        (reserved, room // 3, _GUIDELINE_SLOTS),
+        (ranked, room, len(reserved + ranked)),
+    ):
+        for view in views:
+            if len(chosen) >= most or len(view["content"]) > 4 * (ceiling - spent):
+                continue
+            size = tokens(to_json(view) if form == "json" else render.memory(view)) + 2
+            if spent + size <= ceiling and not any(_restates(view, other) for other in chosen):
+                chosen.append(view)
+                spent += size
+    return chosen
+
+
+def _restates(view: Json, other: Json) -> bool:
+    return view["id"] == other["id"] or statements.compare(other["content"], view["content"]) == "duplicate"

@@ -1,0 +1,176 @@
+"""The one operation behind every hook: it keeps the event, and answers with what the agent should know."""
+
+import time
+from contextvars import ContextVar
+from dataclasses import asdict, replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from hub import times
+from hub.errors import HubError, Refused
+from hub.gate import fields, running, views
+from hub.gate.call import Call
+from hub.gate.hub import Hub
+from hub.gate.running import ANYONE, operation
+from hub.model import Caller, Json, new_id
+from hub.operations.sessions import consent, distilling, injection
+from hub.projects import GLOBAL_SCOPE
+from hub.sessions import events, spool
+from hub.sessions.events import Event
+from hub.vocabulary import MAX_CAPTURED, OWNER, agent_name
+
+Captured = Annotated[str, fields.text(MAX_CAPTURED, blank=True)]
+_TEXTS = ("text", "command", "output", "files", "branch", "commit", "delivery")
+_CATCH_UP = 0.5
+_replaying = ContextVar("replaying", default=False)
+
+
+class Report(fields.Request):
+    # `start`, `compact` and `stop` are moments of a session, and are not kept.
+    kind: Literal["prompt", "start", "shell", "tool", "reply", "commit", "compact", "stop"]
+    at: float | None = None
+    # The client's own id for the event.
+    delivery: Captured = ""
+    text: Captured = ""
+    command: Captured = ""
+    output: Captured = ""
+    failed: bool | None = None
+    files: fields.Files = ()
+    branch: fields.Location = ""
+    commit: fields.Location = ""
+    # The model has lost its context, as after a compaction.
+    afresh: bool = False
+    # For how many seconds the hook waits for text to inject. 0 if it cannot use any.
+    wait: Annotated[float, Field(ge=0)] = 60
+
+
+class Listing(fields.Request):
+    project: fields.Location | None = None
+    agent: fields.Label | None = None
+    limit: Annotated[int, Field(ge=1, le=10_000)] = 30
+
+
+class Clearing(fields.Request):
+    project: fields.Location | None = None
+    dry_run: bool = False
+
+
+# `_keep` scrubs the texts, so that what must not be stored can still be answered.
+@operation("hook", ANYONE, verbatim=_TEXTS)
+def hook(call: Call, request: Report) -> Json:
+    caller = replace(call.caller, session=call.hub.scrubber.scrub(call.caller.session).text)
+    if (
+        request.kind == "shell"
+        and request.failed is None
+        and events.looks_failed(request.output, request.command)
+    ):
+        request = request.model_copy(update={"failed": True})
+    if request.kind in ("start", "prompt", "reply", "stop"):
+        # The briefing and the distiller need what is still in the spool.
+        ingest(call.hub, _CATCH_UP)
+    keeps = _keeps(call)
+    stored = keeps and _keep(call, caller, request)
+    if keeps and request.kind in ("reply", "stop", "commit"):
+        distilling.schedule(call.hub, caller)
+    return {"stored": stored, "context": _answer(call, caller.session, request)}
+
+
+def _keeps(call: Call) -> bool:
+    caller = call.caller
+    project = call.projects.here or GLOBAL_SCOPE
+    checkout = call.projects.checkout_of(project)
+    return call.projects.may_capture(project) and consent.captures(call.hub, caller, project, checkout)
+
+
+def _keep(call: Call, caller: Caller, request: Report) -> bool:
+    kind = request.kind
+    if kind in ("start", "compact", "stop") or not (request.text or request.command):
+        return False
+    project = call.projects.here or GLOBAL_SCOPE
+    values = {"branch": "", "commit": "", **call.projects.revision_of(project)}
+    values |= request.model_dump(include=set(_TEXTS), exclude_defaults=True)
+    files = tuple(dict.fromkeys(call.projects.relative(project, file) for file in request.files))
+    try:
+        clean = events.capped(call.scrub({"text": "", **values, "files": files}))
+    except Refused as error:
+        call.events.append(("refused", error.message))
+        return False
+    delivery = clean.pop("delivery", "")
+    at = min(request.at or call.now, call.now)
+    event = Event(
+        new_id(), at, caller.agent, caller.session, project.key, kind, failed=request.failed, **clean
+    )
+    return call.store.events.add(event, delivery, caller.auth)
+
+
+def _answer(call: Call, session: str, request: Report) -> str:
+    # Another machine's clock says nothing about how long its hook has waited.
+    began = call.now if call.caller.auth == "token" else request.at or call.now
+    given = injection.Given(call, session, began + request.wait)
+    if request.afresh or request.kind == "compact":
+        given.reset()
+    if not call.hub.settings.capture.inject or not request.wait or time.time() > given.deadline:
+        return ""
+    match request.kind:
+        case "start":
+            return injection.at_start(call, given)
+        case "prompt":
+            return injection.on_prompt(call, given, request.text)
+        case "shell" if request.failed is not False:
+            return injection.on_failure(call, given, request.output, is_sure=bool(request.failed))
+    return ""
+
+
+@operation("events", OWNER)
+def listing(call: Call, request: Listing) -> Json:
+    scope = call.projects.to_read(request.project)
+    equal = {"agent": request.agent.lower()} if request.agent else {}
+    found = call.store.events.recent(scope.project.keys if scope.project else None, request.limit, **equal)
+    shown = [
+        {
+            **asdict(one),
+            "at": times.iso(one.at),
+            "project": views.project_name(call.projects.known, one.project),
+        }
+        for one in found
+    ]
+    return {"events": [call.mask(view) for view in shown]}
+
+
+@operation("events.clear", OWNER)
+def clear(call: Call, request: Clearing) -> Json:
+    ingest(call.hub)
+    project = call.projects.to_read(request.project).project
+    ids = [one.id for one in call.store.events.all() if project is None or one.project in project.keys]
+    if ids and not request.dry_run:
+        call.store.events.remove(ids)
+        call.store.flags.set("purge", new_id())
+        call.store.purge()
+    scope = views.scope_name(project) if project else "all projects"
+    return {"status": "preview" if request.dry_run else "cleared", "count": len(ids), "scope": scope}
+
+
+def ingest(hub: Hub, seconds: float = 30) -> None:
+    """Takes in what hooks spooled, through the gate, as the agent that sent it."""
+
+    def replay(sent: Json, arguments: Json) -> None:
+        caller = Caller(**{**sent, "agent": agent_name(sent["agent"])}, auth="launch")
+        running.run(hub, caller, "hook", arguments)
+
+    if _replaying.get() or not spool.waiting(hub.folder):
+        return
+    outside = _replaying.set(True)
+    try:
+        # Broken settings must stop this here, or each event would be dropped as unreadable.
+        hub.reload()
+        spool.drain(hub.folder, replay, seconds)
+    except HubError:
+        pass  # The events go on waiting, and `hub doctor` names both them and the cause.
+    finally:
+        _replaying.reset(outside)
+
+
+def expire(hub: Hub) -> None:
+    settings = hub.settings.capture
+    hub.store.events.trim(time.time() - settings.days * times.DAY, settings.max_events)

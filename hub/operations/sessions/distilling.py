@@ -1,0 +1,215 @@
+"""Distils captured sessions in the background, and promotes what it finds as the agent that worked there."""
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from hub.errors import HubError, InvalidInput, Refused
+from hub.gate import fields, running
+from hub.gate.call import Call
+from hub.gate.hub import Hub
+from hub.model import Caller, Json, digest
+from hub.operations.common.provenance import Provenance
+from hub.operations.sessions import consent, promotion
+from hub.operations.sessions.allowance import Allowance
+from hub.operations.sessions.backlog import Backlog, Job
+from hub.sessions import distil
+from hub.sessions.distil import llm, providers
+from hub.sessions.distil.candidate import numbered
+from hub.sessions.events import Event
+from hub.vocabulary import DEFAULT_DOMAIN, OWNER
+
+log = logging.getLogger(__name__)
+
+_FOR_RULES, _FOR_LLM = "rules", "llm"
+# How long `hub distil` waits for the work to end.
+_PATIENCE = 20
+_SHORT_ID = 12
+
+
+@dataclass
+class _Worker:
+    thread: threading.Thread | None = None
+    wanted: bool = False
+    problem: str = ""
+    outcomes: Counter[str] = field(default_factory=Counter)
+
+
+_workers: WeakKeyDictionary[Hub, _Worker] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def schedule(hub: Hub, caller: Caller) -> None:
+    """Returns once the session is noted on disk."""
+    Backlog(hub, _FOR_RULES).add(caller)
+    _wake(hub)
+
+
+def resume(hub: Hub) -> None:
+    """Takes up what a restart, a failure or the daily cap left."""
+    if Backlog(hub, _FOR_RULES).jobs() or Backlog(hub, _FOR_LLM).jobs():
+        _wake(hub)
+
+
+def wait(hub: Hub, seconds: float) -> bool:
+    """False if work still goes on after that long."""
+    if thread := _worker(hub).thread:
+        thread.join(seconds)
+    return not (thread and thread.is_alive())
+
+
+@running.operation("distil", OWNER)
+def run(call: Call, request: fields.Request) -> Json:
+    before = _worker(call.hub).outcomes.copy()
+    with call.store.database.lock("distil", 0) as is_idle:
+        if is_idle:
+            Allowance(call.hub).end_pause()
+    resume(call.hub)
+    if not wait(call.hub, _PATIENCE):
+        call.notes.append("It goes on in the background.")
+    return {**status(call, request), "promoted": dict(_worker(call.hub).outcomes - before)}
+
+
+@running.operation("distil.status", OWNER)
+def status(call: Call, request: fields.Request) -> Json:
+    hub, settings = call.hub, call.hub.settings.distil
+    reply: Json = {"waiting": len(Backlog(hub, _FOR_RULES).jobs()), "problem": _worker(hub).problem or None}
+    if settings.llm == "none":
+        return {**reply, "llm": None}
+    about = {"provider": settings.llm, "model": settings.model, "url": providers.address(settings)}
+    waiting = len(Backlog(hub, _FOR_LLM).jobs())
+    return {**reply, "llm": call.mask({**about, "waiting": waiting, **Allowance(hub).describe()})}
+
+
+def _worker(hub: Hub) -> _Worker:
+    with _lock:
+        return _workers.setdefault(hub, _Worker())
+
+
+def _wake(hub: Hub) -> None:
+    worker = _worker(hub)
+    with _lock:
+        worker.wanted = True
+        if worker.thread is None:
+            # The hub need not wait for it when it stops, since the backlog keeps what is unfinished.
+            worker.thread = threading.Thread(target=_work, args=(hub, worker), name="distil", daemon=True)
+            worker.thread.start()
+
+
+def _work(hub: Hub, worker: _Worker) -> None:
+    more = False
+    while True:
+        with _lock:
+            if not (worker.wanted or more):
+                worker.thread = None
+                return
+            worker.wanted = False
+        worker.problem, more = "", False
+        try:
+            with hub.store.database.lock("distil"):
+                hub.reload()
+                for job in Backlog(hub, _FOR_RULES).jobs():
+                    _apply_rules(hub, job)
+                # One call, and then the rules again, so that a slow LLM does not hold them up for long.
+                more = _consult(hub)
+        except Exception as error:  # noqa: BLE001
+            _report(worker, error)
+
+
+def _report(worker: _Worker, error: Exception) -> None:
+    log.error("Distillation failed", exc_info=error)
+    is_ours = isinstance(error, HubError)
+    worker.problem = (
+        str(error) if is_ours else f"It failed unexpectedly ({type(error).__name__}). See hub.log."
+    )
+
+
+def _events(hub: Hub, caller: Caller) -> list[Event]:
+    """Only those that would still be captured, and that no revert covers."""
+    events = hub.store.events.of_session(caller.agent, caller.session)
+    known, provenance = hub.projects(), Provenance(hub)
+    keys = {key for key in {one.project for one in events} if consent.captures(hub, caller, known.get(key))}
+    return [one for one in events if one.project in keys and not provenance.is_reverted(one)]
+
+
+def _apply_rules(hub: Hub, job: Job) -> None:
+    try:
+        events = _events(hub, job.caller)
+        candidates = distil.by_rules(events)
+        flag = promotion.captured_flag(job.caller.agent, job.caller.session)
+        if candidates and not hub.store.local_flags.get(flag):
+            hub.store.local_flags.set(flag, str(events[0].at))
+        _promote(hub, job.caller, candidates, by_llm=False)
+        _fold(hub, job.caller, events)
+    except Exception as error:  # noqa: BLE001
+        # It stays in the backlog, and must not hold up the other sessions.
+        _report(_worker(hub), error)
+        return
+    if events and hub.settings.distil.llm != "none":
+        Backlog(hub, _FOR_LLM).add(job.caller)
+    Backlog(hub, _FOR_RULES).finish(job)
+
+
+def _fold(hub: Hub, caller: Caller, events: Sequence[Event]) -> None:
+    rights, known = hub.rights(caller.agent, caller.auth), hub.projects()
+    for key in {event.project for event in events}:
+        # Tidying is not worth a place in the review queue.
+        if rights.decide(known.get(key).keys, DEFAULT_DOMAIN).allows("read-write"):
+            running.run(hub, caller, "distil.fold", {"project": key, "since": events[0].at})
+
+
+def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *, by_llm: bool) -> None:
+    for number, candidate in numbered(candidates):
+        event = candidate.event
+        if hub.store.local_flags.get(promotion.settled_flag(caller.agent, event.id, number, by_llm=by_llm)):
+            continue
+        arguments = {**candidate.dump(), "number": number, "project": event.project, "by_llm": by_llm}
+        try:
+            outcome = running.run(hub, caller, "distil.promote", arguments)["status"]
+        except (InvalidInput, Refused) as error:
+            # A broken settings file is no verdict on the candidate.
+            hub.reload()
+            log.warning("A distilled memory was refused: %s", error.message)
+            outcome = "refused"
+        _worker(hub).outcomes[outcome] += 1
+
+
+def _consult(hub: Hub) -> bool:
+    """Puts one batch of events to the LLM. True if there may be more to do now."""
+    backlog, settings = Backlog(hub, _FOR_LLM), hub.settings.distil
+    job = next(iter(backlog.jobs()), None)
+    if job is None:
+        return False
+    events = [] if settings.llm == "none" else _events(hub, job.caller)
+    flag = f"consulted:{digest(job.caller.agent, job.caller.session)}"
+    read = set((hub.store.local_flags.get(flag) or "").split())
+    # The provider is one more reader.
+    unread = Provenance(hub).open_events(event for event in events if event.id[:_SHORT_ID] not in read)
+    if not any(map(llm.can_be_cited, unread)):
+        backlog.finish(job)
+        return True
+    allowance, batch = Allowance(hub), llm.next_batch(unread)
+    if not allowance.is_open:
+        return False
+    try:
+        key = providers.key_of(settings)
+        question = llm.question(batch, lambda text: hub.scrubber.scrub(text).text)
+        allowance.spend()
+        answer = providers.complete(settings, key, llm.INSTRUCTIONS, question)
+        # The owner may have erased some while the LLM was at work.
+        kept = {event.id for event in _events(hub, job.caller)}
+        found = [
+            one for one in llm.candidates(answer, batch, distil.by_rules(events)) if one.event.id in kept
+        ]
+    except providers.Failure as failure:
+        allowance.failed(failure)
+        # To the end of the line, in case it is this session that the model cannot answer.
+        backlog.add(job.caller)
+        return False
+    _promote(hub, job.caller, found, by_llm=True)
+    hub.store.local_flags.set(flag, " ".join(read.union(event.id[:_SHORT_ID] for event in batch)))
+    allowance.succeeded()
+    return True

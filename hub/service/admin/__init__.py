@@ -1,1 +1,0 @@
-"""Keeping a hub healthy: status, checks, backups and projects."""

@@ -1,1 +1,0 @@
-"""What ties memories together: links, entities, domains and progress."""

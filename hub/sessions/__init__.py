@@ -1,0 +1,1 @@
+"""Agents' sessions, with no database: events, the spool, and distilling."""

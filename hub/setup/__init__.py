@@ -1,0 +1,1 @@
+"""Setting hub up: wiring it into AI tools, starting it at login, and checking that it works."""

@@ -1,0 +1,182 @@
+"""Checks of each AI tool's set-up."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from hub.errors import HubError
+from hub.setup.doctor import probes
+from hub.setup.doctor.findings import Finding, Level, Patient, failure
+from hub.setup.install import clients as known
+from hub.setup.install import disk, document, launch, wiring
+from hub.setup.install.clients import Client, File, Gate, Json
+from hub.setup.install.document import Document
+from hub.setup.install.plan import Plan
+
+
+def clients(patient: Patient) -> Iterator[Finding]:
+    every = [known.load(name) for name in known.names()]
+    found = {}
+    for client in every:
+        found[client.name], problems = _set_ups(patient, client)
+        yield from problems
+    for client in every:
+        set_ups = found[client.name]
+        for one in set_ups:
+            yield from one.findings()
+        if any(one.servers for one in set_ups):
+            applies = {
+                "": True,
+                "hooks": any(one.hooks for one in set_ups),
+                "project": any(one.project for one in set_ups),
+            }
+            for gate in client.gates:
+                if applies[gate.only] and not _is_open(patient, gate):
+                    yield Finding(client.name, "note", gate.text, gate.cure)
+        elif client.is_on(patient.host):
+            message = f"{client.title} is here, but does not use the hub."
+            yield Finding(client.name, "warn", message, f"Run `hub install {client.name}`.")
+        if client.is_on(patient.host):
+            for other, text in client.borrows.items():
+                if found.get(other):
+                    yield Finding(client.name, "note", text)
+    if not any(found.values()):
+        yield Finding("clients", "warn", "No AI tool uses the hub yet.", "Run `hub install`.")
+
+
+@dataclass
+class _SetUp:
+    """What of ours is in one file."""
+
+    patient: Patient
+    file: File
+    project: str | None
+    servers: dict[str, Json]
+    # Each distinct command.
+    hooks: list[str]
+
+    def findings(self) -> Iterator[Finding]:
+        for name, entry in self.servers.items():
+            try:
+                yield from self._server(name, entry)
+            except HubError as error:
+                words = [entry["command"], *entry["args"]] if wiring.server_arguments(entry) else []
+                yield self._broken(error, words)
+        for command in self.hooks:
+            words = launch.words_of(command)
+            try:
+                self._check_runnable(words)
+                # Without a shell, a repository's string cannot hold a second command.
+                probes.hook(self.patient.host, words if self.project or os.name == "nt" else command)
+                yield self._finding("ok", "The hook runs.")
+            except HubError as error:
+                yield self._broken(error, words)
+
+    def _server(self, name: str, entry: Json) -> Iterator[Finding]:
+        host = self.patient.host
+        if entry.get("disabled") is True or entry.get("enabled") is False:
+            yield self._finding("warn", f"`{name}` is turned off.", "Turn it on in the tool.")
+            return
+        if remote := wiring.address_of(entry):
+            if self.project:
+                yield self._finding("warn", "A token is in this project.", "Remove it, and revoke it.")
+                return
+            count = probes.address(host, *remote)
+        else:
+            words = [entry["command"], *entry["args"]]
+            given = entry["env"] if isinstance(entry.get("env"), dict) else {}
+            environment = {key: str(value) for key, value in given.items()}
+            folder = os.path.join(host.home, ".memory-hub")
+            folder = os.path.expanduser(environment.get("HUB_HOME") or folder)
+            if os.path.realpath(folder) != os.path.realpath(self.patient.hub.folder):
+                cure = f"Set HUB_HOME to it to check it, or run `{self._install}` to use this one."
+                yield self._finding("warn", f"`{name}` uses another data folder, {folder}.", cure)
+                return
+            self._check_runnable(words)
+            count = probes.server(
+                host, words, launch.Launch.here(host).environment if self.project else environment
+            )
+            if not _is_this_program(words):
+                cure = f"Run `{self._install}` to use this one."
+                yield self._finding("warn", f"`{name}` runs another copy of the hub, {words[0]}.", cure)
+        if count:
+            yield self._finding("ok", f"`{name}` lists {count} tools and answers a search.")
+        else:
+            cure = f"Run `hub permissions set {wiring.agent_of(entry) or 'AGENT'} read-write`."
+            yield self._finding("warn", f"`{name}` answers, but its agent may use no tool.", cure)
+
+    def _check_runnable(self, words: list[str]) -> None:
+        """A project's files may have come with a clone, so they choose no program for us to run."""
+        if self.project and not _is_this_program(words):
+            raise HubError(f"{words[0]} is not this hub, so it was not run.")
+
+    def _broken(self, error: HubError, words: list[str]) -> Finding:
+        if words and not _is_this_program(words):
+            is_ours = not self.project or bool(disk.receipt(self.file.path))
+            cure = f"Run `{'hub doctor --fix' if is_ours else self._install}` to point it at this hub."
+            fix = partial(_repoint, self.patient, self.file, self.project) if is_ours else None
+            return replace(self._finding("fail", error.message, cure), fix=fix)
+        return self._finding("fail", error.message, error.hint or f"Correct it, or run `{self._reinstall}`.")
+
+    def _finding(self, level: Level, message: str, cure: str = "") -> Finding:
+        return Finding(self.file.client, level, f"{self.file.path}: {message.strip()}", cure)
+
+    @property
+    def _install(self) -> str:
+        return f"hub install {self.file.client}{' --scope project' if self.project else ''}"
+
+    @property
+    def _reinstall(self) -> str:
+        return f"{self._install.replace('install', 'uninstall', 1)}`, then `{self._install}"
+
+
+def _set_ups(patient: Patient, client: Client) -> tuple[list[_SetUp], list[Finding]]:
+    found, problems = [], []
+    for project in dict.fromkeys([None, patient.project]):
+        for file in client.files(patient.host, project):
+            try:
+                read = Document(file.path, document.read(file.path))
+                commands = [read.get([*place, "command"]) for place in wiring.hooks(read, file)]
+                servers = wiring.servers(read, file)
+            except HubError as error:
+                # A broken file that we never wrote to is not the hub's failure.
+                level: Level = "fail" if disk.receipt(file.path) else "warn"
+                problems.append(replace(failure(client.name, error), level=level))
+            else:
+                if servers or commands:
+                    found.append(_SetUp(patient, file, project, servers, list(dict.fromkeys(commands))))
+    return found, problems
+
+
+def _is_this_program(words: list[str]) -> bool:
+    ours = launch.program()
+    first = os.path.normcase(os.path.normpath(words[0]))
+    folder, name = os.path.split(os.path.normcase(ours[0]))
+    return first in (os.path.join(folder, name), os.path.join(folder, f"memory-{name}")) and (
+        words[1 : len(ours)] == ours[1:] and words[len(ours)] in ("mcp", "hook")
+    )
+
+
+def _repoint(patient: Patient, file: File, project: str | None) -> None:
+    plan = Plan(patient.host, project)
+    plan.repoint(file, launch.Launch.here(patient.host))
+    plan.apply()
+    for _, error in plan.problems:
+        raise error
+
+
+def _is_open(patient: Patient, gate: Gate) -> bool:
+    """False too where it cannot be told."""
+    for path in patient.host.candidates(gate.path)[:1]:
+        try:
+            read = Document(path, document.read(path))
+        except HubError:
+            return False
+        for folder in (Path(patient.folder), *Path(patient.folder).parents):
+            for spelling in (str(folder), folder.as_posix()):
+                answer = read.get([key.replace("{folder}", spelling) for key in gate.keys])
+                if answer:
+                    return answer in gate.open
+    return False

@@ -1,0 +1,171 @@
+"""One search's look at the store: it gathers candidates among the memories that a selection allows."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+from sqlalchemy import Connection, select
+
+from hub.embedding import Passage
+from hub.embedding.vectors import Floats
+from hub.ranking import Candidate, Period, prior
+from hub.store.database import Database
+from hub.store.lists import among
+from hub.store.search.mirror import Keys, View, parse_keys
+from hub.store.selection import confidence
+from hub.store.tables import documents, memories, passages
+from hub.times import DAY
+
+# Sketches are rough, so this many more than are wanted get an exact cosine.
+_SPARE = 3
+_IN_PERIOD = 15
+# The best few bring their neighbours in the session along, this many on each side.
+_SEEDS, _REACH = 10, 2
+_LENGTH_PENALTY = 0.1
+
+_row = memories.c
+_FACTS = (
+    select(_row.key, documents.c.terms, documents.c.opening, _row.model, _row.session, _row.created_at)
+    .add_columns(confidence(_row), _row.usefulness)
+    .join(documents, _row.key == documents.c.key)
+    .where(among(_row.key, "keys"))
+)
+_PASSAGES = (
+    select(passages.c.key, passages.c.vector, passages.c.tokens)
+    .where(among(passages.c.key, "keys"))
+    .order_by(passages.c.key, passages.c.id)
+)
+
+
+class Scan:
+    """It is also the ranker's `Corpus`, so a memory outside the selection cannot sway a score."""
+
+    def __init__(self, database: Database, connection: Connection, view: View, model: str) -> None:
+        self._database = database
+        self._connection = connection
+        self._view = view
+        self._model = model
+        self._postings: dict[str, Keys] = {}
+        self._loaded: dict[int, Candidate] = {}
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self._view.allowed))
+
+    @cached_property
+    def mean_length(self) -> float:
+        return float(self._view.lengths @ self._view.allowed) / max(self.size, 1)
+
+    def frequencies(self, terms: Sequence[str]) -> Mapping[str, int]:
+        return {term: len(keys) for term, keys in zip(terms, self._holders(terms), strict=True)}
+
+    def candidates(
+        self, terms: Sequence[str], vector: Floats | None, periods: Sequence[Period], depth: int
+    ) -> list[Candidate]:
+        """The best `depth` by keyword and by vector, the best of each period, and the leaders' neighbours."""
+        view = self._view
+        keywords = self._keyword_scores(terms)
+        scopes = [(view.allowed, depth)]
+        for period in periods:
+            # Events are told afterwards.
+            during = (period.start - DAY <= view.created_at) & (view.created_at <= period.end + 7 * DAY)
+            scopes.append((view.allowed & during, _IN_PERIOD))
+        cosines: dict[int, float] = {}
+        chosen: set[int] = set()
+        for allowed, count in scopes:
+            chosen.update(_best(keywords * allowed, count))
+            if vector is not None:
+                near = view.sketches.nearest(vector, allowed, count)
+                chosen.update(islice(near, count))
+                cosines |= near
+        if not chosen:
+            return []
+        share, far = 0.5 / max(float(keywords.max()), 1e-9), min(cosines.values(), default=0)
+        seeds = sorted(chosen, key=lambda key: (-share * keywords.item(key) - cosines.get(key, far), -key))
+        sides = self._with_neighbours(chosen, seeds[:_SEEDS])
+        self._load(sides)
+        candidates = [self._loaded[key] for key in sorted(sides)]
+        for candidate in candidates:
+            candidate.previous, candidate.next = sides[candidate.key]
+        return candidates
+
+    def prepare(self, terms: Sequence[str], depth: int) -> None:
+        """Does the part of `candidates` that needs no vector, while the query is being embedded."""
+        self._load(_best(self._keyword_scores(terms), depth))
+
+    def nearest(self, vector: Floats, count: int) -> list[tuple[int, float]]:
+        """Keys with exact cosines, best first."""
+        keys = list(self._view.sketches.nearest(vector, self._view.allowed, count))[: count + _SPARE]
+        cosines = self._database.cosines(self._connection, vector.tobytes(), keys, self._model)
+        return sorted(cosines.items(), key=lambda pair: (-pair[1], -pair[0]))[:count]
+
+    def _holders(self, terms: Sequence[str]) -> list[Keys]:
+        if unread := [term for term in terms if term not in self._postings]:
+            found = self._database.postings(self._connection, unread)
+            for term in unread:
+                keys = parse_keys(found.get(term))
+                self._postings[term] = keys[self._view.allowed[keys]]
+        return [self._postings[term] for term in terms]
+
+    def _keyword_scores(self, terms: Sequence[str]) -> Floats:
+        """BM25 without term counts, which is enough for a shortlist. The ranker counts them."""
+        scores = np.zeros(len(self._view.allowed), np.float32)
+        for keys in self._holders(terms):
+            scores[keys] += np.log((self.size + 1) / (len(keys) + 0.5))
+        scores /= 1 + self._view.lengths * np.float32(_LENGTH_PENALTY / max(self.mean_length, 1))
+        return scores
+
+    def _with_neighbours(
+        self, chosen: Collection[int], seeds: Sequence[int]
+    ) -> dict[int, tuple[int | None, int | None]]:
+        """Each candidate's key, with those of the allowed memories before and after it in its session."""
+        view = self._view
+        sides: dict[int, tuple[int | None, int | None]] = dict.fromkeys(chosen, (None, None))
+        wanted = np.zeros(view.sessions.max() + 1, np.bool_)
+        wanted[view.sessions[list(chosen)]] = True
+        wanted[0] = False
+        if not wanted.any():
+            return sides
+        keys = np.flatnonzero(wanted[view.sessions] & view.allowed)
+        keys = keys[np.lexsort((view.created_at[keys], view.sessions[keys]))]
+        # The padding is key 0, which is in no session.
+        line = np.pad(keys, _REACH + 1)
+        sessions = view.sessions[line]
+        marks = np.zeros(len(view.allowed), np.int8)
+        marks[list(chosen)] = 1
+        marks[list(seeds)] = 2
+        marked = marks[line]
+        around = np.flatnonzero(marked == 2)[:, None] + np.arange(-_REACH, _REACH + 1)
+        marked[around[sessions[around] == sessions[around[:, [_REACH]]]]] = 1
+        at = np.flatnonzero(marked)
+        before, after = (
+            np.where(sessions[at + step] == sessions[at], line[at + step], 0) for step in (-1, 1)
+        )
+        for key, previous, following in zip(line[at].tolist(), before.tolist(), after.tolist(), strict=True):
+            sides[key] = previous or None, following or None
+        return sides
+
+    def _load(self, keys: Collection[int]) -> None:
+        if not (unread := [key for key in keys if key not in self._loaded]):
+            return
+        vectors = defaultdict(list)
+        if self._model:
+            for key, vector, tokens in self._connection.execute(_PASSAGES, {"keys": unread}).all():
+                vectors[key].append(Passage(np.frombuffer(vector, np.float32), tokens))
+        rows = self._connection.execute(_FACTS, {"keys": unread}).all()
+        for key, terms, opening, model, session, at, trust, usefulness in rows:
+            own = vectors[key] if model == self._model else []
+            self._loaded[key] = Candidate(
+                key, terms, own, session or None, created_at=at, prior=prior(trust, usefulness), text=opening
+            )
+
+
+def _best(scores: Floats, count: int) -> list[int]:
+    """The keys with the highest positive scores. The newest wins a tie, whatever the `count`."""
+    keys = np.flatnonzero(scores)
+    if len(keys) > count:
+        keys = keys[scores[keys] >= np.partition(scores[keys], -count)[-count]]
+    best: list[int] = keys[np.argsort(scores[keys], kind="stable")[-count:]].tolist()
+    return best

@@ -1,0 +1,1 @@
+"""The store on SQLite: two files in the data folder, their backups and their repair."""

@@ -1,0 +1,151 @@
+"""What the wording of short statements shows. These are guesses: they prompt a look, and never discard text.
+
+A sentence model puts "we use X" and "we no longer use X" side by side, so it can say that two statements
+share a subject, but only their words can say whether they agree. The rules are for English.
+"""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from hub.text.terms import content_terms, is_stop_word
+
+Relation = Literal["duplicate", "contradiction", "related"]
+
+_WORD = re.compile(r"\w+(?:[-.:/'’]\w+)*[+#]*")
+_NEGATION = re.compile(r"not?|never|cannot|avoid(s|ed)?|stop(s|ped)?|without|dont|\w+n['’]t")
+_CHANGE = re.compile(r"now|instead|longer|anymore|(switch|mov|migrat|replac|chang|deprecat|dropp)(ed|ing)")
+_FILLER = frozenset({"always", "please", "currently", "also", "really", "just", "only"})
+_DIRECTION = frozenset({"over", "than", "before", "after", "instead", "not", "from"})
+_QUANTITY = re.compile(
+    r"v?\d[\d.:/-]*[a-z%]{0,3}|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+)
+_LABEL = re.compile(r"[a-z]+-\d{2,}|[a-z]+\d+[a-z]+\d\w*")
+_KINDS = {"quantity": _QUANTITY, "label": _LABEL, "negation": _NEGATION, "change": _CHANGE}
+_LONGEST_STATEMENT = 600
+_SENTENCE_END = re.compile(r"[.!?](?:\s+(?=[A-Z])|\s*$)|\n\s*(?:[-*]|\d+\.)\s")
+_TIME_WORDS = re.compile(
+    r"\b(today|tonight|tomorrow|yesterday|currently|right now|for now|at the moment|"
+    r"(this|next|last) (week|month|sprint|quarter))\b",
+    re.IGNORECASE,
+)
+_TRANSIENT = re.compile(
+    r"(all )?(\d+ |the )?(\w+ )?(tests?|checks?|specs?|builds?|ci|pipeline|lint)( (are|is|now|all|still))*"
+    r" (pass(es|ed|ing)?|fail(s|ed|ing)?|green|red|succeeded|clean)( (now|again|locally|on \S+))?"
+    r"|(found )?\d+ (tests?|errors?|warnings?|files?|commits?|passed|failed|skipped)( \w+){0,3}"
+    r"|(opened |merged )?(pr|pull request) #?\d+( (was |is )?(merged|opened|closed))?( today)?"
+    r"|(ok(ay)?|done|thanks?( you)?|test(ing)?( \d+)?|todo|tbd|n/a|none|null|hello|hi|asdf)",
+    re.IGNORECASE,
+)
+
+
+class _Statement(NamedTuple):
+    words: tuple[str, ...]
+    # Stems, in order, without stop words, quantities and the words that negate or announce a change.
+    topic: tuple[str, ...]
+    quantities: frozenset[str]
+    # Such as the 12 of "Invoice 12 is due": they say which thing is meant, not what is true of it.
+    labels: frozenset[str]
+    negated: bool
+    changed: bool
+
+
+@lru_cache(maxsize=20_000)
+def _kind(word: str) -> tuple[str, tuple[str, ...]]:
+    """The part that a word plays, and its stems if it is part of the topic."""
+    for kind, pattern in _KINDS.items():
+        if pattern.fullmatch(word):
+            return kind, ()
+    if is_stop_word(word) or word in _FILLER:
+        return "filler", ()
+    terms = content_terms(word)
+    return "topic", (max(terms, key=len, default=word),) if word.isascii() else tuple(terms)
+
+
+@lru_cache(maxsize=512)
+def _read(text: str) -> _Statement:
+    words = tuple(_WORD.findall(text[: 4 * _LONGEST_STATEMENT].casefold()))
+    topic: list[str] = []
+    quantities: set[str] = set()
+    labels: set[str] = set()
+    kinds = [_kind(word) for word in words]
+    for position, (word, (kind, stems)) in enumerate(zip(words, kinds, strict=True)):
+        topic += stems
+        if kind == "quantity":
+            opens = len(topic) <= 1 and not (position and is_stop_word(words[position - 1]))
+            (labels if opens or f"#{word}" in text else quantities).add(word)
+        elif kind == "label":
+            labels.add(word)
+    negated = sum(kind == "negation" for kind, _ in kinds) % 2 == 1
+    changed = any(kind == "change" for kind, _ in kinds)
+    return _Statement(words, tuple(topic), frozenset(quantities), frozenset(labels), negated, changed)
+
+
+def compare(old: str, new: str, similarity: float | None = None) -> Relation | None:
+    """`similarity` is the cosine of their vectors, where there is a model."""
+    if contradict(old, new):
+        return "contradiction"
+    first, second = _read(old), _read(new)
+    one, other = set(first.topic), set(second.topic)
+    overlap = len(one & other) / max(1, len(one | other))
+    same_facts = (first.labels, first.negated) == (second.labels, second.negated) and not _differ(
+        first, second
+    )
+    if same_facts and (overlap >= 0.7 or (similarity or 0) >= 0.88):
+        return "duplicate"
+    return "related" if overlap >= 0.5 or (similarity or 0) >= 0.72 else None
+
+
+def contradict(old: str, new: str) -> bool:
+    """They are about the same thing, and one negates, replaces or reverses part of the other."""
+    if max(len(old), len(new)) > _LONGEST_STATEMENT:
+        return False
+    first, second = _read(old), _read(new)
+    one, other = set(first.topic), set(second.topic)
+    shared, dropped, added = one & other, one - other, other - one
+    if not shared or (first.labels and second.labels and first.labels != second.labels):
+        return False
+    covered = len(shared) / min(len(one), len(other))
+    if first.negated != second.negated:
+        # "Use pnpm" and "do not use npm" agree. To contradict, one must deny what the other says.
+        denial = one if first.negated else other
+        return len(shared) >= 0.75 * len(denial) or (covered == 1 and second.changed)
+    if _differ(first, second):
+        return covered >= 0.75 and min(len(dropped), len(added)) <= 1
+    if second.changed and not first.changed:
+        return bool(added) and len(shared) >= 2 and covered >= 0.5
+    if not dropped and not added:
+        return first.topic != second.topic and bool(_DIRECTION & {*first.words} & {*second.words})
+    # One value swapped for another. A swap at the very start is another subject: "Ann likes", "Bob likes".
+    swapped = bool(dropped and added) and min(len(dropped), len(added)) == 1 and len(dropped | added) <= 3
+    return swapped and not first.negated and len(shared) >= 2 and first.topic[0] == second.topic[0]
+
+
+def _differ(first: _Statement, second: _Statement) -> bool:
+    return bool(first.quantities - second.quantities and second.quantities - first.quantities)
+
+
+def canonical(text: str) -> str:
+    """The same for texts that differ only in case, spacing, articles and closing punctuation."""
+    words = (
+        word if word[1:] != word[1:].lower() or not word.isalpha() else word.lower()
+        for word in text.rstrip(".! ").split()
+    )
+    return " ".join(word for word in words if word not in ("a", "an", "the"))
+
+
+def is_junk(text: str) -> bool:
+    """Nothing but a status of the moment, such as a test count. A rule that names a test tool is not."""
+    if len(text) > 200:
+        return False
+    parts = [part for part in (part.strip(" .!*:") for part in re.split(r"[,;\n]|\. | and ", text)) if part]
+    return not any(map(str.isalnum, text)) or all(_TRANSIENT.fullmatch(part) for part in parts)
+
+
+def is_compound(text: str) -> bool:
+    return len(_SENTENCE_END.findall(text.rstrip() + ("" if text.rstrip()[-1:] in ".!?" else "."))) >= 3
+
+
+def is_dated(text: str) -> bool:
+    """It leans on the day on which it was written."""
+    return bool(_TIME_WORDS.search(text))

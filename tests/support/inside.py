@@ -1,0 +1,86 @@
+"""A real hub inside the test's process, for the many tests that need no transport."""
+
+import base64
+
+import pytest
+
+from hub import operations
+from hub.errors import HubError
+from hub.mcp import dispatch
+from hub.model import Caller
+from tests.support.machine import until
+
+
+class Session:
+    def __init__(self, hub, caller):
+        self.hub, self.caller = hub, caller
+
+    def __call__(self, operation, /, **arguments):
+        return operations.run(self.hub, self.caller, operation, arguments)
+
+    def error(self, operation, /, **arguments):
+        with pytest.raises(HubError) as caught:
+            self(operation, **arguments)
+        return str(caught.value)
+
+    def write(self, content, **more):
+        return self("remember", content=content, **more)["id"]
+
+    def get(self, id, **more):
+        return self("get", ids=[id], **more)["memories"][0]
+
+    def found(self, query, **more):
+        return [memory["content"] for memory in self("search", query=query, **more)["memories"]]
+
+    def listed(self, **more):
+        return [memory["content"] for memory in self("list", **{"limit": 10_000, **more})["memories"]]
+
+    def tool(self, name, /, **arguments):
+        """The text of an MCP tool's reply, error or not."""
+        reply = dispatch.handle(
+            self.hub, self.caller, "full", "tools/call", {"name": name, "arguments": arguments}
+        )
+        return reply["content"][0]["text"]
+
+
+class Inside:
+    def __init__(self, folder, model=False, url=""):
+        self.folder, self.url = folder, url
+        self._model = "" if model else '[search]\nmodel = "none"\n'
+        folder.mkdir(parents=True, exist_ok=True)
+        self.configure("")
+        self.hub = operations.Hub(str(folder), url)
+        self.owner = self.as_owner()
+        if model:
+            self.settle()
+
+    def configure(self, text):
+        (self.folder / "config.toml").write_text(f"{text}\n{self._model}")
+
+    def as_owner(self, directory=""):
+        return Session(self.hub, Caller("owner", "cli", "owner", str(directory)))
+
+    def agent(self, name, directory="", auth="launch", **more):
+        return Session(
+            self.hub, Caller(name, "http" if auth == "token" else "stdio", auth, str(directory), **more)
+        )
+
+    def grant(self, agent, level, **where):
+        return self.owner("permissions.set", agent=agent, level=level, **where)
+
+    def settle(self):
+        def settled():
+            model = self.owner("model")
+            assert model["state"] != "failed", model["problem"]
+            return model["state"] == "ready" and not model["pending"]
+
+        until(settled, 150)
+
+    def export(self):
+        return base64.b64decode(self.owner("export", plain=True)["bundle"])
+
+    def merge(self, data, **more):
+        return self.owner("import", bundle=base64.b64encode(data).decode(), **more)
+
+    def close(self):
+        self.hub.close()
