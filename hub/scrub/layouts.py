@@ -22,7 +22,7 @@ def _whole_word(word: str) -> str:
     if "\u0400" < word[0] < "\u0500":
         return rf"(?<![^\W_]){word}[^\W_]{{0,3}}(?![^\W_])"
     if max(word) < "\u0370" and len(word) < 8:
-        return rf"(?<![^\W_]){word}(?:e?[sn]|si|sı|ı)?(?![^\W_])"
+        return rf"(?<![^\W_]){word}(?:e?[sn]|et|si|sı|ı)?(?![^\W_])"
     return word
 
 
@@ -31,7 +31,7 @@ _FOREIGN = {kind: re.compile("|".join(map(_whole_word, words))) for kind, words 
 _SUBJECT = re.compile(
     r"(?i)(?<![\w/.-])((?:[a-z]{1,20}+ )?[\w-]{0,40}(?:pass(?:word|phrase|code)|token|secret|key))"
     r"(?=[*`\"']{0,2} ?(?:[:,(!\[]|\.(?!\w)|$)| \d{1,2}:|(?<=word) \w{1,30} = "
-    r"| (?:for|to|of|is|are|has|was|will|below|now|you|on|in|from)\b)"
+    r"| (?:for|to|of|is|are|has|was|will|below|now|you|on|in|from|and)\b)"
 )
 _NAMES_AN_ID = re.compile(
     r"(?i)\b(?:commits?|sha\d*|hash(?:es)?|u?u?ids?|rev|revision|memory|fix(?:e[sd])?|bug|branch|request|job"
@@ -41,9 +41,11 @@ _VALUE = r"""[`"'*]{0,2}+(?P<secret>[!#-&(-_a-~]{4,4000}+)"""
 _WORD = re.compile(r"[!#-&(+-9;?-_a-~][!#-&(-_a-~]{3,4000}+")
 _AT_LINE_END = re.compile(rf"[^\n]{{0,100}}?[:=] {{1,4}}{_VALUE}(?:[`\"'];?)?[ \t\r]{{0,80}}+(?:\n|\Z)")
 # An English label in a sentence of another language.
-_BORROWED = re.compile(r"(?:password|token|secret|api[ _]?key)(?= ?[^\x00-\x7f\W]| es )")
+_BORROWED = re.compile(
+    r"(?:password|token|secret|api[ _]?key)(?= ?[^\x00-\x7f\W]| (?:es|de|da|di|para|pour|für) )"
+)
 _SIGN = re.compile(
-    r"(?:[:：=是为為はが는은]|->|\s(?:[-—]|es|é|è|est|ist|lautet|is|är|er|on|je|to|jest|это|adalah|là|هي|है)\s|คือ)"
+    r"(?:[:：=是为為成はが는은]|->|\s(?:[-—]|es|és|é|è|este?|ist|lautet|is|är|er|on|je|to|jest|это|adalah|là|هي|है)\s|คือ)"
     r"[\s*「«`\"']*\Z"
 )
 _ALONE = re.compile(
@@ -53,7 +55,7 @@ _ALONE = re.compile(
 _OUTPUT_ENDS = re.compile(r"[ \t\r]{0,80}+(?:\n|\Z|```|\S{0,80}[$%#>❯](?:\s|\Z))")
 _NOT_A_VALUE = re.compile(
     r"[A-Za-z_][\w.-]*=[^=].*|#!.*|</?[a-z].*>|.*[:{(,]|[a-z]\w*[.(]\w*\(.*\);?"
-    r"|!?\[.*\]\(.*|.*\.(?:png|jpe?g|gif|svg)\b.*"
+    r"|!?\[.*\]\(.*|.*\.(?:png|jpe?g|gif|svg)\b.*|(?:[\w.-]++/)++[\w.-]+\.[a-z]{1,4}"
 )
 
 _PRINTS_SECRET = re.compile(
@@ -63,13 +65,13 @@ _PRINTS_SECRET = re.compile(
     r"|openssl rand|pwgen|mkpasswd|wg gen(?:key|psk)|(?:rails|rake) secret|key:generate|--with-decryption"
     r"|secrets\.token_|get_random_secret_key|generate_key\(|randomBytes|initial-password|/dev/urandom"
     r"|(?:consul|nomad|serf)[a-z ]{0,30} keygen|whoami (?:-t|--show-token)|join-token"
-    r"|\w{1,20}-creds (?:cat|decrypt))"
+    r"|\w{1,20}-creds (?:cat|decrypt)|genpass|kwallet-query|rclone reveal)"
 )
 _DECODES = re.compile(r"base64 (?:-[dD]|--decode)\s*\Z")
 _READS = re.compile(
     r"(?i)(?<![a-z])(?:cat|echo|printf|printenv|head|tail|less|type|cut|awk|jq|yq|base64|get|read|show|print"
     r"|view|environ|getenv|output|query|decrypt|reveal|versions access|generate"
-    r"|(?:auth|create)[ :]token|tokens?[ :]create)(?![a-z])"
+    r"|puts|console\.log|(?:auth|create)[ :]token|tokens?[ :]create)(?![a-z])"
 )
 _SECRET_WORD = re.compile(
     r"(?i)passw(?:or)?d|passphrase|secret|token(?!i[sz])|credential|[_./-](?:pass|pwd?)(?![a-z])|\w\.key(?!\w)"
@@ -203,12 +205,16 @@ def _alone(text: str, line_end: int) -> tuple[int, int, int] | None:
     return *_bare(text, *found.span("secret")), found.end()
 
 
+def _is_first_row(above: str, value: str) -> bool:
+    return "," in above and above.count(",") == value.count(",")
+
+
 def below_label(kind: str, text: str, places: Iterable[int]) -> Spans:
     for start, end in _lines(text, places):
         if end - start > 300 or not (found := _alone(text, end)):
             continue
         line, value = text[start:end].strip(_MARKUP + "#:：->"), text[found[0] : found[1]]
-        if "," in line and line.count(",") == value.count(","):  # A table's first row.
+        if _is_first_row(line, value):
             continue
         if _HEADING.fullmatch(line) and line.count(" ") < 4 and names.could_be_secret(value):
             said = [_english(kind, line)]
@@ -228,6 +234,8 @@ def printed(kind: str, text: str, places: Iterable[int]) -> Spans:
         if start < done or not (found := _alone(text, end)):
             continue
         command = text[start:end]
+        if _is_first_row(command, text[found[0] : found[1]]):
+            continue
         is_sure = _PRINTS_SECRET.search(command) is not None
         is_decoded = _DECODES.search(command) is not None and names.is_strong(text[found[0] : found[1]])
         is_sure = is_sure or is_decoded
@@ -380,7 +388,7 @@ def _starts_table(text: str, start: int, end: int, cutter: re.Pattern[str], widt
     if _is_ruler(text[end + 1 : _line_end(text, end + 1)]):
         return True
     above = text[max(0, start - _LONGEST_LINE) : max(0, start - 1)].rpartition("\n")[2]
-    if above.startswith("|==="):
+    if above.startswith(("|===", "┌", "╭", "┏")):
         return True
     return width > 1 and not _is_ruler(above) and len(_cells(cutter, above)) != width
 

@@ -311,6 +311,7 @@ def _fits_password(hit: Hit, name: _Name, value: str) -> bool:
         if len(name.words) == 1 or not (name.link or name.is_flag):
             login = name.link == "=" or name.is_flag or _LOGIN.search(name.lead)
             placed = login or name.last == "pw" or (name.link and (quote or name.starts_line))
+            placed = placed or (name.starts_line and len(name.words) > 1 and is_strong(value))
             return bool(placed) and len(value) >= 6 and is_mixed(value)
     if name.link:
         return bool(quote) or value.isdigit() or is_mixed(value) or _is_setting(hit, name, value)
