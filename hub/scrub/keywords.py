@@ -23,21 +23,29 @@ class Keywords:
             word: {number for size in range(len(word)) for number in owners.get(word[: size + 1], ())}
             for word in owners
         }
-        self._search = re.compile(_tree(sorted(owners)) if owners else "(?!)").search
+        self._patterns: dict[bool, re.Pattern[str]] = {}
+
+    def _pattern(self, is_ascii: bool) -> re.Pattern[str]:
+        """Most text is ASCII, and each first letter of another script would slow its search."""
+        if is_ascii not in self._patterns:
+            words = sorted(word for word in self._owners if word.isascii() or not is_ascii)
+            self._patterns[is_ascii] = re.compile(_tree(words) if words else "(?!)")
+        return self._patterns[is_ascii]
 
     def occur(self, text: str) -> bool:
-        return self._search(fold(text)) is not None
+        return self._pattern(text.isascii()).search(fold(text)) is not None
 
     def places(self, text: str) -> dict[int, list[int]]:
         """For each list with a keyword in the text, the offsets at which one starts."""
         folded = fold(text)
         found: dict[int, list[int]] = {}
-        match = self._search(folded)
+        search = self._pattern(text.isascii()).search
+        match = search(folded)
         while match:
             start = match.start()
             for number in self._owners[match[0]]:
                 found.setdefault(number, []).append(start)
-            match = self._search(folded, start + 1)
+            match = search(folded, start + 1)
         return found
 
 
