@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from docs import calls
 from hub import operations
 from hub.cli import MODULES, commands, options
 from hub.home import config
@@ -147,5 +148,6 @@ def _section(section: type[BaseModel]) -> str:
 
 
 if __name__ == "__main__":
+    calls.FILE.write_text(calls.stub(), encoding="utf-8", newline="\n")
     for name, text in pages().items():
         (FOLDER / name).write_text(text, encoding="utf-8", newline="\n")

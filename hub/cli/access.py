@@ -1,8 +1,10 @@
 """Commands that say what agents may do."""
 
+from __future__ import annotations
+
 import os
 
-from hub import render
+from hub import render, replies
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner, table
@@ -121,7 +123,7 @@ def agents(args: Args) -> None:
     terminal.show(args, result, table(titles, rows, "No agent has connected yet."))
 
 
-def _rules(result: Json) -> str:
+def _rules(result: replies.Rules) -> str:
     rows = [
         [rule[name] or "any" for name in ("agent", "level", "project", "domain")] for rule in result["rules"]
     ]
@@ -131,7 +133,7 @@ def _rules(result: Json) -> str:
     return f"{table(['agent', 'level', 'project', 'domain'], rows, 'No rules.')}\n{defaults}"
 
 
-def _verdict(result: Json) -> str:
+def _verdict(result: replies.Verdict) -> str:
     lines = ["{agent} is {level} in {project}, domain {domain}, by {reason}.".format(**result)]
     return "\n".join(map(render.line, lines + [f"It overrules `{rule}`." for rule in result["overruled"]]))
 

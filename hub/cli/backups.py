@@ -1,20 +1,21 @@
 """Making, listing and restoring backups."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 
-from hub import render
+from hub import render, replies
 from hub.cli import process, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.errors import InvalidInput
 from hub.home import paths
-from hub.render import Json
 
 
 @command("backup", examples=["hub backup"])
 def back_up(args: Args) -> None:
     """Make a verified backup now. The hub also makes one each day."""
     result = terminal.owner().call("backup")
-    terminal.show(args, result, f"Saved {render.count(result['entries'], 'entry')} to {result['file']}.")
+    terminal.show(args, result, f"Saved {render.count(result['entries'] or 0, 'entry')} to {result['file']}.")
 
 
 @command("backup list", examples=["hub backup list"])
@@ -70,7 +71,7 @@ def restore(args: Args) -> None:
     terminal.show(args, result, "\n".join(map(render.line, lines)))
 
 
-def _with_the_hub_stopped(repair: Callable[[], Json]) -> Json:
+def _with_the_hub_stopped(repair: Callable[[], replies.Repaired]) -> replies.Repaired:
     from hub.operations.oversight.backups import Busy
 
     # A waiting client may start another between our stopping one and taking the lock.

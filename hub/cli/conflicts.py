@@ -1,10 +1,11 @@
 """Commands for what comes of having several machines: conflicts, and projects that are really one."""
 
-from hub import render
+from __future__ import annotations
+
+from hub import render, replies
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, option
 from hub.cli.terminal import given, owner, table
-from hub.render import Json
 
 _KINDS = {
     "correction": "was corrected in more than one way",
@@ -83,17 +84,17 @@ def link(args: Args) -> None:
     return None
 
 
-def _conflict(conflict: Json) -> str:
+def _conflict(conflict: replies.Conflict) -> str:
     lines = [f"[{render.short(conflict['id'])}] {_KINDS.get(conflict['kind'], 'is in conflict')}:"]
     texts = [one for one in conflict["versions"] if "content" in one]
-    differing = [name for name in texts[0] if any(one[name] != texts[0][name] for one in texts)]
+    differing = [name for name in texts[0] if any(one.get(name) != texts[0].get(name) for one in texts)]
     for one in conflict["versions"]:
         by = f"{one['agent']} on {one['device'] or 'an unnamed machine'}, {render.moment(one['at'])}"
         if one.get("forgotten"):
             lines.append(render.line(f"{one['number']}. Forgotten by {by}"))
             lines += [render.quote(one["reason"])] if one["reason"] else []
         else:
-            labels = [f"{name}: {one[name]}" for name in differing if name not in _ALWAYS_SHOWN]
+            labels = [f"{name}: {one.get(name)}" for name in differing if name not in _ALWAYS_SHOWN]
             lines.append(render.line(" · ".join([f"{one['number']}. By {by}", *labels])))
             lines += [render.quote(text) for text in (one["content"], one["detail"]) if text]
     return "\n".join(lines)

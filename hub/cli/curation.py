@@ -122,17 +122,17 @@ def evaluate(args: Args) -> None:
     """Report the health of what is stored."""
     result = owner().call("eval", **options.filters(args))
 
-    def tally(name: str) -> str:
-        counts = sorted(result[name].items(), key=lambda item: -item[1])
+    def tally(numbers: dict[str, int]) -> str:
+        counts = sorted(numbers.items(), key=lambda item: -item[1])
         return ", ".join(f"{number:,} {what}" for what, number in counts if number) or "none"
 
     rows = [
         ("Scope", result["scope"]),
         ("Memories", "{current:,} current, {inactive:,} inactive, {forgotten:,} forgotten".format(**result)),
-        ("Types", tally("types")),
-        ("Authors", tally("agents")),
+        ("Types", tally(result["types"])),
+        ("Authors", tally(result["agents"])),
         ("Confidence", f"{result['confidence']} on average"),
         ("Findable", "{found} of {sampled} sampled, from half their words".format(**result["findable"])),
-        ("To tidy", f"{tally('problems')} (see `hub todo` and `hub consolidate`)"),
+        ("To tidy", f"{tally(result['problems'])} (see `hub todo` and `hub consolidate`)"),
     ]
     terminal.show(args, result, "\n".join(f"{name:<12}{render.line(value)}" for name, value in rows))

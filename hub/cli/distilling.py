@@ -1,10 +1,11 @@
 """Running distillation by hand, and seeing how it stands."""
 
-from hub import render
+from __future__ import annotations
+
+from hub import render, replies
 from hub.cli import terminal
 from hub.cli.commands import Args, command
 from hub.cli.terminal import owner
-from hub.render import Json
 
 
 @command("distil", examples=["hub distil"])
@@ -22,11 +23,11 @@ def distil(args: Args) -> int:
     return 1 if result["problem"] or (llm and llm["problem"]) else 0
 
 
-def _about(llm: Json) -> list[str]:
+def _about(llm: replies.Llm) -> list[str]:
     lines = [
         f"LLM: {llm['model']} at {llm['url']}, {llm['calls_today']:,} of {llm['daily_calls']:,} calls today.",
         f"Sessions that wait for it: {llm['waiting']:,}.",
     ]
-    if llm["problem"]:
+    if llm["problem"] and llm["retry_at"]:
         lines.append(f"{llm['problem']} {llm['hint']} The next try is at {render.moment(llm['retry_at'])}.")
     return lines

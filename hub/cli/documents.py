@@ -14,7 +14,7 @@ _LIMIT = option("--limit", "at most this many", metavar="N")
 
 
 def _run(args: Args, operation: str, /, **arguments: Any) -> Json:
-    result = terminal.owner().call(operation, **arguments, **options.scope(args))
+    result: Json = terminal.owner().call(operation, **arguments, **options.scope(args))
     terminal.show(args, result, RENDERERS[operation](result))
     return result
 

@@ -1,12 +1,13 @@
 """Hooks, what they capture, and checkpoints."""
 
-from hub import render
+from __future__ import annotations
+
+from hub import render, replies
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner, run
 from hub.errors import InvalidInput
 from hub.home import paths
-from hub.render import Json
 
 _SWITCH = (
     option("--project", "a project's name or folder (default: the one you are in)", metavar="P"),
@@ -62,7 +63,7 @@ def listing(args: Args) -> None:
     terminal.show(args, result, terminal.table(["when", "agent", "kind", "what"], rows, "No events."))
 
 
-def _gist(event: Json) -> str:
+def _gist(event: replies.Event) -> str:
     what = event["command"] or " ".join([event["text"], *event["files"]])
     return ("failed: " if event["failed"] else "") + what[:80]
 

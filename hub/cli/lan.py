@@ -32,10 +32,10 @@ def create_token(args: Args) -> None:
             " ".join(["The hub does not serve other machines.", *status.get("notes", ())]),
             "Run `hub serve --lan`, or set `lan = true` under [http] in config.toml and run `hub stop`.",
         )
-    result = owner().call("token.create", **given(args, "agent", "expires"))
+    token = owner().call("token.create", **given(args, "agent", "expires"))
     url = lan["urls"][0] if lan else status["url"]
-    result |= {"url": url and f"{url}/mcp", "certificate": lan and lan["certificate"]}
-    if args.invite:
+    result: Json = {**token, "url": url and f"{url}/mcp", "certificate": lan and lan["certificate"]}
+    if args.invite and lan:
         # Without a pin, trying several addresses could hand the token to a stranger.
         urls = lan["urls"] if lan["pin"] else lan["urls"][:1]
         result["invite"] = invite.write(invite.Invite(result["token"], urls, lan["pin"] or ""))
@@ -118,7 +118,7 @@ def connect(args: Args) -> None:
     if before and before["urls"] == offer.urls and not offer.ca:
         offer = offer._replace(ca=before.get("ca", ""))
     local = process.running()
-    if local.get("foreground") or (local.get("lan") and local["lan"]["urls"][0] in offer.urls):
+    if local.get("foreground") or ((lan := local.get("lan")) and lan["urls"][0] in offer.urls):
         raise InvalidInput(
             "This machine is serving a hub of its own.",
             "Run `hub connect` on the other machine, or `hub stop` here first.",

@@ -1,12 +1,13 @@
 """Commands for watching, reviewing and undoing what agents do, and for removing text for good."""
 
+from __future__ import annotations
+
 import sys
 
-from hub import render
+from hub import render, replies
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import given, owner, table
-from hub.render import Json
 from hub.vocabulary import SHORT_ID
 
 _AGENT = option("--agent", "only this agent's", metavar="NAME")
@@ -156,7 +157,7 @@ def _settle(args: Args, operation: str) -> None:
     )
 
 
-def _proposal(proposal: Json) -> str:
+def _proposal(proposal: replies.Proposal) -> str:
     actions = ", ".join(dict.fromkeys(_verb(change["action"]) for change in proposal["changes"]))
     lines = [render.line(f"Proposal {proposal['id'][:SHORT_ID]}: {proposal['agent']} wants to {actions}")]
     for change in proposal["changes"]:
@@ -182,7 +183,7 @@ _VERBS = {
 }
 
 
-def _what(event: Json) -> str:
+def _what(event: replies.Logged) -> str:
     ids = " ".join(id[:SHORT_ID] for id in event["ids"][:5]) + (" ..." if len(event["ids"]) > 5 else "")
     tool = event.get("operation") if event["action"] in ("read", "refused") else ""
     return " ".join(filter(None, [tool and f"{tool}:", ids, event.get("excerpt"), event.get("reason")]))

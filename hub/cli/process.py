@@ -1,10 +1,14 @@
 """Starting, stopping and connecting to the hub."""
 
+from __future__ import annotations
+
 import os
 import sys
 import threading
+from collections.abc import Mapping
+from typing import Any
 
-from hub import client, render
+from hub import client, render, replies
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.client import remote
@@ -40,7 +44,7 @@ def status(args: Args) -> None:
 
 def _remote_status(args: Args) -> None:
     link = remote.link(paths.data_folder()) or {}
-    agents = []
+    agents: list[Mapping[str, Any]] = []
     for agent in link["agents"]:
         try:
             agents.append(remote.Remote(agent, patience=0, timeout=10).call("rights"))
@@ -144,7 +148,7 @@ def _http_flags(args: Args) -> Json:
     return flags
 
 
-def running() -> Json:
+def running() -> replies.Server:
     """The status of this machine's hub, or nothing. It starts none."""
     try:
         return _if_running().call("status")
@@ -194,8 +198,8 @@ def mcp(args: Args) -> None:
     )
 
 
-def _described(status: Json) -> str:
-    model = status["model"]
+def _described(status: replies.Status) -> str:
+    model, lan = status["model"], status.get("lan")
     pending = f", {model['pending']:,} to embed" if model["pending"] else ""
     lines = {
         "Hub": f"{status['version']}, running as process {status['pid']}",
@@ -205,6 +209,6 @@ def _described(status: Json) -> str:
         "Project": status["project"] or "none here",
         "Search": f"{status['search']} ({model['name']}: {model['state']}{pending})",
         "HTTP": f"{status['url']}/mcp" if status["url"] else "off",
-        "LAN": status.get("lan") and ", ".join(f"{url}/mcp" for url in status["lan"]["urls"]),
+        "LAN": lan and ", ".join(f"{url}/mcp" for url in lan["urls"]),
     }
     return "\n".join(f"{name:<10}{render.line(value)}" for name, value in lines.items() if value)

@@ -1,12 +1,14 @@
 """Keeping several machines' memory the same."""
 
+from __future__ import annotations
+
 import os
 
-from hub import render, sync
+from hub import render, replies, sync
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, option
 from hub.cli.terminal import owner
-from hub.render import Json, text
+from hub.render import text
 
 _WHERE = "a folder that the machines share, or another hub's HOST:PORT"
 _PROJECT = option("project", "a project's name or folder, or global", metavar="PROJECT")
@@ -84,7 +86,9 @@ def status(args: Args) -> int:
         "Peers": ", ".join(result["peers"]),
         "Last round": result["checked_at"] and text.moment(result["checked_at"]),
         "Automatic": "on" if result["automatic"] else "off",
-        "Key": {"keyring": "in the OS keyring", "file": "in a file in the data folder"}.get(result["key"]),
+        "Key": {"keyring": "in the OS keyring", "file": "in a file in the data folder"}.get(
+            result["key"] or ""
+        ),
         "Kept out": ", ".join(result["keep_out"]),
         "Held": result["held"] and f"{render.count(result['held'])} hidden from agents until `hub scrub`",
     }
@@ -141,11 +145,11 @@ def _full(given: str) -> str:
     return given if sync.is_address(given) else os.path.abspath(os.path.expanduser(given))
 
 
-def _moved(result: Json) -> str:
+def _moved(result: replies.Synced) -> str:
     return f"Merged {render.count(result['merged'], 'change')} and published {result['published']:,}."
 
 
-def _report(args: Args, result: Json, *lines: str) -> int:
+def _report(args: Args, result: replies.Synced | replies.SyncStatus, *lines: str) -> int:
     troubles = [f"Error: {render.line(error)}" for error in result["errors"]]
     terminal.show(args, result, "\n".join([*lines, *troubles, *map(render.line, result["problems"])]))
     return 1 if result["errors"] else 0

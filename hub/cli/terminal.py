@@ -1,15 +1,17 @@
 """What commands share: calling the hub as the owner, printing, asking and showing progress."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
-from hub import render
+from hub import render, replies
 from hub.cli.commands import Args
 from hub.client import Client
 from hub.errors import InvalidInput
@@ -36,7 +38,7 @@ def given(args: Args, *names: str) -> Json:
     return {name: value for name, value in values.items() if value is not None and value is not False}
 
 
-def show(args: Args, result: Json, text: str) -> None:
+def show(args: Args, result: Mapping[str, Any], text: str) -> None:
     if args.json:
         print(json.dumps(result, ensure_ascii=not sys.stdout.isatty() and sys.platform == "win32"))
     else:
@@ -82,7 +84,7 @@ def confirm(args: Args, question: str) -> None:
         raise InvalidInput("Nothing was changed.")
 
 
-def previewed(args: Args, result: Json, preview: str, question: str | None) -> bool:
+def previewed(args: Args, result: Mapping[str, Any], preview: str, question: str | Literal[0] | None) -> bool:
     """Shows what a command would do, and says whether to do it. No question means nothing to do."""
     if args.dry_run or not question:
         show(args, result, preview)
@@ -130,7 +132,7 @@ def watch_download() -> None:
         wait_for_model(vectors=False)
 
 
-def wait_for_model(*, vectors: bool = True) -> Json:
+def wait_for_model(*, vectors: bool = True) -> replies.Model:
     """Waits for as long as there is progress, and returns the model's state."""
     try:
         _follow("Fetching the search model", _loading)
@@ -142,7 +144,7 @@ def wait_for_model(*, vectors: bool = True) -> Json:
     return owner().call("model")
 
 
-def _loading(model: Json) -> tuple[int, int] | None:
+def _loading(model: replies.Model) -> tuple[int, int] | None:
     return (
         (model["downloaded"], model["download_size"])
         if model["state"] in ("loading", "downloading")
@@ -150,11 +152,11 @@ def _loading(model: Json) -> tuple[int, int] | None:
     )
 
 
-def _indexing(model: Json, total: int) -> tuple[int, int] | None:
+def _indexing(model: replies.Model, total: int) -> tuple[int, int] | None:
     return (total - model["pending"], total) if model["pending"] and not model["problem"] else None
 
 
-def _follow(title: str, measure: Callable[[Json], tuple[int, int] | None]) -> None:
+def _follow(title: str, measure: Callable[[replies.Model], tuple[int, int] | None]) -> None:
     model = owner().call("model")
     if measure(model) is None:
         return

@@ -1,12 +1,14 @@
 """Moving memory in and out as files."""
 
+from __future__ import annotations
+
 import base64
 import getpass
 import os
 import secrets
 from collections import Counter
 
-from hub import render
+from hub import render, replies
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.terminal import owner
@@ -58,7 +60,7 @@ def export(args: Args) -> None:
     else:
         passphrase = None if args.plain or args.sync_key else _new_passphrase()
         chosen = terminal.given(args, "plain", "sync_key", "project")
-        result = owner().call("export", passphrase=passphrase, **chosen)
+        result = dict(owner().call("export", passphrase=passphrase, **chosen))
         data = base64.b64decode(result.pop("bundle"))
     try:
         paths.write_atomically(os.path.realpath(args.file), data)
@@ -69,7 +71,7 @@ def export(args: Args) -> None:
     terminal.show(args, result, f"Exported {render.count(result['count'])} to {args.file} ({how}).")
 
 
-def _all_memories(project: str | None) -> list[Json]:
+def _all_memories(project: str | None) -> list[replies.Memory]:
     """A project goes by its key where its name would lead an import to another one."""
     found = _listed(project)
     projects = owner().call("projects")["projects"]
@@ -81,8 +83,8 @@ def _all_memories(project: str | None) -> list[Json]:
     return list(found.values())
 
 
-def _listed(project: str | None) -> dict[str, Json]:
-    found: dict[str, Json] = {}
+def _listed(project: str | None) -> dict[str, replies.Memory]:
+    found: dict[str, replies.Memory] = {}
     everything = {
         "project": project or ALL_PROJECTS,
         "include_inactive": True,
@@ -104,7 +106,7 @@ def _is_document(start: bytes) -> bool:
     return start.startswith(readable.TITLE.encode())
 
 
-def merge(args: Args, data: bytes) -> Json:
+def merge(args: Args, data: bytes) -> replies.Imported:
     """A terminal gets a preview first. Elsewhere, only an erasure needs --yes."""
     passphrase = _passphrase("Passphrase: ") if data.startswith(_NEEDS_PASSPHRASE) else None
     request = {"bundle": base64.b64encode(data).decode(), "passphrase": passphrase}

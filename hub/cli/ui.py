@@ -17,8 +17,8 @@ from hub.cli.commands import Args, command, flag
 def ui(args: Args) -> None:
     """Open the dashboard in your browser, through a link that works once."""
     if args.sign_out:
-        result = terminal.owner().call("ui.sign_out")
-        terminal.show(args, result, f"Signed out {render.count(result['count'], 'browser')}.")
+        ended = terminal.owner().call("ui.sign_out")
+        terminal.show(args, ended, f"Signed out {render.count(ended['count'], 'browser')}.")
         return
     result = terminal.owner().call("ui.link")
     terminal.show(args, result, result["url"])

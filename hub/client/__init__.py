@@ -17,7 +17,15 @@ if TYPE_CHECKING:
     from io import BufferedReader
     from typing import Any
 
+    from hub.client.calls import typed as typed
+
     Json = dict[str, Any]
+else:
+
+    def typed(call):
+        """Marks a function whose second argument names an operation. calls.pyi has each one's reply."""
+        return call
+
 
 # Long enough for a migration of a large store on a slow disk.
 START_TIMEOUT = 120
@@ -40,6 +48,7 @@ class Client:
         self._timeout = timeout
         self._link: tuple[socket.socket, BufferedReader] | None = None
 
+    @typed
     def call(self, operation: str, /, **arguments: Any) -> Json:
         """A call that a restart cut off is sent again, so every operation must be safe to repeat."""
         request = {

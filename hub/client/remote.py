@@ -9,6 +9,7 @@ import threading
 import time
 
 from hub import errors
+from hub.client import typed
 from hub.home import endpoint, paths
 from hub.vocabulary import LEVELS, MAX_FILE_BYTES, MAX_REQUEST_BYTES
 
@@ -234,6 +235,7 @@ class Remote:
         self._linked: Json = {}
         self._line: Line | None = None
 
+    @typed
     def call(self, operation: str, /, **arguments: Any) -> Json:
         envelope = {
             "operation": operation,
@@ -320,7 +322,7 @@ class RemoteHub:
                 del arguments["project"]
             params = {**params, "arguments": with_relative_files(arguments, directory)}
         self._remote.caller |= {"directory": directory, "project": project}
-        result = self._remote.call("mcp", method=method, params=params, profile=self._profile)
+        result: Json = self._remote.call("mcp", method=method, params=params, profile=self._profile)
         self._next_look = time.monotonic() + _LEVEL_LIFE
         return result
 

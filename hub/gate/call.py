@@ -4,12 +4,12 @@ import json
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from hub import history, times
+from hub import history, replies, times
 from hub.errors import InvalidInput, NotFound, Refused
 from hub.gate import fields, views
 from hub.gate.hub import Hub
@@ -30,6 +30,8 @@ _EMBEDDED_AT_ONCE = 50
 _NOT_OURS = {"wait_for_previous", "format"}
 # Arguments that take only the hub's words, or an id.
 _CHOICES = {"action", "auth", "by", "clear", "format", "level", "operation", "sort", "undo"}
+
+V = TypeVar("V", bound=Mapping[str, Any])
 
 
 class Call:
@@ -125,7 +127,7 @@ class Call:
         mine = self.caller.is_owner or not body.private or creator == self.caller.agent
         return mine and self.rights.decide([body.project], body.domain).allows("read-only")
 
-    def show(self, memories: Iterable[Memory]) -> list[Json]:
+    def show(self, memories: Iterable[Memory]) -> list[replies.Memory]:
         """Memories as a reply gives them, masked under today's rules."""
         memories = list(memories)
         self.shown.update(dict.fromkeys(memory.id for memory in memories))
@@ -135,8 +137,8 @@ class Call:
             self.mask(views.memory(memory, self.projects.known, self.now, readable)) for memory in memories
         ]
 
-    def mask(self, view: Json) -> Json:
-        return self.hub.mask(view)
+    def mask(self, view: V) -> V:
+        return cast(V, self.hub.mask(cast(Json, view)))
 
     # Writing
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 
+from hub import replies
 from hub.gate import shared_settings
 from hub.gate.indexer import Indexer
 from hub.home import config, database_url, endpoint
@@ -33,7 +34,7 @@ class Hub:
         """`url` stands in for `HUB_DATABASE_URL`."""
         self.folder = folder
         # The server adds what only it knows, such as its port, to `hub status`.
-        self.describe_server: Callable[[], Json] = dict
+        self.describe_server: Callable[[], replies.Server] = replies.Server
         self.next_runs: dict[object, float] = {}
         self._lock = threading.RLock()
         self._stamps = self._settings_stamps()

@@ -8,10 +8,9 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from hub import embedding
+from hub import embedding, replies
 from hub.embedding import Embedder, Passage, QueryVectors
 from hub.errors import HubError
-from hub.model import Json
 from hub.store.database import Database, Outage
 from hub.store.search.index import Index, Pending
 
@@ -138,7 +137,7 @@ class Indexer:
             return [f"Some memories are found by keyword only, until their vectors catch up{cause}."]
         return []
 
-    def describe(self) -> Json:
+    def describe(self) -> replies.Model:
         return {
             "name": self._wanted,
             "state": self._state,

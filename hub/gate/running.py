@@ -3,9 +3,9 @@
 import contextlib
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 from weakref import WeakKeyDictionary
 
 from hub.errors import HubError, InvalidInput, Refused, Unavailable
@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 # What an operation needs: a level somewhere, or being the owner. `Call` then checks each memory's scope.
 ANYONE, READ, WRITE = "none", "read-only", "propose"
 
-Handler = Callable[[Call, Any], Json]
+Handler = Callable[[Call, Any], Mapping[str, Any]]
+H = TypeVar("H", bound=Handler)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Operation:
     needs: str
     # Arguments that are never stored as given, such as a query or a passphrase.
     verbatim: tuple[str, ...]
+
+    @property
+    def reply(self) -> Any:
+        """A shape in `hub.replies`, or a union of some."""
+        return get_type_hints(self.handler)["return"]
 
 
 class Ended(NamedTuple):
@@ -48,10 +54,10 @@ _settlers: list[Callable[[Hub], None]] = []
 _watchers: WeakKeyDictionary[Hub, list[Callable[[Ended], None]]] = WeakKeyDictionary()
 
 
-def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable[[Handler], Handler]:
+def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable[[H], H]:
     """Registers a function of a `Call` and a `request`, whose annotation says how arguments are parsed."""
 
-    def register(handler: Handler) -> Handler:
+    def register(handler: H) -> H:
         OPERATIONS[name] = Operation(handler, get_type_hints(handler)["request"], needs, verbatim)
         return handler
 

@@ -1,10 +1,12 @@
-"""The JSON that callers get. These field names are a promise."""
+"""Memories and entries as callers get them."""
 
 from collections.abc import Container
+from typing import cast
 
-from hub import times
-from hub.model import NO_PROJECT, Entry, Json, Memory
+from hub import replies, times
+from hub.model import NO_PROJECT, Entry, Memory
 from hub.projects import Project, Projects
+from hub.store.graph import Edge
 from hub.vocabulary import OWNER
 
 _OPTIONAL = {
@@ -50,7 +52,7 @@ def project_name(projects: Projects, key: str) -> str | None:
     return None if key == NO_PROJECT else projects.get(key).name
 
 
-def memory(one: Memory, projects: Projects, now: float, readable: Container[str]) -> Json:
+def memory(one: Memory, projects: Projects, now: float, readable: Container[str]) -> replies.Memory:
     """`readable` holds the ids that the view may point to."""
     body, editor = one.body, one.revisions[0].by.agent
     expires_at = None if one.permanence == "canonical" else body.expires_at
@@ -72,7 +74,7 @@ def memory(one: Memory, projects: Projects, now: float, readable: Container[str]
             for rival in one.revisions[1:]
         ],
     }
-    return {
+    view: replies.Memory = {
         "id": one.id,
         "content": body.content,
         "type": body.type,
@@ -87,10 +89,18 @@ def memory(one: Memory, projects: Projects, now: float, readable: Container[str]
         "permanence": one.permanence,
         "created_at": times.iso(one.created_at),
         "ref": body.ref or None,
-        **{name: value for name, value in optional.items() if value},
-        # What its writer said, before age and feedback moved it.
-        **({} if body.confidence is None else {"given_confidence": body.confidence}),
     }
+    if body.confidence is not None:
+        view["given_confidence"] = body.confidence
+    return cast(replies.Memory, {**view, **{name: value for name, value in optional.items() if value}})
+
+
+def excerpt(view: replies.Memory, length: int = 200) -> replies.Excerpt:
+    return {"id": view["id"], "agent": view["agent"], "content": view["content"][:length]}
+
+
+def link(edge: Edge) -> replies.Link:
+    return {"from": edge.source, "to": edge.target, "relation": edge.relation}
 
 
 def action(entry: Entry) -> str:
@@ -118,7 +128,7 @@ def action(entry: Entry) -> str:
     return "changed"
 
 
-def event(entry: Entry) -> Json:
+def event(entry: Entry) -> replies.Action:
     """An entry without its body."""
     by = entry.by
     return {

@@ -57,7 +57,8 @@ class LocalHub:
 
     def request(self, method: str, params: Json, directory: str) -> Json:
         self._client.caller["directory"] = directory
-        return self._client.call("mcp", method=method, params=params, profile=self._profile)
+        result: Json = self._client.call("mcp", method=method, params=params, profile=self._profile)
+        return result
 
 
 class ProtocolError(Exception):

@@ -1,11 +1,12 @@
 """Replies as compact text, for agents and for the terminal."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from typing import Any
 
 from hub.render import checkpoints, documents, recall, reports, writes
 from hub.render.checkpoints import checkpoint
 from hub.render.recall import memory
-from hub.render.text import Json, block, count, label, line, moment, quote, safe, safe_json, short
+from hub.render.text import Json, Renderers, block, count, label, line, moment, quote, safe, safe_json, short
 
 __all__ = [
     "Json",
@@ -25,7 +26,7 @@ __all__ = [
     "short",
 ]
 
-_RENDERERS: dict[str, Callable[[Json], str]] = {
+RENDERERS: Renderers = {
     **recall.RENDERERS,
     **checkpoints.RENDERERS,
     **writes.RENDERERS,
@@ -34,13 +35,13 @@ _RENDERERS: dict[str, Callable[[Json], str]] = {
 }
 
 
-def body(operation: str, result: Json) -> str:
-    return _RENDERERS.get(operation, writes.written)(result)
+def body(operation: str, result: Mapping[str, Any]) -> str:
+    return RENDERERS.get(operation, writes.written)(result)
 
 
-def notes(result: Json) -> list[str]:
+def notes(result: Mapping[str, Any]) -> list[str]:
     return [f"Note: {line(note)}" for note in result.get("notes", ())]
 
 
-def reply(operation: str, result: Json) -> str:
+def reply(operation: str, result: Mapping[str, Any]) -> str:
     return "\n".join([body(operation, result), *notes(result)])

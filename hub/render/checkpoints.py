@@ -1,11 +1,12 @@
 """Handoffs, quoted like any memory."""
 
-from hub.render.text import Json, byline, count, label, line, moment, quote
+from __future__ import annotations
 
-_PARTS = {"notes": "Note", "done": "Done", "next": "Next", "blockers": "Blocker"}
+from hub import replies
+from hub.render.text import byline, count, label, line, moment, quote
 
 
-def checkpoint(view: Json) -> str:
+def checkpoint(view: replies.Checkpoint) -> str:
     what = (
         f"Checkpoint drafted from a session of {label(view['agent'])}, which saved none"
         if view["drafted"]
@@ -13,9 +14,10 @@ def checkpoint(view: Json) -> str:
     )
     branch = view["branch"] and f"branch {label(view['branch'])}"
     heading = " · ".join(filter(None, [what, moment(view["at"]), branch]))
+    parts = {"Note": view["notes"], "Done": view["done"], "Next": view["next"], "Blocker": view["blockers"]}
     body = [
         f"Goal: {view['goal']}",
-        *(f"{title}: {item}" for name, title in _PARTS.items() for item in view[name]),
+        *(f"{title}: {item}" for title, items in parts.items() for item in items),
         *([f"Files: {', '.join(view['files'])}"] if view["files"] else []),
     ]
     lines = [line(heading) if view["drafted"] else byline(view["id"], heading), *map(quote, body)]
@@ -24,7 +26,7 @@ def checkpoint(view: Json) -> str:
     return "\n".join(lines)
 
 
-def _latest(result: Json) -> str:
+def _latest(result: replies.Checkpoints) -> str:
     return "\n\n".join(map(checkpoint, result["checkpoints"])) or line(f"No checkpoint in {result['scope']}.")
 
 

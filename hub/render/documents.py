@@ -1,9 +1,10 @@
 """Replies about documents and code anchors, as compact text."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
+from hub import replies
 from hub.render.recall import memory
-from hub.render.text import Json, byline, count, label, line
+from hub.render.text import Renderers, byline, count, label, line
 
 _RELATIONS = {
     "file": "Names {file}:",
@@ -14,11 +15,11 @@ _RELATIONS = {
 }
 
 
-def _tally(counts: Json) -> str:
+def _tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number) or "none"
 
 
-def _index(result: Json) -> str:
+def _index(result: replies.Indexed) -> str:
     verb = {"preview": "Would index", "proposed": "Proposed", "unchanged": "Nothing new in"}
     lines = [
         f"{verb.get(result['status'], 'Indexed')} {result['path']} for {result['scope']}. "
@@ -33,7 +34,7 @@ def _index(result: Json) -> str:
     return "\n".join(map(line, lines))
 
 
-def _register(result: Json) -> str:
+def _register(result: replies.Uploaded) -> str:
     lines = [
         line(f"{number}. Failed: {one['error']}")
         if one["status"] == "failed"
@@ -43,7 +44,7 @@ def _register(result: Json) -> str:
     return "\n".join([line(f"In {result['scope']}:"), *lines])
 
 
-def _document(one: Json) -> str:
+def _document(one: replies.Document) -> str:
     if one["kind"] == "file":
         details = [count(one["sections"], "section")]
     else:
@@ -53,7 +54,7 @@ def _document(one: Json) -> str:
     return f"{one['state']}: {' · '.join(str(part) for part in parts if part)}"
 
 
-def _status(result: Json) -> str:
+def _status(result: replies.Documents) -> str:
     if not result["total"]:
         return line(f"No documents in {result['scope']}.")
     lines = [line(f"{count(result['total'], 'document')} in {result['scope']}, {result['stale']:,} stale:")]
@@ -65,7 +66,7 @@ def _status(result: Json) -> str:
     return "\n".join(lines)
 
 
-def _why(result: Json) -> str:
+def _why(result: replies.Why) -> str:
     others = ", ".join(map(label, result["names"][1:]))
     file = label(result["file"]) + (f" (also called {others})" if others else "")
     if not result["memories"]:
@@ -79,7 +80,7 @@ def _why(result: Json) -> str:
     return "\n\n".join(parts)
 
 
-RENDERERS: dict[str, Callable[[Json], str]] = {
+RENDERERS: Renderers = {
     "documents.index": _index,
     "documents.register": _register,
     "documents.status": _status,

@@ -1,11 +1,14 @@
 """All memories as one Markdown document, for a person to read or to take elsewhere."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from hub.render.text import Json, count, label, line, quote, safe, safe_json, short
+from hub import replies
+from hub.render.text import count, label, line, quote, safe, safe_json, short
 from hub.vocabulary import DEFAULT_DOMAIN, GLOBAL, OWNER
 
 TITLE = "# Memories exported from hub"
@@ -17,7 +20,7 @@ _KEPT = (
 )
 
 
-def document(memories: Iterable[Json], left_out: int = 0) -> str:
+def document(memories: Iterable[replies.Memory], left_out: int = 0) -> str:
     """Each text is quoted, so that its own headings and open fences cannot reshape the document."""
     ordered = sorted(memories, key=lambda one: (one["project"] or "", one["type"], one["created_at"]))
     about = f"{count(len(ordered))}, by project and type, oldest first."
@@ -31,7 +34,7 @@ def document(memories: Iterable[Json], left_out: int = 0) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _memory(one: Json) -> str:
+def _memory(one: replies.Memory) -> str:
     texts = [text for text in (one["content"], one.get("detail")) if text]
     is_escaped = any(safe(text) != text or re.search(r"[^\S\n]$", text, re.MULTILINE) for text in texts)
     facts = [
@@ -50,7 +53,7 @@ def _memory(one: Json) -> str:
         f"id {short(one['id'])}",
     ]
     parts = [quote(_escaped(text) if is_escaped else text) for text in texts]
-    parts += [line(" · ".join(filter(None, facts))), _comment(one, is_escaped)]
+    parts += [line(" · ".join(fact for fact in facts if fact)), _comment(one, is_escaped)]
     for rival in one.get("conflicts", ()):
         parts += [quote(rival["content"]), line(f"A conflicting version by {label(rival['agent'])}")]
     return "\n\n".join(parts)
@@ -62,7 +65,7 @@ def _escaped(text: str) -> str:
     return re.sub(r"(?m)[^\S\n]$", lambda space: f"\\u{ord(space[0]):04x}", shown)
 
 
-def _comment(one: Json, is_escaped: bool) -> str:
+def _comment(one: replies.Memory, is_escaped: bool) -> str:
     """It never repeats the text, so what a person deletes from a quote is gone from the file."""
     fields = {
         "key": one["id"],

@@ -1,7 +1,10 @@
 """Memories as they are read: always quoted, under a line that says who wrote them."""
 
+from __future__ import annotations
+
+from hub import replies
 from hub.render.checkpoints import checkpoint
-from hub.render.text import Json, byline, count, label, line, moment, quote, short
+from hub.render.text import Renderers, byline, count, label, line, moment, quote, short
 from hub.vocabulary import DEFAULT_DOMAIN
 
 _EVIDENCE = {
@@ -14,7 +17,7 @@ _EVIDENCE = {
 }
 
 
-def heading(view: Json) -> str:
+def heading(view: replies.Memory) -> str:
     author = label(view["agent"])
     author += f" (first saved by {label(view['created_by'])})" if "created_by" in view else ""
     author += f" (last edited by {label(view['edited_by'])})" if "edited_by" in view else ""
@@ -36,7 +39,7 @@ def heading(view: Json) -> str:
     return byline(view["id"], " · ".join(part for part in parts if part))
 
 
-def memory(view: Json) -> str:
+def memory(view: replies.Memory) -> str:
     lines = [heading(view), quote(("… " if view.get("offset") else "") + view["content"])]
     if "detail" in view:
         lines.append(quote(view["detail"]))
@@ -65,11 +68,11 @@ def memory(view: Json) -> str:
         for event in view["history"]:
             where = f"{label(event['channel'])} on {label(event['device'])}"
             lines.append(line(f"{moment(event['at'])} {label(event['agent'])} {event['action']} ({where})"))
-            lines += [quote(event[name]) for name in ("content", "note") if event.get(name)]
+            lines += [quote(text) for text in (event.get("content"), event.get("note")) if text]
     return "\n".join(lines)
 
 
-def _evidence(view: Json) -> list[str]:
+def _evidence(view: replies.Memory) -> list[str]:
     if "evidence" not in view:
         return []
     shown, total = len(view["evidence"]), view["evidence_total"]
@@ -81,7 +84,7 @@ def _evidence(view: Json) -> list[str]:
     return lines
 
 
-def _warnings(view: Json) -> list[str]:
+def _warnings(view: replies.Memory) -> list[str]:
     warnings = list(view.get("doubts", ()))
     if "contradicted_by" in view:
         warnings.append(f"Unresolved: the newer {short(*view['contradicted_by'])} seems to contradict this.")
@@ -94,15 +97,15 @@ def _warnings(view: Json) -> list[str]:
     return warnings + [f"Link: {link(one)}" for one in view.get("links", ())]
 
 
-def link(one: Json) -> str:
+def link(one: replies.Link) -> str:
     return f"{short(one['from'])} {one['relation']} {short(one['to'])}"
 
 
-def memories(first: str, result: Json, last: str = "") -> str:
+def memories(first: str, result: replies.Memories, last: str = "") -> str:
     return "\n\n".join(filter(None, [line(first), *map(memory, result["memories"]), last]))
 
 
-def _search(result: Json) -> str:
+def _search(result: replies.Found) -> str:
     found = len(result["memories"])
     return memories(
         f"{count(found)} from {result['scope']}:" if found else f"No memories match in {result['scope']}.",
@@ -110,7 +113,7 @@ def _search(result: Json) -> str:
     )
 
 
-def listing(result: Json) -> str:
+def listing(result: replies.Page) -> str:
     shown, start, total = len(result["memories"]), result["offset"], result["total"]
     if not shown:
         return line(f"No memories in {result['scope']}" + (f" past the first {total:,}." if total else "."))
@@ -120,7 +123,7 @@ def listing(result: Json) -> str:
     return memories(f"{shown:,} of {count(total)} in {result['scope']}:", result, more)
 
 
-def _context(result: Json) -> str:
+def _context(result: replies.Context) -> str:
     access = f" (your access: {result['level']})" if "level" in result else ""
     handoffs = [checkpoint(view) for view in result.get("checkpoints", ())]
     if not (result["memories"] or result["omitted"] or handoffs):
@@ -130,9 +133,13 @@ def _context(result: Json) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-RENDERERS = {
+def _got(result: replies.Got) -> str:
+    return memories("", result)
+
+
+RENDERERS: Renderers = {
     "search": _search,
     "list": listing,
     "context": _context,
-    "get": lambda result: memories("", result),
+    "get": _got,
 }

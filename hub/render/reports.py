@@ -1,9 +1,12 @@
 """Overviews: rights, the graph, entities, domains, progress and the to-do list."""
 
+from __future__ import annotations
+
 from itertools import groupby
 
+from hub import replies
 from hub.render.recall import link, listing, memories, memory
-from hub.render.text import Json, byline, count, label, line, quote
+from hub.render.text import Renderers, byline, count, label, line, quote
 from hub.vocabulary import PROGRESS_KINDS
 
 _CURES = {
@@ -15,7 +18,7 @@ _CURES = {
 }
 
 
-def _rights(result: Json) -> str:
+def _rights(result: replies.Rights) -> str:
     lines = [f"You are {result['agent']}. Where no rule applies, you are {result['default']}."]
     lines += [f"Rule: {rule['rule']}" for rule in result["rules"]]
     lines += (
@@ -26,7 +29,7 @@ def _rights(result: Json) -> str:
     return "\n".join(map(line, lines))
 
 
-def _graph(result: Json) -> str:
+def _graph(result: replies.Graph) -> str:
     return "\n\n".join(
         [
             "\n".join(line(link(one)) for one in result["links"]) or "No links.",
@@ -35,7 +38,7 @@ def _graph(result: Json) -> str:
     )
 
 
-def _suggestions(result: Json) -> str:
+def _suggestions(result: replies.Graph) -> str:
     return (
         f"Not linked yet. Link those that hold:\n{_graph(result)}"
         if result["links"]
@@ -43,7 +46,7 @@ def _suggestions(result: Json) -> str:
     )
 
 
-def _entities(result: Json) -> str:
+def _entities(result: replies.Entities) -> str:
     lines = [
         line(f"{type}: " + ", ".join(f"{label(one['name'])} ({one['memories']})" for one in group))
         for type, group in groupby(result["entities"], lambda one: one["type"])
@@ -51,7 +54,7 @@ def _entities(result: Json) -> str:
     return "\n".join(lines) or line(f"No memory in {result['scope']} names an entity.")
 
 
-def _briefing(result: Json) -> str:
+def _briefing(result: replies.Briefing) -> str:
     saved = result["briefing"]
     if saved is None:
         return memories(
@@ -66,7 +69,7 @@ def _briefing(result: Json) -> str:
     return f"{title}\n{quote(saved['summary'])}\n\n{stale}".rstrip()
 
 
-def _domains(result: Json) -> str:
+def _domains(result: replies.Domains) -> str:
     lines = []
     for one in result["domains"]:
         facts = [
@@ -74,22 +77,25 @@ def _domains(result: Json) -> str:
             one["archived"] and "archived",
             one["parent"] and f"in {label(one['parent'])}",
         ]
-        lines.append(line(f"{label(one['name'])}: {', '.join(filter(None, facts))}"))
+        lines.append(line(f"{label(one['name'])}: {', '.join(fact for fact in facts if fact)}"))
         lines += [quote(one["description"])] if one["description"] else []
     return "\n".join(lines) or "No domains yet."
 
 
-def _tally(counts: Json) -> str:
+def _tally(counts: dict[str, str | int]) -> str:
     return ", ".join(f"{counts[kind]} {kind}" for kind in PROGRESS_KINDS if counts.get(kind))
 
 
-def _brief(view: Json) -> str:
-    kind = view.get("data", {}).get("kind", "")
+def _event(view: replies.Memory) -> str:
+    return _brief(view, view.get("data", {}).get("kind", ""))
+
+
+def _brief(view: replies.Excerpt, kind: object = "") -> str:
     heading = byline(view["id"], f"{label(kind)} by {label(view['agent'])}")
     return f"{heading}\n{quote(view['content'][:200])}"
 
 
-def _summary(result: Json) -> str:
+def _summary(result: replies.Progress) -> str:
     lines = [line(f"{count(result['total'], 'event')} since {result['since'][:10]} in {result['scope']}.")]
     lines += [f"Week of {week['week']}: {_tally(week)}" for week in result["weeks"]]
     if result["domains"]:
@@ -101,15 +107,15 @@ def _summary(result: Json) -> str:
         )
     for goal in result["goals"]:
         lines += [
-            f"\nGoal, with {count(goal['events'], 'event')}: {_brief(goal['goal'])}",
-            *map(_brief, goal["latest"]),
+            f"\nGoal, with {count(goal['events'], 'event')}: {_event(goal['goal'])}",
+            *map(_event, goal["latest"]),
         ]
     return "\n".join(
-        lines + (["\nStalled or blocked:", *map(_brief, result["stuck"])] if result["stuck"] else [])
+        lines + (["\nStalled or blocked:", *map(_event, result["stuck"])] if result["stuck"] else [])
     )
 
 
-def _todo(result: Json) -> str:
+def _todo(result: replies.Todo) -> str:
     sections = []
     for name, items in result["todo"].items():
         if items:
@@ -121,7 +127,7 @@ def _todo(result: Json) -> str:
     return "\n\n".join(sections) or line(f"Nothing to tidy in {result['scope']}.")
 
 
-RENDERERS = {
+RENDERERS: Renderers = {
     "rights": _rights,
     "graph": _graph,
     "suggest_links": _suggestions,

@@ -8,6 +8,8 @@ from typing import Any
 from hub.vocabulary import INJECTION_TAG, SHORT_ID
 
 Json = dict[str, Any]
+# By operation. Each takes that operation's reply.
+Renderers = dict[str, Callable[[Any], str]]
 
 # Controls, and what Unicode calls default-ignorable: a model reads these, and a person sees nothing.
 # dashboard/dom.js has the same two patterns.

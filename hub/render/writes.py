@@ -1,9 +1,12 @@
 """What a write did."""
 
+from __future__ import annotations
+
 from collections import Counter
 
+from hub import replies
 from hub.render.recall import memories
-from hub.render.text import Json, byline, count, label, line, moment, quote, short
+from hub.render.text import Renderers, byline, count, label, line, moment, quote, short
 
 _RELATIONS = {
     "contradiction": "It may contradict",
@@ -12,12 +15,14 @@ _RELATIONS = {
 }
 
 
-def written(result: Json) -> str:
+def written(result: replies.Written) -> str:
     verb = {"created": "Saved", "reinforced": "Already known, so reinforced"}.get(result["status"])
     where = f" in {result['scope']}" if "scope" in result else ""
     ids = ", ".join(result.get("ids") or [result["id"]])
     lines = [line(f"{verb or result['status'].capitalize()} {ids}{where}.")]
-    lines += [f"It supersedes {short(*result[name])}." for name in ("superseded", "merged") if name in result]
+    lines += [
+        f"It supersedes {short(*old)}." for old in (result.get("superseded"), result.get("merged")) if old
+    ]
     lines += [f"It expires at {moment(result['expires_at'])}."] if "expires_at" in result else []
     related = result.get("related", ())
     for one in related:
@@ -28,12 +33,12 @@ def written(result: Json) -> str:
     return "\n".join(lines + undo(result))
 
 
-def undo(result: Json) -> list[str]:
-    done = result.get("undo") and result["status"] != "proposed"
-    return [f"The owner can undo this with `hub revert --undo {short(result['undo'])}`."] if done else []
+def undo(result: replies.Undoable) -> list[str]:
+    batch = result.get("undo") if result["status"] != "proposed" else None
+    return [f"The owner can undo this with `hub revert --undo {short(batch)}`."] if batch else []
 
 
-def _items(result: Json) -> str:
+def _items(result: replies.Items) -> str:
     results = result["results"]
     totals = ", ".join(
         f"{number:,} {status}" for status, number in Counter(one["status"] for one in results).items()
@@ -47,7 +52,7 @@ def _items(result: Json) -> str:
     )
 
 
-def _imported(result: Json) -> str:
+def _imported(result: replies.Pasted) -> str:
     results = result["results"]
     totals = ", ".join(f"{n:,} {status}" for status, n in Counter(one["status"] for one in results).items())
     start = "Nothing was stored. It would be: " if result["status"] == "preview" else ""
@@ -62,15 +67,16 @@ def _imported(result: Json) -> str:
     return "\n".join(lines)
 
 
-def _sweep(result: Json) -> str:
+def _sweep(result: replies.Sweep) -> str:
     what = f"{count(result['count'])} in {result['scope']}"
     if result["status"] != "preview":
         return "\n".join([line(f"{result['status'].capitalize()}: {what}."), *undo(result)])
-    rest = result["count"] - len(result["memories"])
-    return memories(f"Dry run: this would forget {what}.", result, f"And {rest:,} more." if rest else "")
+    shown = result["memories"]
+    more = f"And {rest:,} more." if (rest := result["count"] - len(shown)) else ""
+    return memories(f"Dry run: this would forget {what}.", {"memories": shown}, more)
 
 
-RENDERERS = {
+RENDERERS: Renderers = {
     "import.text": _imported,
     "upload": _items,
     "link": _items,

@@ -7,10 +7,10 @@ import socket
 
 import psutil
 
+from hub import replies
 from hub.client import invite
 from hub.errors import InvalidInput, Unavailable
 from hub.home.config import HttpSettings
-from hub.model import Json
 from hub.server import proxy, tls
 from hub.server.connection_cap import CappedSocket
 
@@ -52,11 +52,12 @@ class Lan:
         hosts = [f"[{host}]" if ":" in host else host for host in dict.fromkeys([*given, *addresses])]
         self._urls = [f"{scheme}://{host}:{self.port}" for host in hosts[:_MOST_URLS]]
 
-    def describe(self) -> Json:
+    def describe(self) -> replies.Lan:
         if self.proxy:
             return {"urls": [self.proxy.url], "certificate": None, "pin": invite.AUTHORITY}
         held = self.certificate
-        return {"urls": self._urls, "certificate": held and held.path, "pin": held and held.pin}
+        path, pin = (held.path, held.pin) if held else (None, None)
+        return {"urls": self._urls, "certificate": path, "pin": pin}
 
     def _certificate(
         self, folder: str, settings: HttpSettings, given: list[str], addresses: list[str]

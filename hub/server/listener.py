@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from hub import operations
+from hub import operations, replies
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.home import config
-from hub.model import Json
 from hub.server.connection_cap import CappedSocket
 from hub.server.options import Options
 
@@ -61,14 +60,14 @@ class HttpListener:
             eager = bool(options.foreground or self._lan or self._may_have_tokens())
             threading.Thread(target=self._start, args=(eager,), name="http", daemon=True).start()
 
-    def describe(self) -> Json:
+    def describe(self) -> replies.Server:
         notes = [*self._notes, *(self._lan.notes if self._lan else ())]
         live = {"requests_per_minute"}
         if self._hub.settings.http.model_dump(exclude=live) != self._at_start.model_dump(exclude=live):
             notes.append("The settings under [http] have changed. They apply after `hub stop`.")
         return {
-            "url": self._loopback and f"http://127.0.0.1:{self._loopback.getsockname()[1]}",
-            "lan": self._lan and self._lan.describe(),
+            "url": f"http://127.0.0.1:{self._loopback.getsockname()[1]}" if self._loopback else None,
+            "lan": self._lan.describe() if self._lan else None,
             "notes": notes,
         }
 

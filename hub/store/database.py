@@ -7,6 +7,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from hub import replies
 from hub.errors import Unavailable
 from hub.model import Json
 from hub.store.secrets import Secrets
@@ -73,7 +74,7 @@ class Database(Protocol):
     def displaced(self) -> Unavailable | None:
         """Why the hub must stop, if the files that it has open are no longer the data folder's."""
 
-    def describe(self) -> Json: ...
+    def describe(self) -> replies.Database: ...
 
     def close(self) -> None: ...
 

@@ -9,6 +9,7 @@ from hub.errors import HubError
 from hub.mcp import dispatch
 from hub.model import Caller
 from tests.support.machine import until
+from tests.support.shapes import misfits
 
 
 class Session:
@@ -16,7 +17,10 @@ class Session:
         self.hub, self.caller = hub, caller
 
     def __call__(self, operation, /, **arguments):
-        return operations.run(self.hub, self.caller, operation, arguments)
+        reply = operations.run(self.hub, self.caller, operation, arguments)
+        wrong = set(misfits(reply, operations.OPERATIONS[operation].reply, operation))
+        assert not wrong, f"hub/replies says otherwise: {sorted(wrong)}"
+        return reply
 
     def error(self, operation, /, **arguments):
         with pytest.raises(HubError) as caught:

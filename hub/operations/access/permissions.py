@@ -7,13 +7,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from hub import times
+from hub import replies, times
 from hub.errors import NotFound
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import ANYONE, operation
 from hub.home import config, paths
-from hub.model import Json
 from hub.policy import Rule
 from hub.projects import Project
 from hub.store.access import ANY, Grant
@@ -51,7 +50,7 @@ class Preset(fields.Request):
 
 
 @operation("rights", ANYONE)
-def rights(call: Call, request: fields.Request) -> Json:
+def rights(call: Call, request: fields.Request) -> replies.Rights:
     """What the caller may do. A rule that closes a project does not give its name away."""
     own = call.rights
     rules = [_rule(rule) for rule in own.rules if rule.level != "none" or rule.projects is None]
@@ -66,17 +65,17 @@ def rights(call: Call, request: fields.Request) -> Json:
 
 
 @operation("permissions.list", OWNER)
-def listing(call: Call, request: fields.Request) -> Json:
+def listing(call: Call, request: fields.Request) -> replies.Rules:
     return {"defaults": call.hub.settings.permissions.model_dump(), "rules": [*map(_rule, call.hub.rules())]}
 
 
 @operation("permissions.set", OWNER)
-def set_level(call: Call, request: Setting) -> Json:
+def set_level(call: Call, request: Setting) -> replies.RuleSet:
     return {"status": "set", **_rule(_change(call, [], [request])[0])}
 
 
 @operation("permissions.unset", OWNER)
-def unset(call: Call, request: Target) -> Json:
+def unset(call: Call, request: Target) -> replies.Verdict:
     doomed = _matching(call, request)
     if not doomed:
         raise NotFound(
@@ -87,7 +86,7 @@ def unset(call: Call, request: Target) -> Json:
 
 
 @operation("permissions.apply", OWNER)
-def apply(call: Call, request: Preset) -> Json:
+def apply(call: Call, request: Preset) -> replies.Applied:
     defaults = request.defaults.model_dump(exclude_none=True)
     before = call.hub.rules()
     if not request.dry_run:
@@ -106,7 +105,7 @@ def apply(call: Call, request: Preset) -> Json:
 
 
 @operation("permissions.explain", OWNER)
-def explain(call: Call, request: Target) -> Json:
+def explain(call: Call, request: Target) -> replies.Verdict:
     warn_if_unknown(call, request.agent)
     project = call.projects.to_write(request.project)
     domain = request.domain or DEFAULT_DOMAIN
@@ -128,12 +127,12 @@ def explain(call: Call, request: Target) -> Json:
 
 
 @operation("agents", OWNER)
-def agents(call: Call, request: fields.Request) -> Json:
+def agents(call: Call, request: fields.Request) -> replies.Agents:
     seen = {sighting.name: sighting for sighting in call.store.access.sightings()}
     written = call.store.memories.count_by(call.visible("kept"), "agent")
     ways = ways_in(call)
     names = {*ways, *(grant.agent for grant in call.store.access.grants())} - {EVERYONE}
-    found = []
+    found: list[replies.Agent] = []
     for name in sorted(names):
         own = call.hub.rights(name, ways.get(name, ["launch"])[0])
         found.append(
@@ -213,7 +212,7 @@ def warn_if_unknown(call: Call, agent: str) -> None:
         call.notes.append(f"No agent called {agent} has connected yet. {hint}")
 
 
-def _rule(rule: Rule) -> Json:
+def _rule(rule: Rule) -> replies.Rule:
     return {
         "agent": rule.agent,
         "level": rule.level,

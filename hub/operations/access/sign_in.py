@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from hub import times
+from hub import replies, times
 from hub.errors import Unavailable
 from hub.gate import fields
 from hub.gate.call import Call
@@ -33,7 +33,7 @@ class SignIn(NamedTuple):
 
 
 @operation("ui.link", OWNER)
-def link(call: Call, request: fields.Request) -> Json:
+def link(call: Call, request: fields.Request) -> replies.SignInLink:
     server = call.hub.describe_server()
     if not server.get("url"):
         raise Unavailable("The dashboard needs the hub's HTTP port.", " ".join(server.get("notes", ())))
@@ -45,7 +45,7 @@ def link(call: Call, request: fields.Request) -> Json:
 
 
 @operation("ui.sign_out", OWNER)
-def sign_out_everywhere(call: Call, request: fields.Request) -> Json:
+def sign_out_everywhere(call: Call, request: fields.Request) -> replies.Counted:
     with _changing(call.hub) as passes:
         count = sum("key" in one for one in passes.values())
         passes.clear()

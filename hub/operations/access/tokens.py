@@ -5,13 +5,13 @@ import secrets
 import time
 from contextlib import suppress
 
-from hub import times
+from hub import replies, times
 from hub.errors import NotFound, Unavailable
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.hub import Hub
 from hub.gate.running import operation
-from hub.model import Json, new_id
+from hub.model import new_id
 from hub.store.access import Token
 from hub.store.activity import Event
 from hub.vocabulary import OWNER, SHORT_ID, agent_name
@@ -44,7 +44,7 @@ def record_failure(hub: Hub, address: str) -> None:
 
 
 @operation("token.create", OWNER)
-def create(call: Call, request: NewToken) -> Json:
+def create(call: Call, request: NewToken) -> replies.NewToken:
     secret = PREFIX + secrets.token_hex(24)
     agent = agent_name(request.agent)
     token = Token(
@@ -57,7 +57,7 @@ def create(call: Call, request: NewToken) -> Json:
 
 
 @operation("token.list", OWNER)
-def listing(call: Call, request: fields.Request) -> Json:
+def listing(call: Call, request: fields.Request) -> replies.Tokens:
     views = [_view(token, call.now) for token in call.store.access.tokens()]
     return {
         "tokens": [{**one, "level": call.hub.rights(one["agent"], "token").best().level} for one in views]
@@ -65,7 +65,7 @@ def listing(call: Call, request: fields.Request) -> Json:
 
 
 @operation("token.revoke", OWNER)
-def revoke(call: Call, request: Revocation) -> Json:
+def revoke(call: Call, request: Revocation) -> replies.Revoked:
     target = "-".join(request.target.lower().split())
     doomed = [token for token in call.store.access.tokens() if target in (token.id, token.agent)]
     if not doomed:
@@ -85,11 +85,11 @@ def _has_expired(token: Token, now: float) -> bool:
     return token.expires_at is not None and not token.created_at - _CLOCK_SKEW <= now < token.expires_at
 
 
-def _view(token: Token, now: float) -> Json:
+def _view(token: Token, now: float) -> replies.Token:
     return {
         "id": token.id,
         "agent": token.agent,
         "created_at": times.iso(token.created_at),
-        "expires_at": token.expires_at and times.iso(token.expires_at),
+        "expires_at": times.iso(token.expires_at) if token.expires_at else None,
         "expired": _has_expired(token, now),
     }

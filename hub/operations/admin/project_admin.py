@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from hub import git
+from hub import git, replies
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import operation
-from hub.model import Json, new_id
+from hub.model import new_id
 from hub.policy import Rights
 from hub.projects import Project
 from hub.vocabulary import EVERYONE, OWNER
@@ -20,11 +20,11 @@ class Joining(fields.Request):
 
 
 @operation("projects", OWNER)
-def listing(call: Call, request: fields.Request) -> Json:
+def listing(call: Call, request: fields.Request) -> replies.Projects:
     known, here = call.projects.known, call.projects.here
     counts = call.store.memories.count_by(call.visible("kept"), "project")
     projects = {*known.all(), *(known.get(key) for key in counts if key)}
-    views = [
+    views: list[replies.Project] = [
         {
             "name": project.name,
             "key": project.key,
@@ -39,21 +39,20 @@ def listing(call: Call, request: fields.Request) -> Json:
 
 
 @operation("projects.here", OWNER)
-def standing(call: Call, request: fields.Request) -> Json:
+def standing(call: Call, request: fields.Request) -> replies.Here:
     """What the hub, with its own PATH and user, makes of the caller's folder."""
     here = call.projects.here
     doubt = call.projects.doubts.pop(here.key, None) if here else None
-    return call.mask(
-        {
-            "project": here and here.name,
-            "doubt": doubt and doubt._asdict(),
-            "git": git.run(call.hub.folder, "--version"),
-        }
-    )
+    reply: replies.Here = {
+        "project": here.name if here else None,
+        "doubt": {"message": doubt.message, "hint": doubt.hint, "blocks": doubt.blocks} if doubt else None,
+        "git": git.run(call.hub.folder, "--version"),
+    }
+    return call.mask(reply)
 
 
 @operation("projects.link", OWNER)
-def link(call: Call, request: Joining) -> Json:
+def link(call: Call, request: Joining) -> replies.ProjectLinked:
     here = call.projects.here
     if here is None or not here.key:
         raise InvalidInput("This folder is not a project.", "Run the command in the project's folder.")
@@ -71,20 +70,21 @@ def link(call: Call, request: Joining) -> Json:
         return {"status": "unchanged", "project": here.name, "keys": sorted(here.keys), "access": []}
     [other] = others or [here]
     keys_of_both = here.keys | other.keys
-    reply: Json = {"project": other.name, "keys": sorted(keys_of_both), "access": _access(call, here, other)}
+    access = _access(call, here, other)
+    reply = replies.ProjectLinked(
+        status="preview", project=other.name, keys=sorted(keys_of_both), access=access
+    )
     if request.dry_run:
-        return {"status": "preview", **reply}
+        return reply
     record = replace(here, name=other.name, keys=keys_of_both).record()
     call.commit([call.entry(new_id(), "project", record)], "")
     call.projects.remember_folders([here])
     call.hub.publish_levels()
-    call.events += [
-        ("granted", "{agent} {after} in {key}, by a link".format(**one)) for one in reply["access"]
-    ]
-    return {"status": "linked", **reply}
+    call.events += [("granted", "{agent} {after} in {key}, by a link".format(**one)) for one in access]
+    return {**reply, "status": "linked"}
 
 
-def _access(call: Call, *sides: Project) -> list[Json]:
+def _access(call: Call, *sides: Project) -> list[replies.AccessChange]:
     """A rule on either project will cover both. These are the levels that it changes on this machine."""
     both = frozenset().union(*(side.keys for side in sides))
     rules = [rule for rule in call.hub.rules() if rule.projects is None or rule.projects & both]
@@ -98,7 +98,7 @@ def _access(call: Call, *sides: Project) -> list[Json]:
         for side in sides:
             for domain in sorted({"", *(rule.domain for rule in before.rules if rule.domain)}):
                 old, new = (rights.decide(side.keys, domain).level for rights in (before, after))
-                change = {
+                change: replies.AccessChange = {
                     "agent": agent,
                     "key": side.key,
                     "domain": domain or None,

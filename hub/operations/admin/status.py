@@ -1,17 +1,16 @@
 """How the hub is doing."""
 
-from hub import __version__
+from hub import __version__, replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import operation
-from hub.model import Json
 from hub.operations.oversight import backups
 from hub.operations.sync import rounds
 from hub.vocabulary import OWNER
 
 
 @operation("status", OWNER)
-def status(call: Call, request: fields.Request) -> Json:
+def status(call: Call, request: fields.Request) -> replies.Status:
     database = call.store.database.describe()
     server = call.hub.describe_server()
     call.notes += [*database.pop("notes"), *server.pop("notes", []), *call.hub.indexer.notes()]
@@ -35,6 +34,6 @@ def status(call: Call, request: fields.Request) -> Json:
 
 
 @operation("model", OWNER)
-def model(call: Call, request: fields.Request) -> Json:
+def model(call: Call, request: fields.Request) -> replies.Model:
     """Cheap enough to poll for a progress bar."""
     return call.hub.indexer.describe()

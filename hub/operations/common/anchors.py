@@ -8,8 +8,9 @@ import stat
 import time
 from collections.abc import Iterable, Sequence
 
+from hub import replies
 from hub.gate.call import Call
-from hub.model import Content, Json, Memory, digest
+from hub.model import Content, Memory, digest
 from hub.operations.common import sections, workspace
 from hub.operations.common.workspace import Workspace
 from hub.projects import Project
@@ -40,10 +41,18 @@ def recorded(body: Content, file: str) -> str:
     return found[1] if found else ""
 
 
-def mark(call: Call, memories: Sequence[Memory], views: Sequence[Json]) -> None:
-    """Adds `changed_files` to the view of each memory whose files have moved on."""
-    spaces: dict[str, Workspace | None] = {}
+def mark(call: Call, memories: Sequence[Memory], views: Sequence[replies.Memory]) -> None:
+    changes = changed(call, memories)
     for memory, view in zip(memories, views, strict=True):
+        if memory.id in changes:
+            view["changed_files"] = call.mask({"changed_files": changes[memory.id]})["changed_files"]
+
+
+def changed(call: Call, memories: Sequence[Memory]) -> dict[str, list[replies.ChangedFile]]:
+    """By id, for each memory whose files have moved on."""
+    spaces: dict[str, Workspace | None] = {}
+    found = {}
+    for memory in memories:
         body = memory.body
         if not body.files:
             continue
@@ -53,10 +62,11 @@ def mark(call: Call, memories: Sequence[Memory], views: Sequence[Json]) -> None:
         if space := spaces[key]:
             changes = [change for file in body.files if (change := _change(call, space, body, file))]
             if changes:
-                view.update(call.mask({"changed_files": changes}))
+                found[memory.id] = changes
+    return found
 
 
-def _change(call: Call, space: Workspace, body: Content, file: str) -> Json | None:
+def _change(call: Call, space: Workspace, body: Content, file: str) -> replies.ChangedFile | None:
     now = _present(space, file)
     if not now:
         return None

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Final
 
 from pydantic import Field
 
-from hub import times
+from hub import replies, times
 from hub.errors import InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
@@ -18,7 +18,8 @@ from hub.sessions import events
 from hub.sessions.events import Event
 
 TYPE = "checkpoint"
-LISTS = ("done", "next", "blockers", "files")
+# In the order in which they give way. What is still to do goes last.
+_LISTS: Final = ("files", "done", "notes", "blockers", "next")
 _SESSIONS_TRIED = 5
 _RETRY = 60
 _CLOCK_SKEW = 3600
@@ -51,7 +52,7 @@ def checked(content: str, data: Json, files: Sequence[str]) -> Json:
 
 
 @operation("checkpoint", READ)
-def checkpoint(call: Call, request: Wanted) -> Json:
+def checkpoint(call: Call, request: Wanted) -> replies.Checkpoints:
     project = call.projects.to_read(request.project).project or GLOBAL_SCOPE
     return {"checkpoints": latest(call, project), "scope": views.scope_name(project)}
 
@@ -76,7 +77,7 @@ def retried(call: Call, body: Content, project: Project) -> Memory | None:
     )
 
 
-def latest(call: Call, project: Project) -> list[Json]:
+def latest(call: Call, project: Project) -> list[replies.Checkpoint]:
     """The last saved checkpoint, and then a draft of any later work that left none."""
     saved = last_saved(call, project)
     found = [_view(call.show([saved])[0])] if saved else []
@@ -100,34 +101,51 @@ def _covers(saved: Memory, session: Sequence[Event]) -> bool:
     return saved.created_at >= (asked if saved.creator == session[0].agent else worked)
 
 
-def _view(memory: Json) -> Json:
+def _view(memory: replies.Memory) -> replies.Checkpoint:
     # A correction or an import may have left any shape in `data`.
-    data = {**memory.get("data", {}), "files": memory.get("files", [])}
-    lists = {name: data.get(name) or [] for name in LISTS}
+    data = memory.get("data", {})
     goal = str(data.get("goal") or memory["content"])
+
+    def steps(name: str) -> list[str]:
+        given = data.get(name) or []
+        return list(map(str, given if isinstance(given, list) else [given]))
+
     return {
         "id": memory["id"],
         "drafted": False,
         "at": memory["created_at"],
-        **{name: memory.get(name, "") for name in ("agent", "session", "branch")},
+        "agent": memory["agent"],
+        "session": memory.get("session", ""),
+        "branch": memory.get("branch", ""),
         "goal": goal,
         "notes": [text for text in (memory["content"], memory.get("detail")) if text and text != goal],
-        **{name: list(map(str, one)) if isinstance(one, list) else [str(one)] for name, one in lists.items()},
+        "done": steps("done"),
+        "next": steps("next"),
+        "blockers": steps("blockers"),
+        "files": memory.get("files", []),
     }
 
 
-def _draft(session: Sequence[Event]) -> Json:
+def _draft(session: Sequence[Event]) -> replies.Checkpoint:
     prompts = [one for one in session if one.kind == "prompt"]
-    replies = [one for one in session if one.kind == "reply"]
+    answers = [one for one in session if one.kind == "reply"]
     # "Hi" and "go on" are no goals.
     requests = [one for one in prompts if len(one.text) >= 15] or prompts
-    said, *to_do = _STILL_TO_DO.split(replies[-1].text, 1) if replies else [""]
-    is_cut_off = bool(prompts) and not (replies and replies[-1].at >= prompts[-1].at)
+    said, *to_do = _STILL_TO_DO.split(answers[-1].text, 1) if answers else [""]
+    is_cut_off = bool(prompts) and not (answers and answers[-1].at >= prompts[-1].at)
     last_runs = {one.command: one for one in session if one.kind == "shell"}
     # An error that an earlier turn left behind has usually been worked around.
     since = prompts[-1].at if prompts else 0
     failing = [one for one in last_runs.values() if one.failed and one.at >= since]
-    lists = {
+    last = session[-1]
+    draft: replies.Checkpoint = {
+        "id": last.id,
+        "drafted": True,
+        "at": times.iso(last.at),
+        "agent": last.agent,
+        "session": last.session,
+        "branch": last.branch,
+        "goal": _line(requests[0].text) if requests else "Not recorded",
         "notes": [f"Last request: {one.text}" for one in requests[1:][-1:]],
         "done": [
             f"Committed {one.commit[:7]}: {one.text.splitlines()[0]}"
@@ -141,17 +159,9 @@ def _draft(session: Sequence[Event]) -> Json:
         ],
         "files": list(dict.fromkeys(file for one in reversed(session) for file in one.files))[:20],
     }
-    last = session[-1]
-    return {
-        "id": last.id,
-        "drafted": True,
-        "at": times.iso(last.at),
-        "agent": last.agent,
-        "session": last.session,
-        "branch": last.branch,
-        "goal": _line(requests[0].text) if requests else "Not recorded",
-        **{name: [_line(item) for item in items if item.strip()] for name, items in lists.items()},
-    }
+    for name in _LISTS:
+        draft[name] = [_line(item) for item in draft[name] if item.strip()]
+    return draft
 
 
 def _line(text: str) -> str:
@@ -159,9 +169,11 @@ def _line(text: str) -> str:
     return text if len(text) <= _LONGEST_LINE else text[:_LONGEST_LINE].rpartition(" ")[0] + " …"
 
 
-def shortened(view: Json) -> Json | None:
-    """With one item fewer, or None if only the goal is left. What is still to do goes last."""
-    name = next((name for name in ("files", "done", "notes", "blockers", "next") if view[name]), None)
-    if name is None:
-        return None
-    return {**view, name: view[name][:-1], "left_out": view.get("left_out", 0) + 1}
+def shortened(view: replies.Checkpoint) -> replies.Checkpoint | None:
+    """With one item fewer, or None if only the goal is left."""
+    short: replies.Checkpoint = {**view, "left_out": view.get("left_out", 0) + 1}
+    for name in _LISTS:
+        if view[name]:
+            short[name] = view[name][:-1]
+            return short
+    return None

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from hub import history
+from hub import history, replies
 from hub.gate.call import Call
-from hub.model import Content, Entry, Evidence, Json, Memory
+from hub.model import Content, Entry, Evidence, Memory
 
 # The `origin` of a memory that nobody saved.
 BY_RULES, BY_LLM = "a captured session", "a captured session, by an LLM"
@@ -41,11 +41,16 @@ def repeats(entries: Sequence[Entry]) -> list[Entry]:
     return [one for one in history.heads(entries, "feedback") if (one.body or {}).get("kind") == "repeat"]
 
 
-def add_to(call: Call, view: Json, memory: Memory, entries: Sequence[Entry], most: int = MOST_SHOWN) -> None:
+def add_to(
+    call: Call, view: replies.Memory, memory: Memory, entries: Sequence[Entry], most: int = MOST_SHOWN
+) -> None:
     """The first piece and the latest others, oldest first."""
-    pieces = [
+    pieces: list[replies.Evidence] = [
         {
-            **piece.model_dump(include={"event", "kind", "excerpt", "session"}),
+            "event": piece.event,
+            "kind": piece.kind,
+            "excerpt": piece.excerpt,
+            "session": piece.session,
             "agent": piece.agent or entry.by.agent,
             "at": piece.at or entry.at,
         }
@@ -65,7 +70,7 @@ def add_to(call: Call, view: Json, memory: Memory, entries: Sequence[Entry], mos
     view["evidence_total"] = len(pieces)
 
 
-def add_to_hits(call: Call, memories: Sequence[Memory], views: Sequence[Json]) -> None:
+def add_to_hits(call: Call, memories: Sequence[Memory], views: Sequence[replies.Memory]) -> None:
     """The type of the answer decides, not the wording of the question, which may be in any language."""
     best = zip(memories[:_HITS_EXPLAINED], views, strict=False)
     reasoned = [(memory, view) for memory, view in best if memory.body.type in _REASONED]

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from hub import ranking
+from hub import ranking, replies
+from hub.gate import views
 from hub.gate.call import Call
-from hub.model import NO_PROJECT, Json, Link, Memory
+from hub.model import NO_PROJECT, Link, Memory
 from hub.store.selection import Selection
 from hub.text import statements
 from hub.text.terms import content_terms
@@ -60,7 +61,7 @@ def is_close(memory: Memory, near: Neighbour) -> bool:
     return len(ours & theirs) >= max(2, 0.3 * min(len(ours), len(theirs)))
 
 
-def hints(call: Call, id: str, text: str, project: str) -> list[Json]:
+def hints(call: Call, id: str, text: str, project: str) -> list[replies.Hint]:
     """What a writer should know about a memory just saved. Likely contradictions are also linked."""
     kin = [
         (relation, near.memory)
@@ -74,14 +75,10 @@ def hints(call: Call, id: str, text: str, project: str) -> list[Json]:
         links = [Link(to=memory.id, relation="contradicts", automatic=True) for memory in opposed]
         call.commit([call.entry(id, "link", link) for link in links], "")
     kin = sorted(kin, key=lambda pair: ("contradiction", "duplicate", "related").index(pair[0]))[:3]
-    views = call.show(memory for _, memory in kin)
+    shown = call.show(memory for _, memory in kin)
     return [
-        {
-            "relation": relation,
-            "content": view["content"][:300],
-            **{name: view[name] for name in ("id", "agent", "created_at")},
-        }
-        for (relation, _), view in zip(kin, views, strict=True)
+        {"relation": relation, **views.excerpt(view, 300), "created_at": view["created_at"]}
+        for (relation, _), view in zip(kin, shown, strict=True)
     ]
 
 

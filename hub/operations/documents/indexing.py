@@ -5,12 +5,12 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set
 
-from hub import history
+from hub import history, replies
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Json, Memory, Screened, State, digest
+from hub.model import Content, Memory, Screened, State, digest
 from hub.operations.common import sections, workspace
 from hub.operations.common.workspace import Workspace
 from hub.operations.memories.editing import state_entry
@@ -34,7 +34,7 @@ class Index(fields.Request):
 
 
 @operation("documents.index", WRITE)
-def index(call: Call, request: Index) -> Json:
+def index(call: Call, request: Index) -> replies.Indexed:
     source, space, path = _find(call, request)
     if source.is_repository and (checkout := call.projects.checkout_of(source)) and checkout.problem:
         raise Refused(
@@ -62,18 +62,17 @@ def index(call: Call, request: Index) -> Json:
     call.notes += call.hub.indexer.notes() if call.wrote else []
     secret = dict.fromkeys(filter(workspace.holds_secrets, found.files), sections.SECRET)
     skipped = sorted({**found.skipped, **secret, **refresh.skipped}.items())
-    return call.mask(
-        {
-            "status": "preview" if request.dry_run else refresh.status,
-            "path": path or ".",
-            "scope": views.scope_name(project),
-            "files": {name: refresh.files[name] for name in ("added", "updated", "unchanged", "removed")},
-            "sections": {name: refresh.sections[name] for name in ("added", "updated", "removed")},
-            "other_files": len(found.files.keys() - {*files, *secret}),
-            "skipped": [{"file": _printable(file), "reason": reason} for file, reason in skipped[:100]],
-            "skipped_count": len(skipped),
-        }
-    )
+    reply: replies.Indexed = {
+        "status": "preview" if request.dry_run else refresh.status,
+        "path": path or ".",
+        "scope": views.scope_name(project),
+        "files": {name: refresh.files[name] for name in ("added", "updated", "unchanged", "removed")},
+        "sections": {name: refresh.sections[name] for name in ("added", "updated", "removed")},
+        "other_files": len(found.files.keys() - {*files, *secret}),
+        "skipped": [{"file": _printable(file), "reason": reason} for file, reason in skipped[:100]],
+        "skipped_count": len(skipped),
+    }
+    return call.mask(reply)
 
 
 def stored(call: Call, selection: Selection) -> dict[tuple[str, str], list[Memory]]:

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hub import times
+from hub import replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import READ, WRITE, operation
-from hub.model import Content, Feedback, Json, Memory, Screened, digest, new_id
+from hub.model import Content, Feedback, Memory, Screened, digest, new_id
 from hub.operations.common import sections, workspace
 from hub.operations.common.workspace import Workspace
 from hub.operations.documents import indexing
@@ -45,14 +45,14 @@ class Status(fields.Request):
 
 
 @operation("documents.register", WRITE, verbatim=("documents",))
-def register(call: Call, request: Register) -> Json:
+def register(call: Call, request: Register) -> replies.Uploaded:
     """Each item is scrubbed as it is parsed, so that one refusal does not stop the rest."""
     project = call.projects.to_write(request.project)
     call.permit(project, request.domain or DEFAULT_DOMAIN)
     known = defaultdict(list)
     for memory in _registered(call, project.keys):
         known[memory.body.ref].append(memory)
-    results: list[Json] = []
+    results: list[replies.Item] = []
     entries: list[Screened] = []
     seen: set[str] = set()
     for item in request.documents:
@@ -115,7 +115,7 @@ def _upsert(
 
 
 @operation("documents.status", READ)
-def status(call: Call, request: Status) -> Json:
+def status(call: Call, request: Status) -> replies.Documents:
     scope = call.projects.to_read(request.project)
     oldest = call.now - (request.stale_after or 7 * times.DAY)
     rows = [_outside(call, one, oldest) for one in _registered(call, scope.keys)]
@@ -136,7 +136,7 @@ def status(call: Call, request: Status) -> Json:
     }
 
 
-def _outside(call: Call, memory: Memory, oldest: float) -> Json:
+def _outside(call: Call, memory: Memory, oldest: float) -> replies.Document:
     """The hub cannot look at it, so it is stale when nobody has vouched for it lately."""
     checked = max(
         entry.order[0]
@@ -158,7 +158,7 @@ def _outside(call: Call, memory: Memory, oldest: float) -> Json:
     }
 
 
-def _local(call: Call, space: Workspace | None, file: str, held: list[Memory]) -> Json | None:
+def _local(call: Call, space: Workspace | None, file: str, held: list[Memory]) -> replies.Document | None:
     live = [memory for memory in held if not memory.forgotten]
     if not live:
         return None

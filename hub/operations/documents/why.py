@@ -6,10 +6,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from hub import replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import READ, operation
-from hub.model import Json, Memory
+from hub.model import Memory
 from hub.operations.common import anchors, evidence, sections, workspace
 from hub.operations.common.workspace import Workspace
 
@@ -48,7 +49,7 @@ class _Relation(NamedTuple):
 
 
 @operation("why", READ)
-def why(call: Call, request: Why) -> Json:
+def why(call: Call, request: Why) -> replies.Why:
     scope = call.projects.to_read(request.project)
     file = call.projects.relative(scope.project, request.file)
     readable = scope.project and call.rights.best(scope.project.keys).allows("read-only")
@@ -70,9 +71,10 @@ def why(call: Call, request: Why) -> Json:
     anchors.mark(call, memories, shown)
     evidence.add_to_hits(call, memories, shown)
     for view, (_, (how, name, commit)) in zip(shown, found, strict=False):
-        about = {"commit": commit.id, "subject": commit.subject} if commit else {"file": name}
-        view["relation"] = call.mask({"how": how, **about})
-    reply = {"file": file, "names": list(past.names), "scope": scope.label, "total": len(found)}
+        about: replies.Relation = {"how": how}
+        about |= {"commit": commit.id, "subject": commit.subject} if commit else {"file": name}
+        view["relation"] = call.mask(about)
+    reply = replies.Why(file=file, names=list(past.names), scope=scope.label, total=len(found), memories=[])
     return {**call.mask(reply), "memories": shown}
 
 

@@ -1,5 +1,6 @@
 """Domains: areas of life or work. Any name works unregistered; registering describes one."""
 
+from hub import replies
 from hub.errors import InvalidInput
 from hub.gate import fields
 from hub.gate.call import Call
@@ -21,7 +22,7 @@ class Registration(Named):
 
 
 @operation("domains", READ)
-def listing(call: Call, request: fields.Request) -> Json:
+def listing(call: Call, request: fields.Request) -> replies.Domains:
     counts = call.store.memories.count_by(call.visible(), "domain")
     known = {
         name: record for name, record in registered(call).items() if name in counts or _is_open(call, name)
@@ -30,31 +31,33 @@ def listing(call: Call, request: fields.Request) -> Json:
     for name in sorted({*counts, *known}):
         record = known.get(name, DomainRecord())
         parent = record.parent if _is_open(call, record.parent) else ""
-        view = {
+        view: replies.Domain = {
             "name": name,
             "description": record.description,
             "parent": parent,
             "archived": record.archived,
+            "memories": counts.get(name, 0),
+            "registered": name in known,
         }
-        found.append({**call.mask(view), "memories": counts.get(name, 0), "registered": name in known})
+        found.append(call.mask(view))
     return {"domains": found}
 
 
 @operation("domains.register", WRITE)
-def register(call: Call, request: Registration) -> Json:
+def register(call: Call, request: Registration) -> replies.Written:
     """It also brings an archived domain back."""
     changes = request.model_dump(include={"description", "parent"}, exclude_none=True)
     return _change(call, request.domain, {**changes, "archived": False}, "registered")
 
 
 @operation("domains.archive", WRITE)
-def archive(call: Call, request: Named) -> Json:
+def archive(call: Call, request: Named) -> replies.Written:
     if request.domain == DEFAULT_DOMAIN:
         raise InvalidInput("The default `domain` cannot be archived.", "Archive memories one by one instead.")
     return _change(call, request.domain, {"archived": True}, "archived")
 
 
-def _change(call: Call, name: str, changes: Json, status: str) -> Json:
+def _change(call: Call, name: str, changes: Json, status: str) -> replies.Written:
     # A domain spans projects, so the caller must be able to write to it in all of them.
     call.permit(GLOBAL_SCOPE, name)
     for rule in call.rights.rules:

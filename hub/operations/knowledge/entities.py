@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Annotated
 
+from hub import replies
 from hub.errors import NotFound
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import READ, WRITE, operation
-from hub.model import Content, EntityBriefing, Entry, Json, Memory, new_id
+from hub.model import Content, EntityBriefing, Entry, Memory, new_id
 from hub.operations.common import records
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
@@ -33,7 +34,7 @@ class Summary(About):
 
 
 @operation("entities", READ)
-def listing(call: Call, request: Listing) -> Json:
+def listing(call: Call, request: Listing) -> replies.Entities:
     selection, scope = request.model_copy(update={"type": ()}).resolve(call)
     types: dict[str, Counter[str]] = defaultdict(Counter)
     newest: dict[str, int] = {}
@@ -49,7 +50,9 @@ def listing(call: Call, request: Listing) -> Json:
     spelt = call.store.memories.by_key(selection, [newest[name] for name in names])
     found = [
         call.mask(
-            {"name": spelt[newest[name]].body.entity, "type": kinds[name], "memories": types[name].total()}
+            replies.Entity(
+                name=spelt[newest[name]].body.entity, type=kinds[name], memories=types[name].total()
+            )
         )
         for name in sorted(names, key=lambda name: kinds[name])
         if newest[name] in spelt
@@ -58,15 +61,16 @@ def listing(call: Call, request: Listing) -> Json:
 
 
 @operation("briefing", READ)
-def briefing(call: Call, request: About) -> Json:
+def briefing(call: Call, request: About) -> replies.Briefing:
     """The newest summary that this reader may see. If it is missing or stale, also the evidence for one."""
     sources = _sources(call, request)
     present_ids = _revisions(sources)
-    reply: Json = {"entity": request.entity, "briefing": None, "memories": []}
+    reply: replies.Briefing = {"entity": request.entity, "briefing": None, "memories": []}
     for entry, saved in reversed(_saved(call, request.entity)):
         if not present_ids.keys().isdisjoint(saved.sources) and _may_read(call, saved):
-            summary = {"summary": saved.summary, "agent": entry.by.agent, "at": entry.at}
-            reply["briefing"] = {**call.mask(summary), "stale": saved.sources != present_ids}
+            stale = saved.sources != present_ids
+            summary = replies.Summary(summary=saved.summary, agent=entry.by.agent, at=entry.at, stale=stale)
+            reply["briefing"] = call.mask(summary)
             call.shown.update(dict.fromkeys(saved.sources))
             break
     if reply["briefing"] is None or reply["briefing"]["stale"]:
@@ -75,7 +79,7 @@ def briefing(call: Call, request: About) -> Json:
 
 
 @operation("briefing.save", WRITE)
-def save(call: Call, request: Summary) -> Json:
+def save(call: Call, request: Summary) -> replies.Written:
     """It counts as drawn from all that its writer can see about the entity."""
     sources = [call.permit_editing(memory) for memory in _sources(call, request)]
     id = new_id()

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from hub import replies
 from hub.errors import HubError, InvalidInput
-from hub.gate import fields
+from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import READ, WRITE, operation
-from hub.model import Json, Link, Memory, Screened
+from hub.model import Link, Memory, Screened
 from hub.operations.common import likeness
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
@@ -52,7 +53,7 @@ class Suggestions(Filters):
 
 
 @operation("link", WRITE)
-def link(call: Call, request: Links) -> Json:
+def link(call: Call, request: Links) -> replies.Linked:
     made: set[tuple[str, str, str]] = set()
 
     def add(source: Memory, target: Memory, relation: str | None) -> list[Screened]:
@@ -69,14 +70,14 @@ def link(call: Call, request: Links) -> Json:
 
 
 @operation("unlink", WRITE)
-def unlink(call: Call, request: Links) -> Json:
+def unlink(call: Call, request: Links) -> replies.Linked:
     return _each(
         call, request, lambda source, target, kind: unlink_entries(call, source, target.id, kind), "unlinked"
     )
 
 
 @operation("graph", READ)
-def walk(call: Call, request: Walk) -> Json:
+def walk(call: Call, request: Walk) -> replies.Graph:
     """Breadth first, so that a limit keeps the nearest. It never passes through a hidden memory."""
     start = call.find(request.id, "kept")
     nodes, depths = {start.id: start}, {start.id: 0}
@@ -98,12 +99,12 @@ def walk(call: Call, request: Walk) -> Json:
         call.notes.append(f"More are linked than the `limit` of {request.limit}.")
     return {
         "memories": [{**view, "depth": depths[view["id"]]} for view in present(call, list(nodes.values()))],
-        "links": [{"from": edge.source, "to": edge.target, "relation": edge.relation} for edge in edges],
+        "links": [views.link(edge) for edge in edges],
     }
 
 
 @operation("graph.recent", OWNER)
-def recent(call: Call, request: Recent) -> Json:
+def recent(call: Call, request: Recent) -> replies.Graph:
     """Somewhere to start: the newest links, then the newest memories about the best-known entities."""
     selection, _ = request.resolve(call)
     found = call.store.graph.edges(selection, None, limit=MAX_NODES)
@@ -120,12 +121,12 @@ def recent(call: Call, request: Recent) -> Json:
         call.notes.append("These are the newest links. Centre on a memory to see all of its own.")
     return {
         "memories": present(call, sorted(nodes.values(), key=lambda one: (one.created_at, one.id))),
-        "links": [{"from": edge.source, "to": edge.target, "relation": edge.relation} for edge in edges],
+        "links": [views.link(edge) for edge in edges],
     }
 
 
 @operation("suggest_links", READ)
-def suggest(call: Call, request: Suggestions) -> Json:
+def suggest(call: Call, request: Suggestions) -> replies.Graph:
     """Pairs that look related and are not linked. Nothing is stored until the caller links them."""
     selection, _ = request.resolve(call)
     selection = replace(selection, without_types=MANAGED_TYPES)
@@ -168,10 +169,10 @@ def _kin(call: Call, memories: list[Memory]) -> list[Edge]:
 
 def _each(
     call: Call, request: Links, change: Callable[[Memory, Memory, str | None], list[Screened]], status: str
-) -> Json:
+) -> replies.Linked:
     """One bad link does not stop the rest, unless it is the only one."""
     entries: list[Screened] = []
-    results = []
+    results: list[replies.Item] = []
     for item in request.links:
         try:
             wanted = fields.parse(Wanted, item)

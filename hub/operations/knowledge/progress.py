@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
-from hub import times
+from hub import replies, times
 from hub.errors import InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import READ, WRITE, operation
-from hub.model import Json, Link, Memory, digest, new_id
+from hub.model import Link, Memory, digest, new_id
 from hub.operations.common import domains
 from hub.operations.common.filters import Filters
 from hub.operations.memories.writing import NewMemory, compose
@@ -45,7 +45,7 @@ class Events(Filters):
 
 
 @operation("progress.add", WRITE)
-def add(call: Call, request: NewEvent) -> Json:
+def add(call: Call, request: NewEvent) -> replies.Written:
     project = call.projects.to_write(request.project)
     call.permit(project, request.domain)
     if request.domain in domains.archived(call):
@@ -61,7 +61,7 @@ def add(call: Call, request: NewEvent) -> Json:
         data={**request.data, "kind": request.kind, **({"url": request.url} if request.url else {})},
     )
     body = compose(call, plain, project)
-    reply = {"scope": views.scope_name(project)}
+    scope = views.scope_name(project)
     # The same event reported twice, or a retry.
     for same in call.store.memories.alike(
         call.visible(projects=project.keys, domain=body.domain), [digest(body.text)]
@@ -69,14 +69,14 @@ def add(call: Call, request: NewEvent) -> Json:
         if (same.body.data, same.body.ref) == (body.data, body.ref) and abs(
             same.created_at - (request.at or call.now)
         ) < 60:
-            return {**reply, "id": same.id, "status": "unchanged"}
+            return {"scope": scope, "id": same.id, "status": "unchanged"}
     id = new_id()
     entries = [call.entry(id, "content", body), *(call.entry(id, "link", link) for link in links)]
-    return {**reply, "id": id, "status": call.commit(entries, "created")}
+    return {"scope": scope, "id": id, "status": call.commit(entries, "created")}
 
 
 @operation("progress", READ)
-def listing(call: Call, request: Events) -> Json:
+def listing(call: Call, request: Events) -> replies.Page:
     events, goals, scope = _events(call, request)
     shown = call.show(events[: request.limit])
     for view, event in zip(shown, events, strict=False):
@@ -85,7 +85,7 @@ def listing(call: Call, request: Events) -> Json:
 
 
 @operation("progress.summary", READ)
-def summary(call: Call, request: Events) -> Json:
+def summary(call: Call, request: Events) -> replies.Progress:
     """By week, by domain and by goal. Without `since`, it covers the last four weeks."""
     since = _monday(call.now).timestamp() - 21 * times.DAY if request.since is None else request.since
     events, goals, scope = _events(call, request.model_copy(update={"since": since}))

@@ -2,16 +2,18 @@
 
 import random
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
-from hub import times
+from hub import replies, times
+from hub.gate import views
 from hub.gate.call import Call
 from hub.gate.fields import MAX_IDS
 from hub.gate.running import READ, operation
-from hub.model import Json, Memory, Pin, new_id, to_json
+from hub.model import Memory, Pin, new_id, to_json
 from hub.operations.common import anchors, likeness
 from hub.operations.common.filters import Filters
 from hub.operations.knowledge import graph
@@ -40,12 +42,12 @@ class Consolidation(Filters):
 
 
 @operation("todo", READ)
-def todo(call: Call, request: Chores) -> Json:
+def todo(call: Call, request: Chores) -> replies.Todo:
     selection, scope = request.resolve(call)
     chores = _chores(call, selection, _scan(call, selection, SCANNED))
-    lists = {
+    lists: dict[str, list[replies.Chore]] = {
         name: [
-            {"why": why, "memories": [_brief(view) for view in call.show(memories)]}
+            {"why": why, "memories": [views.excerpt(view) for view in call.show(memories)]}
             for why, memories in items[: request.limit]
         ]
         for name, items in chores.items()
@@ -58,21 +60,23 @@ def todo(call: Call, request: Chores) -> Json:
 
 
 @operation("consolidate", OWNER)
-def consolidate(call: Call, request: Consolidation) -> Json:
+def consolidate(call: Call, request: Consolidation) -> replies.Consolidated:
     """Only wording that is the same, for the same readers, is merged. Similarity alone discards nothing."""
     selection, scope = request.resolve(call)
     memories = _scan(call, selection, None)
     junk, groups = _junk(memories), _duplicates(call, memories)
-    reply = {
+    reply: replies.Consolidated = {
+        "id": None,
+        "status": "preview" if groups or junk else "unchanged",
         "scope": scope.label,
         "merged": [
-            {**_brief(call.show(group[:1])[0]), "duplicates": [one.id for one in group[1:]]}
+            {**views.excerpt(call.show(group[:1])[0]), "duplicates": [one.id for one in group[1:]]}
             for group in groups
         ],
-        "archived": [_brief(view) for view in call.show(junk)],
+        "archived": [views.excerpt(view) for view in call.show(junk)],
     }
     if request.dry_run or not (groups or junk):
-        return {**reply, "id": None, "status": "preview" if groups or junk else "unchanged"}
+        return reply
     call.batch = new_id()
     entries = [entry for keeper, *others in groups for entry in curation.merge_entries(call, keeper, others)]
     entries += [call.revise(memory, "pin", Pin(permanence="archived")) for memory in junk]
@@ -80,7 +84,7 @@ def consolidate(call: Call, request: Consolidation) -> Json:
 
 
 @operation("eval", OWNER)
-def evaluate(call: Call, request: Filters) -> Json:
+def evaluate(call: Call, request: Filters) -> replies.Evaluation:
     selection, scope = request.resolve(call)
     memories = _scan(call, selection, SCANNED)
     count = call.store.memories.count
@@ -111,13 +115,12 @@ def evaluate(call: Call, request: Filters) -> Json:
 def suggestions(call: Call) -> list[tuple[str, str, list[Memory]]]:
     """What the owner can settle at a stroke: `duplicates`, `junk` or `stale`, why, and the memories."""
     memories = _scan(call, call.visible(), SCANNED)
-    marks: list[Json] = [{} for _ in memories]
-    anchors.mark(call, memories, marks)
+    changed = anchors.changed(call, memories)
     found = [("duplicates", "they say the same", group[:MAX_IDS]) for group in _duplicates(call, memories)]
-    for memory, mark in zip(memories, marks, strict=True):
+    for memory in memories:
         if _is_junk(memory):
             found.append(("junk", "it says nothing lasting", [memory]))
-        elif doubt := _doubt(call, memory, mark):
+        elif doubt := _doubt(call, memory, changed):
             found.append(("stale", doubt, [memory]))
     return found
 
@@ -132,9 +135,8 @@ def _scan(call: Call, selection: Selection, limit: int | None) -> list[Memory]:
 def _chores(call: Call, selection: Selection, memories: list[Memory]) -> dict[str, list[Item]]:
     rivals = call.store.memories.page(replace(selection, conflicted=True), limit=SCANNED)
     opposed = likeness.contradictions(call, selection, None)
-    marks: list[Json] = [{} for _ in memories]
-    anchors.mark(call, memories, marks)
-    doubts = [(_doubt(call, memory, mark), [memory]) for memory, mark in zip(memories, marks, strict=True)]
+    changed = anchors.changed(call, memories)
+    doubts = [(_doubt(call, memory, changed), [memory]) for memory in memories]
     return {
         "contradictory": [("the first is newer", list(pair)) for pair in opposed]
         + [("edited in two places at once", [one]) for one in rivals],
@@ -151,10 +153,10 @@ def _chores(call: Call, selection: Selection, memories: list[Memory]) -> dict[st
     }
 
 
-def _doubt(call: Call, memory: Memory, mark: Json) -> str:
+def _doubt(call: Call, memory: Memory, changed: Container[str]) -> str:
     if memory.flagged:
         return "flagged as a mistake"
-    if mark.get("changed_files"):
+    if memory.id in changed:
         return "its files have changed"
     if call.now - memory.touched_at > _DATED_AFTER and statements.is_dated(memory.body.content):
         return "it speaks of a time that has passed"
@@ -195,7 +197,3 @@ def _is_findable(call: Call, memory: Memory, selection: Selection) -> bool:
     words = [word for word in memory.body.content.split()[:24] if content_terms(word)]
     hits = recall.find(call, " ".join(words[::2]) or memory.body.content[:200], selection, 5)
     return any(hit.memory.id == memory.id for hit in hits)
-
-
-def _brief(view: Json) -> Json:
-    return {"id": view["id"], "agent": view["agent"], "content": view["content"][:200]}

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from hub import replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import operation
-from hub.model import Json, new_id
+from hub.model import new_id
 from hub.operations.memories import editing, trust
 from hub.vocabulary import OWNER
 
@@ -32,7 +33,7 @@ class Bulk(fields.Request):
 
 
 @operation("bulk", OWNER)
-def bulk(call: Call, request: Bulk) -> Json:
+def bulk(call: Call, request: Bulk) -> replies.Written:
     """All of them change, or none. `undo` is empty if they were in that state already."""
     call.batch = new_id()
     chosen = editing.Chosen.model_construct(ids=request.ids, reason=request.reason)

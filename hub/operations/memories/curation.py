@@ -6,12 +6,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hub import history, times
+from hub import history, replies, times
 from hub.errors import InvalidInput
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import WRITE, operation
-from hub.model import Json, Link, Memory, Pin, Screened, new_id
+from hub.model import Link, Memory, Pin, Screened, new_id
 from hub.operations.common.filters import Filters
 from hub.operations.memories.editing import outcome, require_reach, state_entry, supersede_entry
 
@@ -45,7 +45,7 @@ class Sweep(Filters):
 
 
 @operation("supersede", WRITE)
-def supersede(call: Call, request: Supersession) -> Json:
+def supersede(call: Call, request: Supersession) -> replies.Written:
     old, new = [call.editable(id) for id in request.ids], call.find(request.by, "kept")
     line, successor = {new.id}, new.superseded_by
     while successor and successor not in line:
@@ -62,7 +62,7 @@ def supersede(call: Call, request: Supersession) -> Json:
 
 
 @operation("keep_both", WRITE)
-def keep_both(call: Call, request: Several) -> Json:
+def keep_both(call: Call, request: Several) -> replies.Written:
     """Says that these do not contradict each other, or whatever one of them was said to contradict."""
     chosen = [call.find(id) for id in request.ids]
     ids = {memory.id for memory in chosen}
@@ -74,7 +74,7 @@ def keep_both(call: Call, request: Several) -> Json:
 
 
 @operation("merge", WRITE)
-def merge(call: Call, request: Merger) -> Json:
+def merge(call: Call, request: Merger) -> replies.Written:
     """The first stays and gains the others' labels. They are superseded by it, so their text is kept."""
     keeper, *others = {memory.id: memory for memory in map(call.editable, request.ids)}.values()
     if not others:
@@ -92,7 +92,7 @@ def merge(call: Call, request: Merger) -> Json:
 
 
 @operation("split", WRITE)
-def split(call: Call, request: Split) -> Json:
+def split(call: Call, request: Split) -> replies.Written:
     """The parts inherit its labels. It is superseded by the first, so its text is kept."""
     memory = call.editable(request.id)
     if memory.forgotten or memory.superseded_by:
@@ -118,7 +118,7 @@ def split(call: Call, request: Split) -> Json:
 
 
 @operation("forget_matching", WRITE)
-def forget_matching(call: Call, request: Sweep) -> Json:
+def forget_matching(call: Call, request: Sweep) -> replies.Sweep:
     narrowing = request.model_dump(exclude={"dry_run", "reason", "include_inactive"})
     if not any(narrowing.values()):
         raise InvalidInput(
@@ -130,11 +130,11 @@ def forget_matching(call: Call, request: Sweep) -> Json:
         raise InvalidInput(
             f"More than {MAX_BULK:,} memories match.", "Narrow the filters, with `until` for example."
         )
-    reply = {"count": len(found), "scope": scope.label}
+    reply: replies.Sweep = {"status": "preview", "count": len(found), "scope": scope.label}
     if scope.project and scope.project.key and (wider := sum(not one.body.project for one in found)):
         call.notes.append(f"That includes global memories, which every project sees: {wider:,}.")
     if request.dry_run or not found:
-        return {**reply, "status": "preview", "memories": call.show(found[:_PREVIEWED])}
+        return {**reply, "memories": call.show(found[:_PREVIEWED])}
     call.batch = new_id()
     entries = [state_entry(call, memory, forgotten=True, reason=request.reason) for memory in found]
     return {**reply, "id": call.batch, "status": call.commit(entries, "forgotten"), "undo": call.batch}

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from hub import history, times
+from hub import history, replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields
 from hub.gate.call import Call
@@ -43,7 +43,7 @@ class Chosen(fields.Request):
 
 
 @operation("correct", WRITE)
-def correct(call: Call, request: Correction) -> Json:
+def correct(call: Call, request: Correction) -> replies.Written:
     memory = call.editable(request.id)
     if memory.forgotten:
         raise InvalidInput("That memory is forgotten.", "Restore it first, or save a new one.")
@@ -87,7 +87,7 @@ def correct(call: Call, request: Correction) -> Json:
 
 
 @operation("forget", WRITE)
-def forget(call: Call, request: Chosen) -> Json:
+def forget(call: Call, request: Chosen) -> replies.Written:
     chosen = [call.editable(id) for id in request.ids]
     changing = {memory.id: memory for memory in chosen if not memory.forgotten or memory.edited_unseen}
     entries = [state_entry(call, one, forgotten=True, reason=request.reason) for one in changing.values()]
@@ -95,7 +95,7 @@ def forget(call: Call, request: Chosen) -> Json:
 
 
 @operation("restore", WRITE)
-def restore(call: Call, request: Chosen) -> Json:
+def restore(call: Call, request: Chosen) -> replies.Written:
     """Undoes whatever hides a memory: being forgotten, superseded, archived or expired."""
     chosen = [call.editable(id) for id in request.ids]
     entries = []
@@ -135,7 +135,7 @@ def state_entry(call: Call, memory: Memory, *, forgotten: bool, reason: str = ""
     return call.entry(memory.id, "state", state, history.heads(entries, "state"))
 
 
-def outcome(call: Call, chosen: list[Memory], entries: list[Screened], status: str) -> Json:
+def outcome(call: Call, chosen: list[Memory], entries: list[Screened], status: str) -> replies.Written:
     """Commits a change to several memories. With nothing to store, they were in that state already."""
     return {
         "id": chosen[0].id,

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hub import times
+from hub import replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Json, Link, Screened, Validity
+from hub.model import Content, Link, Screened, Validity
 from hub.operations.memories import upload
 from hub.operations.memories.writing import NewMemory
 from hub.vocabulary import DEFAULT_TYPE, OWNER, RELATIONS, TYPES, agent_name
@@ -57,7 +57,7 @@ class Prose(fields.Request):
 
 
 @operation("import.screen", OWNER, verbatim=("text",))
-def screen(call: Call, request: Prose) -> Json:
+def screen(call: Call, request: Prose) -> replies.Scrubbed:
     """Scrubs a file whole, before `hub import` cuts it up. Nothing is stored."""
     text, findings = call.hub.scrubber.within().scrub_json(request.text)
     if refused := sorted({one.kind for one in findings if one.action == "refuse"}):
@@ -66,12 +66,12 @@ def screen(call: Call, request: Prose) -> Json:
 
 
 @operation("import.records", OWNER, verbatim=("items",))
-def records(call: Call, request: Records) -> Json:
+def records(call: Call, request: Records) -> replies.Uploaded:
     return _save(call, request)
 
 
 @operation("import.text", WRITE, verbatim=("text",))
-def pasted(call: Call, request: Pasted) -> Json:
+def pasted(call: Call, request: Pasted) -> replies.Pasted:
     # Imported late, since the readers are rarely needed in this process.
     from hub import importers
     from hub.importers.source import Source
@@ -99,7 +99,7 @@ def pasted(call: Call, request: Pasted) -> Json:
     return {**reply, "kind": known.title, "skipped": dict(reading.skipped)}
 
 
-def _save(call: Call, request: Records) -> Json:
+def _save(call: Call, request: Records) -> replies.Uploaded:
     def amend(item: Imported, body: Content) -> Content:
         changes: dict[str, Any] = {"origin": request.origin}
         if item.origin_agent and call.caller.is_owner:

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from hub import history
+from hub import history, replies
 from hub.errors import NotFound
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import READ, operation
-from hub.model import Content, Json, Memory
+from hub.model import Content, Memory
 from hub.operations.common import evidence
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
@@ -36,7 +36,7 @@ class Page(Filters):
 
 
 @operation("get", READ)
-def get(call: Call, request: Wanted) -> Json:
+def get(call: Call, request: Wanted) -> replies.Got:
     found: dict[str, Memory] = {}
     missing = []
     for id in request.ids:
@@ -54,11 +54,7 @@ def get(call: Call, request: Wanted) -> Json:
     edges = call.store.graph.edges(call.visible("kept"), list(found))
     entries = call.store.entries.of(found)
     for view, memory in zip(shown, found.values(), strict=True):
-        if links := [
-            {"from": one.source, "to": one.target, "relation": one.relation}
-            for one in edges
-            if memory.id in one[:2]
-        ]:
+        if links := [views.link(one) for one in edges if memory.id in one[:2]]:
             view["links"] = links[:_LINKS_SHOWN]
         evidence.add_to(call, view, memory, entries[memory.id])
         if request.history:
@@ -74,7 +70,7 @@ def get(call: Call, request: Wanted) -> Json:
 
 
 @operation("list", READ)
-def page(call: Call, request: Page) -> Json:
+def page(call: Call, request: Page) -> replies.Page:
     if request.forgotten:
         call.require_owner()
     selection, scope = request.resolve(call, "forgotten" if request.forgotten else None)
@@ -83,7 +79,7 @@ def page(call: Call, request: Page) -> Json:
     return {"memories": present(call, found), "total": total, "offset": request.offset, "scope": scope.label}
 
 
-def _history(call: Call, memory: Memory) -> list[Json]:
+def _history(call: Call, memory: Memory) -> list[replies.Action]:
     events = []
     readable = True
     for entry in history.in_order(call.entries_of(memory)):
@@ -95,7 +91,8 @@ def _history(call: Call, memory: Memory) -> list[Json]:
             # A memory may have been moved here from where this reader may not look.
             revision = Content.model_validate(body)
             readable = call.can_read(revision, memory.creator)
-            event |= revision.model_dump(mode="json", include={"content", "detail", "type", "tags", "domain"})
+            event["content"], event["detail"] = revision.content, revision.detail
+            event |= {"type": revision.type, "tags": list(revision.tags), "domain": revision.domain}
         elif entry.slot == "link" and not call.store.memories.by_id(
             call.visible("any"), [body.get("to") or ""]
         ):

@@ -1,15 +1,15 @@
 """Feedback that moves a memory's confidence, and the choice of how long it should last."""
 
-from hub import history, times
+from hub import history, replies, times
 from hub.gate.call import Call
 from hub.gate.running import WRITE, operation
-from hub.model import Feedback, Json, Memory, Pin, Screened
+from hub.model import Feedback, Memory, Pin, Screened
 from hub.operations.common import anchors
 from hub.operations.memories.editing import Chosen, outcome
 
 
 @operation("confirm", WRITE)
-def confirm(call: Call, request: Chosen) -> Json:
+def confirm(call: Call, request: Chosen) -> replies.Written:
     chosen = [call.editable(id) for id in request.ids]
     entries = _feedback(call, chosen, "confirm", request.reason)
     for memory in chosen:
@@ -23,36 +23,36 @@ def confirm(call: Call, request: Chosen) -> Json:
 
 
 @operation("flag", WRITE)
-def flag(call: Call, request: Chosen) -> Json:
+def flag(call: Call, request: Chosen) -> replies.Written:
     return _give(call, request, "flag", "flagged")
 
 
 @operation("useful", WRITE)
-def useful(call: Call, request: Chosen) -> Json:
+def useful(call: Call, request: Chosen) -> replies.Written:
     return _give(call, request, "useful", "rated")
 
 
 @operation("noise", WRITE)
-def noise(call: Call, request: Chosen) -> Json:
+def noise(call: Call, request: Chosen) -> replies.Written:
     return _give(call, request, "noise", "rated")
 
 
 @operation("pin", WRITE)
-def pin(call: Call, request: Chosen) -> Json:
+def pin(call: Call, request: Chosen) -> replies.Written:
     return _keep_as(call, request, "canonical", "pinned")
 
 
 @operation("unpin", WRITE)
-def unpin(call: Call, request: Chosen) -> Json:
+def unpin(call: Call, request: Chosen) -> replies.Written:
     return _keep_as(call, request, "active", "unpinned")
 
 
 @operation("archive", WRITE)
-def archive(call: Call, request: Chosen) -> Json:
+def archive(call: Call, request: Chosen) -> replies.Written:
     return _keep_as(call, request, "archived", "archived")
 
 
-def _give(call: Call, request: Chosen, kind: str, status: str) -> Json:
+def _give(call: Call, request: Chosen, kind: str, status: str) -> replies.Written:
     chosen = [call.editable(id) for id in request.ids]
     return outcome(call, chosen, _feedback(call, chosen, kind, request.reason), status)
 
@@ -76,7 +76,7 @@ def _feedback(call: Call, chosen: list[Memory], kind: str, note: str) -> list[Sc
     return entries
 
 
-def _keep_as(call: Call, request: Chosen, permanence: str, status: str) -> Json:
+def _keep_as(call: Call, request: Chosen, permanence: str, status: str) -> replies.Written:
     chosen = [call.editable(id) for id in request.ids]
     changing = {memory.id: memory for memory in chosen if memory.permanence != permanence}
     return outcome(

@@ -6,11 +6,12 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field
 
+from hub import replies
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Json, Screened, digest, new_id
+from hub.model import Content, Screened, digest, new_id
 from hub.operations.memories.writing import NewMemory, compose
 from hub.projects import Project
 
@@ -28,13 +29,13 @@ class Upload(fields.Request):
 class Batch(Generic[N]):
     project: Project
     # One for each item, in order.
-    results: list[Json] = field(default_factory=list)
+    results: list[replies.Item] = field(default_factory=list)
     accepted: dict[int, tuple[N, Content]] = field(default_factory=dict)
     entries: list[Screened] = field(default_factory=list)
 
 
 @operation("upload", WRITE, verbatim=("items",))
-def upload(call: Call, request: Upload) -> Json:
+def upload(call: Call, request: Upload) -> replies.Uploaded:
     return finish(call, request, prepare(call, request, NewMemory, lambda _, body: body))
 
 
@@ -50,7 +51,7 @@ def prepare(call: Call, request: Upload, kind: type[N], amend: Callable[[N, Cont
             body = compose(call, item, project)
             body = body if body.session == item.session else body.model_copy(update={"session": item.session})
             batch.accepted[position] = item, amend(item, body)
-            batch.results.append({})
+            batch.results.append({"status": "created"})
         except (InvalidInput, Refused) as error:
             batch.results.append({"status": "failed", "error": call.hub.scrubber.scrub(error.message).text})
     known = _known(call, [body for _, body in batch.accepted.values()])
@@ -65,7 +66,7 @@ def prepare(call: Call, request: Upload, kind: type[N], amend: Callable[[N, Cont
     return batch
 
 
-def finish(call: Call, request: Upload, batch: Batch[N]) -> Json:
+def finish(call: Call, request: Upload, batch: Batch[N]) -> replies.Uploaded:
     entries = batch.entries
     status = "preview" if request.dry_run else call.commit(entries, "imported") if entries else "unchanged"
     for result in batch.results:

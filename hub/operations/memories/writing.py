@@ -8,12 +8,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hub import times
+from hub import replies, times
 from hub.errors import InvalidInput, Unavailable
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Feedback, Json, Memory, Screened, digest, new_id
+from hub.model import Content, Feedback, Memory, Screened, digest, new_id
 from hub.operations.common import anchors, checkpoints, domains, likeness
 from hub.operations.memories.editing import DEFAULT_LIFETIMES, require_reach, supersede_entry
 from hub.projects import Project
@@ -64,14 +64,14 @@ class NewCheckpoint(checkpoints.Handoff):
 
 
 @operation("checkpoint.save", WRITE)
-def save_checkpoint(call: Call, request: NewCheckpoint) -> Json:
+def save_checkpoint(call: Call, request: NewCheckpoint) -> replies.Written:
     data = request.model_dump(mode="json", exclude={"project"})
     given = {"content": request.goal, "type": checkpoints.TYPE, "data": data, "project": request.project}
     return remember(call, fields.parse(Statement, given))
 
 
 @operation("remember", WRITE)
-def remember(call: Call, request: Statement) -> Json:
+def remember(call: Call, request: Statement) -> replies.Written:
     """Never drops text: only an exact repeat is folded into the memory that exists."""
     project = call.projects.to_write(request.project)
     call.permit(project, request.domain)
@@ -106,7 +106,7 @@ def _save(
     body: Content,
     same: Memory | None,
     still_new: Callable[[], None],
-) -> Json:
+) -> replies.Written:
     is_checkpoint = request.type == checkpoints.TYPE
     id = same.id if same else new_id()
     entries = _reinforcement(call, same, body) if same else [call.entry(id, "content", body)]
@@ -117,7 +117,7 @@ def _save(
         supersede_entry(call, memory, id, request.valid_from or request.created_at or call.now)
         for memory in outdated
     ]
-    reply: Json = {
+    reply: replies.Written = {
         "id": id,
         "status": call.commit(entries, "reinforced" if same else "created", None if same else still_new),
         "project": project.name if project.key else None,
@@ -135,7 +135,7 @@ def _save(
     return reply
 
 
-def _related(call: Call, id: str, body: Content) -> list[Json]:
+def _related(call: Call, id: str, body: Content) -> list[replies.Hint]:
     try:
         return likeness.hints(call, id, body.content, body.project)
     except Unavailable as error:

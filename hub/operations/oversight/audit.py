@@ -1,8 +1,8 @@
 """Who did what: entries for the writes, and the activity log for the rest."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
-from hub import times
+from hub import replies, times
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import operation
@@ -39,7 +39,7 @@ class Log(fields.Request):
 
 
 @operation("log", OWNER)
-def log(call: Call, request: Log) -> Json:
+def log(call: Call, request: Log) -> replies.Log:
     agent = request.agent and request.agent.lower()
     events: list[Json] = []
     if request.action not in _LOGGED:
@@ -56,7 +56,7 @@ def log(call: Call, request: Log) -> Json:
     for event in single:
         if memory := memories.get(event["ids"][0]):
             event["excerpt"] = call.hub.scrubber.scrub(memory.body.content).text[:_EXCERPT]
-    return {"events": events}
+    return {"events": cast(list[replies.Logged], events)}
 
 
 def _logged(call: Call, request: Log, agent: str | None) -> list[Event]:

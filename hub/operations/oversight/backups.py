@@ -7,14 +7,13 @@ from contextlib import closing, contextmanager
 
 import filelock
 
-from hub import times
+from hub import replies, times
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.hub import Hub
 from hub.gate.running import operation
 from hub.home import database_url, endpoint, paths
-from hub.model import Json
 from hub.store import Store, binding
 from hub.store.sqlite import backups, recovery
 from hub.store.sqlite.backups import Backup, Backups
@@ -37,7 +36,7 @@ class Busy(Unavailable):
 
 
 @operation("backup", OWNER)
-def back_up(call: Call, request: fields.Request) -> Json:
+def back_up(call: Call, request: fields.Request) -> replies.BackedUp:
     if not (copies := call.store.backups):
         raise _not_ours()
     made = _make(call.hub, copies, call.now)
@@ -95,14 +94,14 @@ def _damaged(copies: Backups) -> list[str]:
     ]
 
 
-def listing(folder: str) -> Json:
+def listing(folder: str) -> replies.Backups:
     """Needs no hub."""
     require_own_files(folder)
     copies = Backups(folder)
     return {"backups": [_view(one) for one in reversed(copies.all())], "damaged": copies.damaged()}
 
 
-def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> Json:
+def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> replies.Repaired:
     require_own_files(folder)
     remarks = []
     with _alone(folder):
@@ -129,7 +128,7 @@ def restore(folder: str, name: str | None = None, *, salvage: bool = True) -> Js
     }
 
 
-def mend_local(folder: str) -> Json:
+def mend_local(folder: str) -> replies.Repaired:
     require_own_files(folder)
     with _alone(folder):
         done = recovery.mend_local(folder)
@@ -175,7 +174,7 @@ def _alone(folder: str) -> Iterator[None]:
         lock.release()
 
 
-def _view(backup: Backup) -> Json:
+def _view(backup: Backup) -> replies.Backup:
     return {
         "name": backup.name,
         "file": backup.path,

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from hub import history
+from hub import history, replies
 from hub.errors import InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
@@ -49,14 +49,14 @@ class Conflict(NamedTuple):
 
 
 @operation("conflicts", OWNER)
-def listing(call: Call, request: fields.Request) -> Json:
+def listing(call: Call, request: fields.Request) -> replies.Conflicts:
     """In the same order on every replica."""
     found = sorted(_conflicts(call), key=lambda conflict: conflict.memories[0].id)
     return {"conflicts": [_view(call, conflict) for conflict in found]}
 
 
 @operation("conflicts.resolve", OWNER)
-def resolve(call: Call, request: Resolution) -> Json:
+def resolve(call: Call, request: Resolution) -> replies.Written:
     """The versions that lose stay in the history."""
     if (request.keep is None) == (request.content is None):
         raise InvalidInput("Give either `keep` or `content`.", "`hub conflicts` numbers the versions.")
@@ -109,9 +109,9 @@ def _conflicts(call: Call) -> Iterator[Conflict]:
             yield Conflict("correction", [memory])
 
 
-def _view(call: Call, conflict: Conflict) -> Json:
+def _view(call: Call, conflict: Conflict) -> replies.Conflict:
     known = call.projects.known
-    versions = [
+    versions: list[Json] = [
         {
             "id": memory.id,
             **revision.body.model_dump(mode="json", include=_COMPARED),
@@ -123,12 +123,9 @@ def _view(call: Call, conflict: Conflict) -> Json:
     if forget := conflict.forget:
         reason = State.model_validate(forget.body).reason
         versions.append({"id": forget.subject, "forgotten": True, "reason": reason, **_author(forget)})
-    return {
-        "id": conflict.memories[0].id,
-        "kind": conflict.kind,
-        "versions": [call.mask({"number": number, **one}) for number, one in enumerate(versions, 1)],
-    }
+    numbered = [cast(replies.Version, {"number": number, **one}) for number, one in enumerate(versions, 1)]
+    return {"id": conflict.memories[0].id, "kind": conflict.kind, "versions": [*map(call.mask, numbered)]}
 
 
-def _author(written: Revision | Entry) -> Json:
+def _author(written: Revision | Entry) -> replies.Stamp:
     return {"agent": written.by.agent, "device": written.by.device, "at": written.at}

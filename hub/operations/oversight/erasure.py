@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hub import history
+from hub import history, replies
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
@@ -59,7 +59,7 @@ class Rescan(fields.Request):
 
 
 @operation("erase", OWNER, verbatim=("matching",))
-def erase(call: Call, request: Erasure) -> Json:
+def erase(call: Call, request: Erasure) -> replies.Erased:
     if not request.ids and not request.matching:
         raise InvalidInput("`ids` is required.", "Give a memory's id, or use --matching.")
     waiting = call.store.proposals.waiting()
@@ -85,9 +85,11 @@ def erase(call: Call, request: Erasure) -> Json:
     memories = [memory for own in stored.values() if (memory := history.derive(own))]
     erased = [*(entry for own in stored.values() for entry in own), *filter(quotes, proposed)]
     captured = _captured(call, erased, needle)
-    reply = {"id": min(named, default=None), "ids": named, "proposals": len(doomed), "events": captured.total}
+    reply = replies.Erased(
+        status="preview", id=min(named, default=None), ids=named, proposals=len(doomed), events=captured.total
+    )
     if request.dry_run:
-        return {**reply, "status": "preview", "memories": call.show(memories)}
+        return {**reply, "memories": call.show(memories)}
     if not (subjects or doomed or captured.total):
         # The text may linger in a journal, from a proposal that was rejected.
         return {**reply, "status": "unchanged" if purge(call) else "pending"}
@@ -101,7 +103,7 @@ def erase(call: Call, request: Erasure) -> Json:
 
 
 @operation("scrub", OWNER)
-def rescan(call: Call, request: Rescan) -> Json:
+def rescan(call: Call, request: Rescan) -> replies.Findings:
     """Entries never change, so a memory with a secret in its history is erased and copied under a new id."""
     found: dict[str, Counter[str]] = {}
     waiting = call.store.proposals.waiting()
@@ -216,7 +218,7 @@ def _texts(value: Any) -> Iterator[str]:
         yield str(value)
 
 
-def _finding(call: Call, subject: str, kinds: Counter[str], own: Sequence[Entry]) -> Json:
+def _finding(call: Call, subject: str, kinds: Counter[str], own: Sequence[Entry]) -> replies.Finding:
     memory = history.derive(own)
     content = call.hub.scrubber.scrub(memory.body.content).text[:200] if memory else ""
     return {"id": subject, "kinds": dict(kinds), "content": content}

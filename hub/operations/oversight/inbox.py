@@ -1,11 +1,12 @@
 """All that waits for the owner, in one list. Each kind is settled by the operation that the CLI uses."""
 
 from collections import Counter
+from typing import cast
 
+from hub import replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import operation
-from hub.model import Json
 from hub.operations.common import likeness
 from hub.operations.knowledge import tidying
 from hub.operations.oversight import conflicts, erasure, review
@@ -25,7 +26,7 @@ class Inbox(fields.Request):
 
 
 @operation("inbox", OWNER)
-def inbox(call: Call, request: Inbox) -> Json:
+def inbox(call: Call, request: Inbox) -> replies.Inbox:
     proposals = call.store.proposals.waiting()
     distilled = [one for one in proposals if review.is_distilled(one)]
     proposed = [one for one in proposals if not review.is_distilled(one)]
@@ -54,4 +55,4 @@ def inbox(call: Call, request: Inbox) -> Json:
             for cause, why, memories in suggestions[:most]
         ),
     ]
-    return {"items": items, "counts": dict(counts), "scanned": scan}
+    return {"items": cast(list[replies.Waiting], items), "counts": dict(counts), "scanned": scan}

@@ -1,10 +1,11 @@
 """The owner's views of the whole: what there is to filter by, who may do what, and what an agent sees."""
 
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, cast
 
 from pydantic import AfterValidator
 
+from hub import replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import OPERATIONS, operation
@@ -35,7 +36,7 @@ class Impersonation(fields.Request):
 
 
 @operation("overview", OWNER)
-def overview(call: Call, request: fields.Request) -> Json:
+def overview(call: Call, request: fields.Request) -> replies.Overview:
     everything = call.visible("any")
     authors = call.store.memories.count_by(everything, "agent")
     return {
@@ -44,13 +45,13 @@ def overview(call: Call, request: fields.Request) -> Json:
         "domains": _domains(call),
         "authors": sorted(authors),
         "agents": sorted(permissions.ways_in(call)),
-        "types": TYPES,
-        "relations": RELATIONS,
+        "types": list(TYPES),
+        "relations": list(RELATIONS),
     }
 
 
 @operation("permissions.grid", OWNER)
-def grid(call: Call, request: Grid) -> Json:
+def grid(call: Call, request: Grid) -> replies.Grid:
     """A row for each way in which an agent connects. The first column is what holds where no other does."""
     columns: list[tuple[str | None, Project | None, str | None]]
     if request.by == "project":
@@ -60,16 +61,16 @@ def grid(call: Call, request: Grid) -> Json:
         columns = [(name, within, name) for name in [None, *_domains(call)]]
     ways = permissions.ways_in(call)
     ruled = {grant.agent for grant in call.store.access.grants()}
-    rows = []
+    rows: list[replies.Row] = []
     for agent in sorted({EVERYONE, *ways, *ruled}):
         for way in ways.get(agent, ["launch"]):
             rights = call.hub.rights(agent, way)
             cells = [_cell(rights, project, domain) for _, project, domain in columns]
             rows.append({"agent": agent, "auth": way, "cells": cells})
     return {
-        "levels": LEVELS,
+        "levels": list(LEVELS),
         "columns": [
-            {"name": name, "project": project and (project.key or GLOBAL), "domain": domain}
+            {"name": name, "project": (project.key or GLOBAL) if project else None, "domain": domain}
             for name, project, domain in columns
         ],
         "rows": rows,
@@ -78,7 +79,7 @@ def grid(call: Call, request: Grid) -> Json:
 
 
 @operation("view_as", OWNER, verbatim=("arguments",))
-def view_as(call: Call, request: Impersonation) -> Json:
+def view_as(call: Call, request: Impersonation) -> replies.Page | replies.Found | replies.Got:
     """A read with an agent's rights. It is logged as the owner's, and the agent does not count as seen."""
     auth = request.auth or permissions.ways_in(call).get(request.agent, ["launch"])[0]
     wanted = OPERATIONS[request.operation]
@@ -87,17 +88,17 @@ def view_as(call: Call, request: Impersonation) -> Json:
     reply = wanted.handler(theirs, theirs.parse(wanted.request, request.arguments, wanted.verbatim))
     call.shown.update(theirs.shown)
     call.notes += theirs.notes
-    return reply
+    return cast(replies.Page | replies.Found | replies.Got, reply)
 
 
 @operation("backup.list", OWNER)
-def list_backups(call: Call, request: fields.Request) -> Json:
+def list_backups(call: Call, request: fields.Request) -> replies.Backups:
     if not call.store.backups:
         return {"own": False}
     return {**backups.listing(call.hub.folder), "own": True, "automatic": call.hub.settings.backup.automatic}
 
 
-def _cell(rights: Rights, project: Project | None, domain: str | None) -> Json:
+def _cell(rights: Rights, project: Project | None, domain: str | None) -> replies.Cell:
     keys = project.keys if project else frozenset()
     verdict = rights.decide(keys, domain or "")
     covering = [rule for rule in rights.rules if rule.covers(keys, domain or "")]
@@ -106,8 +107,7 @@ def _cell(rights: Rights, project: Project | None, domain: str | None) -> Json:
     return {
         "level": verdict.level,
         "reason": verdict.reason,
-        # The level of the rule for exactly this cell. A stricter one may still overrule it.
-        "set": own and own.level,
+        "set": own.level if own else None,
         "source": "default" if not covering else "own" if covering[0] is own else "inherited",
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from hub import history, times
+from hub import history, replies, times
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields, views
 from hub.gate.call import Call
@@ -39,7 +39,7 @@ class _Found(NamedTuple):
 
 
 @operation("revert", OWNER)
-def revert(call: Call, request: Revert) -> Json:
+def revert(call: Call, request: Revert) -> replies.Reverted:
     if (request.agent is None) == (request.undo is None):
         raise InvalidInput(
             "Give either `agent` or `undo`.", "For example: hub revert --agent cursor --since 2h"
@@ -59,19 +59,19 @@ def revert(call: Call, request: Revert) -> Json:
         if events:
             what = "change back" if request.undo else "are left out of drafts and distilling"
             call.notes.append(f"Captured events that {what}: {events:,}.")
-        reply = {"changes": changes, "kept": kept, "events": events}
+        reply = replies.Reverted(id=None, status="unchanged", changes=changes, kept=kept, events=events)
         has_effect = entries or events
         if request.dry_run or not has_effect:
-            return {"id": None, "status": "preview" if has_effect else "unchanged", **reply}
+            return {**reply, "status": "preview"} if has_effect else reply
         # First, so that a crash leaves the events hidden, and the revert can be run again.
         if span:
             reverted.add(span)
-        return {"id": call.batch, "status": call.commit(entries, "reverted"), **reply}
+        return {**reply, "id": call.batch, "status": call.commit(entries, "reverted")}
 
 
 def _plan(
     call: Call, request: Revert, unwanted: Sequence[Entry]
-) -> tuple[list[Screened], list[Json], list[Json]]:
+) -> tuple[list[Screened], list[replies.Touched], list[replies.Touched]]:
     """The entries to write, the memories that they change, and those that stay for others' sake."""
     # What made a memory follow its source is not the owner's work to undo.
     unwanted = [one for one in unwanted if one.slot != "project" and one.by.channel != FOLLOWING]
@@ -80,7 +80,8 @@ def _plan(
     endings = [one.body or {} for one in call.store.entries.in_slot("validity") if one.id not in ids]
     relied_on = {ending.get("superseded_by") for ending in endings} if request.agent else set()
     entries: list[Screened] = []
-    changes, kept = [], []
+    changes: list[replies.Touched] = []
+    kept: list[replies.Touched] = []
     for subject, own in call.store.entries.of({entry.subject for entry in unwanted}).items():
         memory = history.derive(own)
         undoing = (
@@ -89,7 +90,7 @@ def _plan(
             else _undo(call, memory, own, ids)
         )
         text = memory.body.content if memory else ""
-        item = {"id": subject, "content": call.hub.scrubber.scrub(text).text[:200]}
+        item: replies.Touched = {"id": subject, "content": call.hub.scrubber.scrub(text).text[:200]}
         if undoing:
             entries += undoing
             changes.append({**item, "actions": list(dict.fromkeys(map(views.action, undoing)))})

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hub import history, times
+from hub import history, replies, times
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.running import operation
-from hub.model import Entry, Json, Memory, Screened
+from hub.model import Entry, Memory, Screened
 from hub.operations.common import evidence
 from hub.store.proposals import Proposal
 from hub.vocabulary import OWNER, SHORT_ID
@@ -31,12 +31,12 @@ class Decision(Queue):
 
 
 @operation("review.list", OWNER)
-def listing(call: Call, request: Queue) -> Json:
+def listing(call: Call, request: Queue) -> replies.Proposals:
     return {"proposals": [view(call, proposal) for proposal in call.store.proposals.waiting(request.agent)]}
 
 
 @operation("review.accept", OWNER)
-def accept(call: Call, request: Decision) -> Json:
+def accept(call: Call, request: Decision) -> replies.Settled:
     """The entries keep their author. An edit of text that has since changed becomes a conflict."""
     chosen = _chosen(call, request)
     if stale := [one for one in chosen if request.all and _is_stale(call, one)]:
@@ -53,7 +53,7 @@ def accept(call: Call, request: Decision) -> Json:
 
 
 @operation("review.reject", OWNER)
-def reject(call: Call, request: Decision) -> Json:
+def reject(call: Call, request: Decision) -> replies.Settled:
     return _settle(call, _chosen(call, request), "rejected")
 
 
@@ -76,7 +76,7 @@ def _chosen(call: Call, request: Decision) -> list[Proposal]:
     return list(chosen.values())
 
 
-def _settle(call: Call, chosen: list[Proposal], status: str) -> Json:
+def _settle(call: Call, chosen: list[Proposal], status: str) -> replies.Settled:
     ids = [proposal.id for proposal in chosen]
     call.store.proposals.remove(ids)
     call.events += [(status, f"proposal {proposal.id} by {proposal.agent}") for proposal in chosen]
@@ -87,7 +87,7 @@ def _changes(proposal: Proposal) -> list[Entry]:
     return [entry for entry in proposal.entries if entry.slot != "project"]
 
 
-def view(call: Call, proposal: Proposal) -> Json:
+def view(call: Call, proposal: Proposal) -> replies.Proposal:
     proposed = _changes(proposal)
     stored = call.store.entries.of({entry.subject for entry in proposed})
     changes = []
@@ -100,12 +100,12 @@ def view(call: Call, proposal: Proposal) -> Json:
             for one in own
         ]
         before, after = history.derive(present), history.derive([*present, *latest])
-        change: Json = {"id": subject, "action": ", ".join(dict.fromkeys(map(views.action, own)))}
+        change: replies.Change = {"id": subject, "action": ", ".join(dict.fromkeys(map(views.action, own)))}
         if after:
             change["memory"] = call.show([after])[0]
             evidence.add_to(call, change["memory"], after, [*present, *own])
             if doubts := _doubts(call, own):
-                change["memory"] |= call.mask({"doubts": doubts})
+                change["memory"]["doubts"] = call.mask({"doubts": doubts})["doubts"]
         else:
             change["data"] = call.hub.scrub_body(own[-1].body)[0]
         if before and after and before.body.text != after.body.text:
@@ -133,7 +133,7 @@ def _details(call: Call, before: Memory | None, after: Memory | None, own: list[
         lines += [f"{name}: {old.get(name) or 'none'} -> {new.get(name) or 'none'}" for name in names]
     elif after:
         [new] = call.show([after])
-        lines += [f"{name}: {new[name]}" for name in _NOT_ALWAYS_SHOWN if new.get(name)]
+        lines += [f"{name}: {value}" for name in _NOT_ALWAYS_SHOWN if (value := new.get(name))]
         if "signature" in (data := new.get("data", {})):
             lines += [f"{name}: {value}" for name, value in data.items() if str(value) not in new["content"]]
     for body in (entry.body or {} for entry in own if entry.slot in ("link", "state", "feedback")):

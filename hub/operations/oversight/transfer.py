@@ -4,7 +4,7 @@ import base64
 
 from pydantic import Base64Bytes
 
-from hub import history, render
+from hub import history, render, replies
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
@@ -33,7 +33,7 @@ class Merge(fields.Request):
 
 
 @operation("export", OWNER, verbatim=("passphrase",))
-def export(call: Call, request: Export) -> Json:
+def export(call: Call, request: Export) -> replies.Exported:
     if not (request.plain or request.sync_key or request.passphrase):
         raise InvalidInput("`passphrase` is required.", "Give one, or ask for a plain export.")
     key = replication.required_key(call) if request.sync_key and not request.plain else None
@@ -53,24 +53,24 @@ def export(call: Call, request: Export) -> Json:
 
 
 @operation("import", OWNER, verbatim=("bundle", "passphrase"))
-def merge(call: Call, request: Merge) -> Json:
+def merge(call: Call, request: Merge) -> replies.Imported:
     entries = _opened(call, request)
     news = replication.preview(call, entries)
     if news.clashes:
         call.notes.append(replication.clash_note(len(news.clashes)))
     incoming = replication.by_subject(news.added)
     counts = replication.effect(call, incoming)
-    reply = {**counts, "readers": audience.of_import(call, incoming)}
+    reply: replies.Imported = {"status": "preview", **counts, "readers": audience.of_import(call, incoming)}
     if request.dry_run or (counts["erased"] and not request.erase):
-        return {"status": "preview", **reply}
+        return reply
     if not news.added:
-        return {"status": "unchanged", **reply}
+        return {**reply, "status": "unchanged"}
     replication.absorb(call, entries, purge=not counts["erased"])
     call.events.append(("imported", render.count(len(news.added), "entry")))
     if counts["erased"]:
         erasure.purge(call)
     _name_strays(call, incoming)
-    return {"status": "imported", **reply}
+    return {**reply, "status": "imported"}
 
 
 def _name_strays(call: Call, incoming: replication.Subjects) -> None:

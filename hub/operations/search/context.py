@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from hub import render
+from hub import render, replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import READ, operation
 from hub.gate.scopes import Scope
-from hub.model import NO_PROJECT, Json, Memory, to_json
+from hub.model import NO_PROJECT, Memory, to_json
 from hub.operations.common import checkpoints
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
@@ -48,20 +48,24 @@ def tokens(text: str) -> int:
 
 
 @operation("context", READ, verbatim=("query",))
-def context(call: Call, request: Briefing) -> Json:
+def context(call: Call, request: Briefing) -> replies.Context:
     return brief(call, request, *request.resolve(call))
 
 
-def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> Json:
+def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> replies.Context:
     ranked = _relevant(call, request.query, selection) if request.query else _standing(call, selection)
     ranked.sort(key=lambda memory: memory.body.project == NO_PROJECT)
     reserved = _guidelines(call, selection, ranked)
     budget = min(request.token_budget, MAX_BUDGET)
-    reply: Json = {"memories": [], "scope": scope.label, "omitted": call.store.memories.count(selection)}
+    reply: replies.Context = {
+        "memories": [],
+        "scope": scope.label,
+        "omitted": call.store.memories.count(selection),
+    }
     if not call.caller.is_owner:
         reply["level"] = call.rights.best(scope.project.keys if scope.project else None).level
 
-    def cost(memories: list[Json]) -> int:
+    def cost(memories: list[replies.Memory]) -> int:
         whole = {**reply, "memories": memories, **call.remarks()}
         return tokens(to_json(whole) if request.format == "json" else render.reply("context", whole))
 
@@ -78,17 +82,17 @@ def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> 
     chosen = _pack(rules, others, budget - cost([]), request.format)
     while chosen and cost(chosen) > budget:
         chosen.pop()
-    saved = [one for one in reply.get("checkpoints", ()) if not one["drafted"]]
-    call.shown = dict.fromkeys(view["id"] for view in (*saved, *chosen))
+    saved = [one["id"] for one in reply.get("checkpoints", ()) if not one["drafted"]]
+    call.shown = dict.fromkeys([*saved, *(view["id"] for view in chosen)])
     chosen.sort(key=lambda view: view["project"] is None)
     return {**reply, "memories": chosen, "omitted": max(0, reply["omitted"] - len(chosen))}
 
 
-def _fitted(handoffs: list[Json], room: int, form: str) -> list[Json]:
+def _fitted(handoffs: list[replies.Checkpoint], room: int, form: str) -> list[replies.Checkpoint]:
     """Items are left out, whole, until each fits. A saved checkpoint has the first claim on the room."""
     fitting = []
     for handoff in handoffs:
-        view: Json | None = handoff
+        view: replies.Checkpoint | None = handoff
         while view:
             size = tokens(to_json(view) if form == "json" else render.checkpoint(view)) + 8
             if size <= room:
@@ -130,9 +134,11 @@ def _guidelines(call: Call, selection: Selection, ranked: list[Memory]) -> list[
     return relevant + call.store.memories.page(rules, "confidence", 4 * _GUIDELINE_SLOTS)
 
 
-def _pack(reserved: list[Json], ranked: list[Json], room: int, form: str) -> list[Json]:
+def _pack(
+    reserved: list[replies.Memory], ranked: list[replies.Memory], room: int, form: str
+) -> list[replies.Memory]:
     """Whole items only. Global guidelines go in first, into at most a third of the room."""
-    chosen: list[Json] = []
+    chosen: list[replies.Memory] = []
     spent = 0
     for views, ceiling, most in (
         (reserved, room // 3, _GUIDELINE_SLOTS),
@@ -148,5 +154,5 @@ def _pack(reserved: list[Json], ranked: list[Json], room: int, form: str) -> lis
     return chosen
 
 
-def _restates(view: Json, other: Json) -> bool:
+def _restates(view: replies.Memory, other: replies.Memory) -> bool:
     return view["id"] == other["id"] or statements.compare(other["content"], view["content"]) == "duplicate"

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from hub import ranking
+from hub import ranking, replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import READ, operation
-from hub.model import Json, Memory
+from hub.model import Memory
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
 from hub.operations.search import reranking
@@ -32,7 +32,7 @@ class Hit(NamedTuple):
 
 
 @operation("search", READ, verbatim=("query",))
-def search(call: Call, request: Search) -> Json:
+def search(call: Call, request: Search) -> replies.Found:
     selection, scope = request.resolve(call)
     if request.limit > MAX_HITS:
         call.notes.append(f"`limit` was lowered to {MAX_HITS:,}, the most that a search returns.")

@@ -3,7 +3,7 @@
 import json
 import time
 
-from hub import times
+from hub import replies, times
 from hub.gate.hub import Hub
 from hub.model import Json, digest, to_json
 from hub.sessions.distil.providers import Failure
@@ -49,7 +49,7 @@ class Allowance:
         if trouble := self._state["trouble"]:
             self._save(trouble={**trouble, "until": 0})
 
-    def describe(self) -> Json:
+    def describe(self) -> replies.Allowance:
         trouble = self._state["trouble"]
         return {
             "calls_today": self._state["calls"],

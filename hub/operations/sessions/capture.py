@@ -3,11 +3,11 @@
 import time
 from contextvars import ContextVar
 from dataclasses import asdict, replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import Field
 
-from hub import times
+from hub import replies, times
 from hub.errors import HubError, Refused
 from hub.gate import fields, running, views
 from hub.gate.call import Call
@@ -58,7 +58,7 @@ class Clearing(fields.Request):
 
 # `_keep` scrubs the texts, so that what must not be stored can still be answered.
 @operation("hook", ANYONE, verbatim=_TEXTS)
-def hook(call: Call, request: Report) -> Json:
+def hook(call: Call, request: Report) -> replies.Hooked:
     caller = replace(call.caller, session=call.hub.scrubber.scrub(call.caller.session).text)
     if (
         request.kind == "shell"
@@ -123,7 +123,7 @@ def _answer(call: Call, session: str, request: Report) -> str:
 
 
 @operation("events", OWNER)
-def listing(call: Call, request: Listing) -> Json:
+def listing(call: Call, request: Listing) -> replies.Events:
     scope = call.projects.to_read(request.project)
     equal = {"agent": request.agent.lower()} if request.agent else {}
     found = call.store.events.recent(scope.project.keys if scope.project else None, request.limit, **equal)
@@ -135,11 +135,11 @@ def listing(call: Call, request: Listing) -> Json:
         }
         for one in found
     ]
-    return {"events": [call.mask(view) for view in shown]}
+    return {"events": [call.mask(cast(replies.Event, view)) for view in shown]}
 
 
 @operation("events.clear", OWNER)
-def clear(call: Call, request: Clearing) -> Json:
+def clear(call: Call, request: Clearing) -> replies.Counted:
     ingest(call.hub)
     project = call.projects.to_read(request.project).project
     ids = [one.id for one in call.store.events.all() if project is None or one.project in project.keys]

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from hub import replies
 from hub.errors import HubError, InvalidInput, Refused
 from hub.gate import fields, running
 from hub.gate.call import Call
 from hub.gate.hub import Hub
-from hub.model import Caller, Json, digest
+from hub.model import Caller, digest
 from hub.operations.common.provenance import Provenance
 from hub.operations.sessions import consent, promotion
 from hub.operations.sessions.allowance import Allowance
@@ -62,7 +63,7 @@ def wait(hub: Hub, seconds: float) -> bool:
 
 
 @running.operation("distil", OWNER)
-def run(call: Call, request: fields.Request) -> Json:
+def run(call: Call, request: fields.Request) -> replies.Distilled:
     before = _worker(call.hub).outcomes.copy()
     with call.store.database.lock("distil", 0) as is_idle:
         if is_idle:
@@ -74,14 +75,20 @@ def run(call: Call, request: fields.Request) -> Json:
 
 
 @running.operation("distil.status", OWNER)
-def status(call: Call, request: fields.Request) -> Json:
+def status(call: Call, request: fields.Request) -> replies.Distilling:
     hub, settings = call.hub, call.hub.settings.distil
-    reply: Json = {"waiting": len(Backlog(hub, _FOR_RULES).jobs()), "problem": _worker(hub).problem or None}
-    if settings.llm == "none":
-        return {**reply, "llm": None}
-    about = {"provider": settings.llm, "model": settings.model, "url": providers.address(settings)}
-    waiting = len(Backlog(hub, _FOR_LLM).jobs())
-    return {**reply, "llm": call.mask({**about, "waiting": waiting, **Allowance(hub).describe()})}
+    waiting = len(Backlog(hub, _FOR_RULES).jobs())
+    reply: replies.Distilling = {"waiting": waiting, "problem": _worker(hub).problem or None, "llm": None}
+    if settings.llm != "none":
+        about: replies.Llm = {
+            "provider": settings.llm,
+            "model": settings.model,
+            "url": providers.address(settings),
+            "waiting": len(Backlog(hub, _FOR_LLM).jobs()),
+            **Allowance(hub).describe(),
+        }
+        reply["llm"] = call.mask(about)
+    return reply
 
 
 def _worker(hub: Hub) -> _Worker:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from hub import render
+from hub import render, replies
 from hub.gate.call import Call
-from hub.model import Json, Memory
+from hub.model import Memory
 from hub.operations.common import evidence
 from hub.operations.common.presenting import present
 from hub.operations.search import context, recall
@@ -121,7 +121,7 @@ def _briefing(call: Call, given: Given, *, is_compacted: bool) -> str:
         for one in reply.get("checkpoints", ())
         if is_compacted or (one["agent"], one["session"]) != (call.caller.agent, given.session)
     ]
-    fresh = given.claim([one["id"] for one in (*reply["memories"], *handoffs)])
+    fresh = given.claim([view["id"] for view in reply["memories"]] + [one["id"] for one in handoffs])
     reply["memories"] = [view for view in reply["memories"] if view["id"] in fresh]
     reply["checkpoints"] = [one for one in handoffs if one["id"] in fresh]
     call.shown = {id: None for id in call.shown if id in fresh}
@@ -183,9 +183,9 @@ def _items(
     return "\n\n".join([heading, *new.values()]) if new else ""
 
 
-def _shortened(view: Json) -> Json:
+def _shortened(view: replies.Memory) -> replies.Memory:
     """A long memory says where to read on. A signature means nothing to a model."""
-    short = dict(view)
+    short = view.copy()
     if "data" in view:
         said = f"{view['content']} {view.get('detail', '')}"
         short["data"] = {
@@ -194,11 +194,10 @@ def _shortened(view: Json) -> Json:
             if name != "signature" and str(value) not in said
         }
     if context.tokens(render.memory(short)) > _BUDGET * 2 // 3:
-        short = {
-            name: value
-            for name, value in view.items()
-            if name not in ("detail", "data", "conflicts", "evidence")
-        }
+        short.pop("detail", None)
+        short.pop("data", None)
+        short.pop("conflicts", None)
+        short.pop("evidence", None)
         short["content"] = view["content"][:_OPENING]
         short["truncated"] = len(short["content"])
     return short

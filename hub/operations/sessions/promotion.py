@@ -5,12 +5,12 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from hub import projects, times
+from hub import projects, replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Evidence, Json, Link, Memory, Screened, digest, new_id
+from hub.model import Content, Evidence, Link, Memory, Screened, digest, new_id
 from hub.operations.common import evidence, likeness
 from hub.operations.common.provenance import Provenance, Said
 from hub.operations.memories import upload
@@ -84,7 +84,7 @@ class _Plan(NamedTuple):
 
 
 @operation("distil.promote", WRITE)
-def promote(call: Call, request: Captured) -> Json:
+def promote(call: Call, request: Captured) -> replies.Promoted:
     project = _project_of(call, request.project)
     origin = evidence.BY_LLM if request.by_llm else evidence.BY_RULES
     plan = _settle(call, request, project, origin, call.caller.agent)
@@ -92,7 +92,7 @@ def promote(call: Call, request: Captured) -> Json:
 
 
 @operation("distil.fold", WRITE)
-def fold(call: Call, request: Saves) -> Json:
+def fold(call: Call, request: Saves) -> replies.Folded:
     """What the agent saved after the same had been distilled takes its place, and gets its evidence."""
     project = _project_of(call, request.project)
     call.permit(project, DEFAULT_DOMAIN)
@@ -122,8 +122,8 @@ def fold(call: Call, request: Saves) -> Json:
 
 
 @operation("import.transcript", OWNER, verbatim=("items",))
-def transcript(call: Call, request: Transcript) -> Json:
-    results: list[Json] = []
+def transcript(call: Call, request: Transcript) -> replies.Transcribed:
+    results: list[replies.Candidate] = []
     names: dict[str, None] = {}
     for given in request.items:
         # Each is committed or queued by itself.
@@ -151,7 +151,7 @@ def transcript(call: Call, request: Transcript) -> Json:
         call.events += own.events
         status = plan.status if plan.status in ("created", "proposed") else "unchanged"
         results.append({"id": plan.id, "status": status, "content": item.content, "type": item.type})
-    return call.mask({"results": results, "scope": ", ".join(names) or "no project"})
+    return call.mask(replies.Transcribed(results=results, scope=", ".join(names) or "no project"))
 
 
 def captured_flag(agent: str, session: str) -> str:

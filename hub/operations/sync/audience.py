@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from hub import history
+from hub import history, replies
 from hub.gate import fields
 from hub.gate.call import Call
-from hub.model import NO_PROJECT, Json, ProjectRecord
+from hub.model import NO_PROJECT, ProjectRecord
 from hub.operations.access import permissions
 from hub.operations.sync.replication import Subjects
 from hub.policy import Rights
@@ -16,9 +16,9 @@ from hub.vocabulary import DEFAULT_DOMAIN
 _NEWCOMER = "any new local agent"
 
 
-def of_sync(call: Call) -> list[Json]:
+def of_sync(call: Call) -> list[replies.Reader]:
     """Anything may arrive later, so each agent is listed with its limits."""
-    readers: list[Json] = []
+    readers: list[replies.Reader] = []
     for name, ways in _agents(call):
         if open_ones := [rights for rights in ways if rights.best().allows("read-only")]:
             rules = [str(rule) for rule in open_ones[0].rules if rule.projects or rule.domain]
@@ -27,7 +27,7 @@ def of_sync(call: Call) -> list[Json]:
     return readers
 
 
-def of_import(call: Call, news: Subjects) -> list[Json]:
+def of_import(call: Call, news: Subjects) -> list[replies.Reader]:
     """Each agent that can read any of these memories, and how many."""
     records = [one.record() for one in call.projects.known.all()]
     scopes: Counter[tuple[str, str, str | None]] = Counter()
@@ -38,7 +38,7 @@ def of_import(call: Call, news: Subjects) -> list[Json]:
             only = first.by.agent if body.get("private") else None
             scopes[body.get("project", NO_PROJECT), body.get("domain", DEFAULT_DOMAIN), only] += 1
     known = Projects(records, {}, "")
-    readers = []
+    readers: list[replies.Reader] = []
     for name, ways in _agents(call):
         readable = sum(
             count
@@ -46,7 +46,7 @@ def of_import(call: Call, news: Subjects) -> list[Json]:
             if only in (None, name)
             and any(rights.decide(known.get(project).keys, domain).allows("read-only") for rights in ways)
         )
-        readers += [{"agent": name, "memories": readable}] * bool(readable)
+        readers += [{"agent": name, "memories": readable}] if readable else []
     if scopes:
         _tell(call, [f"{one['agent']} ({one['memories']:,} of {scopes.total():,})" for one in readers])
     return readers

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from pydantic import Base64Bytes, Field
 
-from hub import render
+from hub import render, replies
 from hub.errors import HubError, Refused
 from hub.gate import fields
 from hub.gate.call import Call
@@ -104,7 +104,7 @@ def admits(hub: Hub, header: str, length: str) -> bool:
 
 
 @operation("sync.answer", OWNER, verbatim=("nonce", "message"))
-def answer(call: Call, request: Sealed) -> Json:
+def answer(call: Call, request: Sealed) -> replies.Sealed:
     key = replication.required_key(call)
     asked, arriving = peer.unpack(key, "request", request.nonce, request.message)
     question = fields.parse(Question, asked)

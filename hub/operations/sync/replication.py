@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from hub import history, projects
+from hub import history, projects, replies
 from hub.errors import InvalidInput, Unavailable
 from hub.gate.call import Call
 from hub.model import NO_PROJECT, Entry, Json, Screened
@@ -151,9 +151,14 @@ def preview(call: Call, entries: Sequence[Entry]) -> Merged:
     return call.store.entries.preview(_settle(call, lineage, entries).entries)
 
 
-def effect(call: Call, news: Subjects) -> dict[str, int]:
+def effect(call: Call, news: Subjects) -> replies.Effect:
     """How many memories these new entries add, change and erase."""
-    counts = {"imported": 0, "updated": 0, "erased": 0, "entries": sum(map(len, news.values()))}
+    counts: replies.Effect = {
+        "imported": 0,
+        "updated": 0,
+        "erased": 0,
+        "entries": sum(map(len, news.values())),
+    }
     for some in batches(list(news)):
         stored = call.store.entries.of(some)
         for subject in some:

@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from hub import render, times
+from hub import render, replies, times
 from hub.errors import HubError, Unavailable
 from hub.gate import running
 from hub.gate.call import Call
 from hub.gate.hub import Hub
-from hub.model import Caller, Json, to_json
+from hub.model import Caller, to_json
 from hub.operations.sync import folder_carrier, peering, replication
 from hub.operations.sync.carrier import Carrier, Pairing, Round
 from hub.vocabulary import OWNER
@@ -47,7 +47,7 @@ def alone(call: Call) -> Iterator[None]:
         yield
 
 
-def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIERS) -> Json:
+def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIERS) -> replies.Round:
     """One carrier's failure does not stop the others. It is raised only if all of them failed."""
     runner = _runner(call.hub)
     with alone(call):
@@ -83,10 +83,11 @@ def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIER
     }
 
 
-def outcome(hub: Hub) -> Json:
+def outcome(hub: Hub) -> replies.LastRound:
     """How the last round went. It touches no carrier, since a dead mount can hang."""
     kept = json.loads(hub.store.local_flags.get(_OUTCOME) or "{}")
-    return {"errors": [], "problems": [], **kept, "checked_at": _runner(hub).checked_at}
+    errors, problems = kept.get("errors", []), kept.get("problems", [])
+    return {"errors": errors, "problems": problems, "checked_at": _runner(hub).checked_at}
 
 
 def notes(hub: Hub) -> list[str]:

@@ -6,12 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hub import sync
+from hub import replies, sync
 from hub.errors import HubError, InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import operation
-from hub.model import Json
 from hub.operations.sync import audience, folder_carrier, replication, rounds
 from hub.operations.sync.carrier import Pairing
 from hub.sync import bundle, code, peer
@@ -42,7 +41,7 @@ class Choice(fields.Request):
 
 
 @operation("sync.init", OWNER, verbatim=("folder",))
-def init(call: Call, request: Init) -> Json:
+def init(call: Call, request: Init) -> replies.Paired:
     """It keeps a key that is there, so it also moves sync to another folder."""
     given = _destination(call, request.folder) if request.folder else Pairing()
     with rounds.alone(call):
@@ -62,21 +61,25 @@ def init(call: Call, request: Init) -> Json:
 
 
 @operation("sync.invite", OWNER)
-def invite(call: Call, request: fields.Request) -> Json:
+def invite(call: Call, request: fields.Request) -> replies.PairingCode:
     key = replication.required_key(call)
     call.events.append(("synced", "showed the pairing code"))
     return {"code": code.write(key)}
 
 
 @operation("sync.join", OWNER, verbatim=("folder", "code"))
-def join(call: Call, request: Join) -> Json:
+def join(call: Call, request: Join) -> replies.Joined:
     given, key = _destination(call, request.folder), code.read(request.code)
     for carrier in rounds.CARRIERS:
         if carrier.is_used(given):
             carrier.verify(call, given, key)
-    reply = {"folder": given.folder or None, "readers": audience.of_sync(call)}
+    reply: replies.Joined = {
+        "status": "preview",
+        "folder": given.folder or None,
+        "readers": audience.of_sync(call),
+    }
     if request.dry_run:
-        return {"status": "preview", **reply}
+        return reply
     with rounds.alone(call):
         pairing, old = Pairing.load(call.store), _readable_key(call)
         if old != key and pairing.folder and not given.folder:
@@ -84,11 +87,11 @@ def join(call: Call, request: Join) -> Json:
         _replace_key(call, pairing, old, key)
         _with(Pairing.load(call.store), given).save(call.store)
         call.events.append(("synced", "joined"))
-        return {"status": "joined", **reply, **rounds.run(call)}
+        return {**reply, "status": "joined", **rounds.run(call)}
 
 
 @operation("sync.now", OWNER)
-def now(call: Call, request: Now) -> Json:
+def now(call: Call, request: Now) -> replies.Synced:
     if request.automatic and not call.hub.settings.sync.automatic:
         return {"status": "off"}
     done = rounds.run(call, asked=not request.automatic)
@@ -100,7 +103,7 @@ def now(call: Call, request: Now) -> Json:
 
 
 @operation("sync.status", OWNER)
-def status(call: Call, request: fields.Request) -> Json:
+def status(call: Call, request: fields.Request) -> replies.SyncStatus:
     pairing, settings, last = Pairing.load(call.store), call.hub.settings.sync, rounds.outcome(call.hub)
     try:
         key = replication.sync_key(call)
@@ -130,7 +133,7 @@ def status(call: Call, request: fields.Request) -> Json:
 
 
 @operation("sync.rekey", OWNER)
-def rekey(call: Call, request: fields.Request) -> Json:
+def rekey(call: Call, request: fields.Request) -> replies.Synced:
     """The next round rewrites the folder, so one that is interrupted is finished by itself."""
     only_folder = [folder_carrier.CARRIER]
     with rounds.alone(call):
@@ -139,15 +142,13 @@ def rekey(call: Call, request: fields.Request) -> Json:
         call.events.append(("synced", "replaced the key"))
         after = rounds.run(call, carriers=only_folder)
     call.notes.append("The old key still opens earlier exports, and file history in git or a cloud folder.")
-    return {
-        "status": "rekeyed",
-        **after,
-        **{name: before[name] + after[name] for name in ("merged", "published")},
-    }
+    for name in ("merged", "published"):
+        after[name] += before[name]
+    return {"status": "rekeyed", **after}
 
 
 @operation("sync.leave", OWNER)
-def leave(call: Call, request: fields.Request) -> Json:
+def leave(call: Call, request: fields.Request) -> replies.Left:
     """It deletes no memory, and nothing in the folder."""
     with rounds.alone(call):
         pairing = Pairing.load(call.store)
@@ -162,7 +163,7 @@ def leave(call: Call, request: fields.Request) -> Json:
 
 
 @operation("sync.drop", OWNER)
-def drop(call: Call, request: Peer) -> Json:
+def drop(call: Call, request: Peer) -> replies.Dropped:
     with rounds.alone(call):
         pairing = Pairing.load(call.store)
         url = sync.is_address(request.address) and peer.url(request.address)
@@ -176,7 +177,7 @@ def drop(call: Call, request: Peer) -> Json:
 
 
 @operation("sync.exclude", OWNER)
-def exclude(call: Call, request: Choice) -> Json:
+def exclude(call: Call, request: Choice) -> replies.ProjectChanged:
     project = call.projects.to_write(request.project)
     name = project.name if project.is_bare_name else project.key or GLOBAL
     if project.key and not call.projects.known.is_recorded(project):
@@ -195,7 +196,7 @@ def exclude(call: Call, request: Choice) -> Json:
 
 
 @operation("sync.include", OWNER)
-def include(call: Call, request: Choice) -> Json:
+def include(call: Call, request: Choice) -> replies.ProjectChanged:
     project = call.projects.to_write(request.project)
     names = call.hub.settings.sync.keep_out
     staying = [name for name in names if project.keys.isdisjoint(replication.keys_called(call, name))]

@@ -1,12 +1,15 @@
 """What a check is given, and what it gives back."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
+from hub import replies
 from hub.client import Client
 from hub.errors import HubError
-from hub.setup.install.clients import Host, Json
+from hub.setup.install.clients import Host
 
 Level = Literal["ok", "note", "warn", "fail"]
 
@@ -29,8 +32,8 @@ class Patient:
     # The working folder, and the top of its project if it has one.
     folder: str
     project: str | None
-    # From the first check. Empty if the hub cannot start, or is another machine's.
-    status: Json = field(default_factory=dict)
+    # From the first check. None if the hub cannot start, or is another machine's.
+    status: replies.Status | None = None
 
 
 def failure(check: str, error: HubError) -> Finding:

@@ -1,5 +1,7 @@
 """Checks of the hub itself and of this machine."""
 
+from __future__ import annotations
+
 import os
 import shlex
 import shutil
@@ -8,13 +10,12 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
-from hub import __version__
+from hub import __version__, replies
 from hub.client import remote
 from hub.errors import HubError
 from hub.home import endpoint, keys
 from hub.setup.doctor.findings import Finding, Level, Patient, failure
 from hub.setup.install import launch
-from hub.setup.install.clients import Json
 
 _MODEL_PATIENCE = 15
 _WEEK = 7 * 86_400
@@ -55,7 +56,7 @@ def process(patient: Patient) -> Iterator[Finding]:
             yield Finding("hub", "note", note)
 
 
-def _status(patient: Patient) -> Json:
+def _status(patient: Patient) -> replies.Status:
     try:
         return patient.hub.call("status")
     except HubError as error:
@@ -82,7 +83,7 @@ def database(patient: Patient) -> Iterator[Finding]:
     yield from _displacement(patient.hub.folder)
     if not patient.status:
         return
-    about: Json = patient.status["database"]
+    about = patient.status["database"]
     integrity = patient.hub.call("integrity")
     if damage := integrity["damage"]:
         yield Finding(
@@ -131,6 +132,8 @@ def search(patient: Patient) -> Iterator[Finding]:
 
 
 def port(patient: Patient) -> Iterator[Finding]:
+    if not patient.status:
+        return
     for note in filter(_is_about_port, patient.status.get("notes", ())):
         cure = "Tools on this machine work without it. Once it is free or changed, run `hub stop`."
         yield Finding("port", "warn", note, cure)

@@ -14,6 +14,7 @@ from contextlib import AbstractContextManager, contextmanager
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
+from hub import replies
 from hub.errors import Unavailable
 from hub.home import database_url
 from hub.model import Json, new_id, to_json
@@ -168,7 +169,7 @@ class PostgresDatabase:
     def displaced(self) -> Unavailable | None:
         return None
 
-    def describe(self) -> Json:
+    def describe(self) -> replies.Database:
         with self.shared.read() as connection:
             version, size, vectors, fsync = connection.exec_driver_sql(_ABOUT).one()
         notes = self._left_behind()

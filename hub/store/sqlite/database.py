@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 
 from sqlalchemy import Connection
 
+from hub import replies
 from hub.errors import Unavailable
 from hub.home import endpoint
 from hub.model import Json
@@ -94,7 +95,7 @@ class SqliteDatabase:
     def displaced(self) -> Unavailable | None:
         return self.shared.displaced() or self.local.displaced()
 
-    def describe(self) -> Json:
+    def describe(self) -> replies.Database:
         if error := self.displaced():
             raise error
         notes = []

@@ -1,0 +1,103 @@
+"""The hub's health, and its projects."""
+
+from typing import TypedDict
+
+from hub.replies.memories import Done, Reply
+
+
+class Model(Reply):
+    name: str
+    state: str
+    problem: str
+    downloaded: int
+    download_size: int
+    pending: int
+
+
+class Database(Reply):
+    engine: str
+    location: str
+    bytes: int
+    journal: str
+    vectors: str
+
+
+class Lan(TypedDict):
+    urls: list[str]
+    certificate: str | None
+    pin: str | None
+
+
+class Server(Reply, total=False):
+    """Empty for a hub that listens nowhere."""
+
+    pid: int
+    foreground: bool
+    url: str | None
+    lan: Lan | None
+
+
+class Status(Server):
+    running: bool
+    version: str
+    folder: str
+    project: str | None
+    memories: int
+    proposals: int
+    search: str
+    model: Model
+    database: Database
+
+
+class Integrity(Reply):
+    damage: list[str]
+    checked: bool
+    backed_up: bool
+
+
+class Clock(Reply):
+    now: str
+    latest_change: str
+    agrees: bool
+
+
+class Project(TypedDict):
+    name: str
+    key: str
+    keys: list[str]
+    folders: list[str]
+    memories: int
+    here: bool
+
+
+class Projects(Reply):
+    projects: list[Project]
+
+
+class Doubt(TypedDict):
+    message: str
+    hint: str
+    blocks: bool
+
+
+class Here(Reply):
+    project: str | None
+    doubt: Doubt | None
+    git: str
+
+
+class AccessChange(TypedDict):
+    agent: str
+    key: str
+    domain: str | None
+    before: str
+    after: str
+
+
+class ProjectChanged(Done):
+    project: str
+
+
+class ProjectLinked(ProjectChanged):
+    keys: list[str]
+    access: list[AccessChange]

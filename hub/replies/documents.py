@@ -1,0 +1,46 @@
+"""Documents, and the memories behind a file."""
+
+from typing import Any, NotRequired, TypedDict
+
+from hub.replies.memories import Done, Memories, Scoped
+
+
+class Skipped(TypedDict):
+    file: str
+    reason: str
+
+
+class Indexed(Done, Scoped):
+    path: str
+    files: dict[str, int]
+    sections: dict[str, int]
+    other_files: int
+    skipped: list[Skipped]
+    skipped_count: int
+
+
+class Document(TypedDict):
+    id: str
+    kind: str
+    location: str
+    project: str | None
+    indexed_at: str
+    state: str
+    stale: bool
+    # A file has the first. The last two come from `data`, where a correction may have left anything.
+    sections: NotRequired[int]
+    title: NotRequired[str]
+    source_system: NotRequired[Any]
+    modified_at: NotRequired[Any]
+
+
+class Documents(Scoped):
+    total: int
+    stale: int
+    documents: list[Document]
+
+
+class Why(Memories, Scoped):
+    file: str
+    names: list[str]
+    total: int

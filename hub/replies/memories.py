@@ -1,0 +1,244 @@
+"""Memories as they are read, and what a write did."""
+
+from typing import Any, NotRequired, Required, TypedDict
+
+
+class Reply(TypedDict, total=False):
+    """What the gate may add to any reply."""
+
+    notes: list[str]
+    redacted: dict[str, int]
+
+
+class Scoped(Reply):
+    scope: str
+
+
+class Done(Reply):
+    status: str
+
+
+class Counted(Done):
+    count: int
+    scope: NotRequired[str]
+
+
+class Excerpt(TypedDict):
+    id: str
+    agent: str
+    content: str
+
+
+class Stamp(TypedDict):
+    agent: str
+    device: str
+    at: str
+
+
+class Rival(Stamp):
+    content: str
+
+
+class Action(Stamp, total=False):
+    action: Required[str]
+    channel: Required[str]
+    # In a memory's history.
+    content: str
+    detail: str
+    type: str
+    tags: list[str]
+    domain: str
+    note: str
+
+
+class Evidence(TypedDict):
+    kind: str
+    agent: str
+    at: str
+    # A save has none of these.
+    event: NotRequired[str]
+    excerpt: NotRequired[str]
+    session: NotRequired[str]
+
+
+class ChangedFile(TypedDict):
+    file: str
+    state: str
+    to: NotRequired[str]
+
+
+class Score(TypedDict):
+    score: float
+    relevance: float
+    signals: dict[str, float]
+
+
+class Relation(TypedDict, total=False):
+    how: Required[str]
+    file: str
+    commit: str
+    subject: str
+
+
+Link = TypedDict("Link", {"from": str, "to": str, "relation": str})
+
+
+class _Always(Excerpt):
+    type: str
+    project: str | None
+    domain: str
+    device: str
+    channel: str
+    source: str
+    tags: list[str]
+    confidence: float
+    permanence: str
+    created_at: str
+    ref: str | None
+
+
+class Memory(_Always, total=False):
+    """What is empty is left out."""
+
+    detail: str
+    entity: str
+    data: dict[str, Any]
+    files: list[str]
+    private: bool
+    session: str
+    branch: str
+    commit: str
+    origin: str
+    valid_from: str
+    created_by: str
+    edited_by: str
+    updated_at: str
+    expires_at: str
+    expired: bool
+    valid_to: str
+    superseded_by: str
+    forgotten: bool
+    flagged: bool
+    conflicts: list[Rival]
+    # What its writer said, before age and feedback moved it.
+    given_confidence: float
+    # Reasons to doubt it, or to trust it.
+    contradicts: list[str]
+    contradicted_by: list[str]
+    changed_files: list[ChangedFile]
+    doubts: list[str]
+    evidence: list[Evidence]
+    evidence_total: int
+    # From `get`, `search`, `why`, `graph` and `progress`, in this order.
+    links: list[Link]
+    history: list[Action]
+    explain: Score
+    excerpt_at: int
+    relation: Relation
+    depth: int
+    goal: str | None
+    # Where `content` starts in a long text, and where to read on.
+    offset: int
+    truncated: int
+
+
+class Checkpoint(TypedDict):
+    id: str
+    drafted: bool
+    at: str
+    agent: str
+    session: str
+    branch: str
+    goal: str
+    notes: list[str]
+    done: list[str]
+    next: list[str]
+    blockers: list[str]
+    files: list[str]
+    left_out: NotRequired[int]
+
+
+class Memories(Reply):
+    memories: list[Memory]
+
+
+class Got(Memories):
+    missing: list[str]
+
+
+class Page(Memories, Scoped):
+    total: int
+    offset: int
+
+
+class Found(Memories, Scoped):
+    mode: str
+
+
+class Context(Memories, Scoped):
+    omitted: int
+    level: NotRequired[str]
+    checkpoints: NotRequired[list[Checkpoint]]
+
+
+class Checkpoints(Scoped):
+    checkpoints: list[Checkpoint]
+
+
+class Hint(Excerpt):
+    relation: str
+    created_at: str
+
+
+class Undoable(Done, total=False):
+    # The batch that `revert` takes.
+    undo: str | None
+
+
+class Written(Undoable, total=False):
+    id: Required[str]
+    ids: list[str]
+    project: str | None
+    scope: str
+    expires_at: str
+    superseded: list[str]
+    merged: list[str]
+    related: list[Hint]
+
+
+class Sweep(Undoable, Scoped):
+    count: int
+    id: NotRequired[str]
+    # Some of those that a dry run would forget.
+    memories: NotRequired[list[Memory]]
+
+
+class Item(TypedDict, total=False):
+    """How one of many fared. It has an `id` or an `error`."""
+
+    status: Required[str]
+    id: str
+    error: str
+    # Where it is: a document's address, or a place in pasted text.
+    location: str
+    place: str
+    content: str
+    type: str
+
+
+class Items(Done):
+    results: list[Item]
+
+
+class Uploaded(Items, Scoped):
+    pass
+
+
+class Pasted(Uploaded):
+    kind: str
+    skipped: dict[str, int]
+
+
+class Scrubbed(Reply):
+    text: str
+    found: dict[str, int]
