@@ -250,7 +250,7 @@ class Call:
     def remarks(self) -> Json:
         remarks: Json = {}
         # A call that never asked where it is has no doubts, and is spared the look-up.
-        notes = [*self.notes, *(self.projects.notes() if "place" in vars(self) else ())]
+        notes = [*self.notes, *(self.projects.notes() if "projects" in vars(self) else ())]
         if self._removed and self.wrote:
             remarks["redacted"] = dict(self._removed)
             kinds = ", ".join(
@@ -270,7 +270,7 @@ def _is_no_text(name: str, parsed: Any) -> bool:
         return all(isinstance(path, str) and os.path.isabs(path) for path in paths)
     if name == "goal":
         return records.is_own("id", parsed)
-    # `Place` looks a project up, and scrubs the name of a new one.
+    # `CallerProjects` looks a project up, and scrubs the name of a new one.
     return name == "project" or name in _CHOICES or records.is_own(name, parsed)
 
 
