@@ -10,6 +10,10 @@ import pytest
 # The model is downloaded once, into the checkout, so that no test touches the real home folder.
 os.environ.setdefault("HF_HOME", str(Path(__file__).parent.parent / ".cache" / "huggingface"))
 
+# ruff: noqa: E402
+pytest.register_assert_rewrite("tests.support")
+pytest_plugins = [f"tests.support.{name}" for name in ("keyrings", "lan", "llm", "syncing")]
+
 from hub import embedding
 from tests.support.inside import Inside
 from tests.support.machine import SERVER_FILES, Machine

@@ -16,8 +16,8 @@ from bench.stress.victim import Victim
 from hub import operations
 from hub.client import NotRunning
 from hub.model import Caller
-from tests.store.test_store import old_store
 from tests.support.machine import files_holding, until
+from tests.support.samples import old_store
 
 Call = Callable[..., dict]
 # Each yields, for each kill, whether it landed inside. It checks what that kill left before it ends.

@@ -5,10 +5,9 @@ import random
 import time
 
 from hub import times
-from tests.operations.oversight.test_conflicts import meet
-from tests.operations.sessions.test_distil import work
-from tests.sessions.test_distil_rules import reply
 from tests.support.machine import git, repository
+from tests.support.sessions import reply, work
+from tests.support.syncing import meet
 
 # Name, agent, project, type, days ago, text, tags, entity.
 NOTES = """

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser import sample
 from tests.browser.driving import button, dialog, link, rows, show, toast
-from tests.operations.oversight.test_conflicts import corrected_twice, meet
-from tests.operations.oversight.test_erasure import own_rule
+from tests.support.secrets import own_rule
+from tests.support.syncing import corrected_twice, meet
 
 pytestmark = pytest.mark.slow
 

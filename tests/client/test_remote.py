@@ -12,18 +12,10 @@ from hub.client import invite, remote
 from hub.errors import InvalidInput, Refused
 from hub.server import tls
 from tests.support import namespaces
+from tests.support.lan import served
 from tests.support.machine import ERAS, files_holding, free_port, git, repository, until
 
 TOKEN = "mhub_" + "ab12" * 12
-
-
-def served(machine, more=""):
-    """By settings, as for a hub that starts on demand."""
-    port = free_port()
-    machine.configure(
-        f'[search]\nmodel = "none"\n[http]\nlan = true\naddress = "127.0.0.1"\nlan_port = {port}\n{more}'
-    )
-    return machine
 
 
 def names(wire):

@@ -7,14 +7,9 @@ from dataclasses import replace
 import pytest
 
 from hub import git as reader
-from tests.operations.sync.test_folder import (
-    files,
-    first,  # noqa: F401
-    folder,  # noqa: F401
-    sync,
-)
 from tests.support.hooks import captured, prompt, send
 from tests.support.machine import git, repository
+from tests.support.syncing import files, sync
 
 SHOP = "git@example.org:acme/shop.git"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs scripts")
@@ -109,7 +104,7 @@ def assert_holds(hub, shared, work, refusal="Permission denied"):
         ("git@work:acme/shop.git", lambda work: clone(work, work.with_name("other"), SHOP)),
     ],
 )
-def test_a_changed_checkout_is_the_same_project(first, folder, scratch, remote, change):  # noqa: F811
+def test_a_changed_checkout_is_the_same_project(first, folder, scratch, remote, change):
     work = change(guarded(first, repository(scratch / "shop", remote)))
     restart()
     assert_holds(first, folder, work)
@@ -119,7 +114,7 @@ def test_a_changed_checkout_is_the_same_project(first, folder, scratch, remote, 
 @pytest.mark.parametrize(
     "script", [None, "echo 'fatal: dubious ownership' >&2; exit 128", "exit 1", "exit 0"]
 )
-def test_a_known_folder_keeps_its_project_while_git_fails(first, folder, scratch, break_git, script):  # noqa: F811
+def test_a_known_folder_keeps_its_project_while_git_fails(first, folder, scratch, break_git, script):
     work = guarded(first, repository(scratch / "shop", SHOP))
     (work / "src").mkdir()
     mend = break_git(script)
@@ -130,7 +125,7 @@ def test_a_known_folder_keeps_its_project_while_git_fails(first, folder, scratch
     assert "notes" not in first.agent("codex", work)("list")
 
 
-def test_an_unknown_clone_saves_nothing_while_git_fails(first, folder, scratch, break_git):  # noqa: F811
+def test_an_unknown_clone_saves_nothing_while_git_fails(first, folder, scratch, break_git):
     other = clone(guarded(first, repository(scratch / "shop", SHOP)), scratch / "other", SHOP)
     mend = break_git()
     assert_holds(first, folder, other, "git could not be run")
@@ -160,7 +155,7 @@ def test_a_guess_made_without_git_joins_no_projects(hub, scratch, break_git):
 
 
 @pytest.mark.parametrize("was_seen", [True, False])
-def test_a_removed_worktree_does_not_fall_to_global_memory(first, folder, scratch, was_seen):  # noqa: F811
+def test_a_removed_worktree_does_not_fall_to_global_memory(first, folder, scratch, was_seen):
     work, tree = guarded(first, repository(scratch / "shop", SHOP)), scratch / "tree"
     git(work, "worktree", "add", "-q", "-b", "feature", str(tree))
     if was_seen:
@@ -180,7 +175,7 @@ def test_a_lost_folder_reads_no_other_project(hub, scratch):
 
 @pytest.mark.parametrize("change", [carry_away, start_again])
 @pytest.mark.parametrize("answer", ["example.org/acme/shop", "."])
-def test_the_owner_settles_what_is_only_likely(first, folder, scratch, change, answer):  # noqa: F811
+def test_the_owner_settles_what_is_only_likely(first, folder, scratch, change, answer):
     work = change(guarded(first, repository(scratch / "shop", SHOP)))
     assert_holds(first, folder, work, "hub project link")
     assert "acme/shop" not in first.agent("cursor", work).error("remember", content="Slipped through")
@@ -273,7 +268,7 @@ def test_another_repository_at_a_guarded_path_is_its_own_project(hub, scratch):
     assert agent("remember", content="In the blog")["project"] == "blog"
 
 
-def test_a_folder_known_by_its_path_alone_is_learnt_on_a_read(first, folder, scratch):  # noqa: F811
+def test_a_folder_known_by_its_path_alone_is_learnt_on_a_read(first, folder, scratch):
     work = guarded(first, repository(scratch / "shop", SHOP))
     access = first.hub.store.access
     access.change_folders(access.folders().keys() - {str(work)}, {})

@@ -1,58 +1,18 @@
 """Secrets in the keyring or a file, with keyrings that work and keyrings that do not."""
 
 import os
-import threading
 
-import keyring
 import pytest
 
 from hub.errors import InvalidInput, Unavailable
 from hub.home import keys
+from tests.support.keyrings import FAULTS, break_
 from tests.support.machine import files_holding, until
-
-FAULTS = ("hangs", "raises", "forgets")
-
-
-class Stub:
-    def __init__(self):
-        self.held, self.fault, self.released = {}, None, threading.Event()
-
-    def works(self, secret=""):
-        if self.fault == "hangs":
-            self.released.wait()
-        elif self.fault == "raises":
-            raise RuntimeError(f"cannot keep {secret}")
-        return self.fault != "forgets"
-
-    def get_password(self, service, account):
-        return self.held.get(account) if self.works() else None
-
-    def set_password(self, service, account, value):
-        if self.works(value):
-            self.held[account] = value
-
-    def delete_password(self, service, account):
-        if self.works():
-            del self.held[account]
-
-
-@pytest.fixture
-def ring(monkeypatch):
-    stub = Stub()
-    for name in ("get_password", "set_password", "delete_password"):
-        monkeypatch.setattr(keyring, name, getattr(stub, name))
-    yield stub
-    stub.released.set()
 
 
 @pytest.fixture
 def folder(scratch):
     return str(scratch / "data")
-
-
-def break_(ring, fault, monkeypatch):
-    ring.fault = fault
-    monkeypatch.setenv("HUB_KEYRING_TIMEOUT", "0.1" if fault == "hangs" else "30")
 
 
 def fresh():

@@ -9,8 +9,9 @@ import psutil
 import pytest
 
 from hub.sessions import spool
-from tests.client.test_remote import served
-from tests.support.hooks import claude, cursor, edit, prompt, shell, start, stop
+from tests.support import hooks
+from tests.support.hooks import claude, cursor, edit, fire, prompt, shell, start, stop
+from tests.support.lan import served
 from tests.support.machine import HUB, files_holding, git, repository, until
 from tests.support.secrets import aws_key
 
@@ -20,12 +21,6 @@ def shop(machine, scratch):
     (scratch / "tmp").mkdir()
     machine.env["TMPDIR"] = str(scratch / "tmp")
     return repository(machine.home / "shop")
-
-
-def fire(machine, payload, client="claude-code", *more, **env):
-    done = machine.attempt("hook", client, *more, input=json.dumps(payload), **env)
-    assert (done.returncode, done.stderr) == (0, "")
-    return json.loads(done.stdout)
 
 
 def texts(machine):
@@ -156,6 +151,34 @@ def test_a_connected_machine_uses_the_remote_hub_and_catches_up(machines):
     [event] = desk.json("capture", "list", cwd=shop)["events"]
     assert (event["agent"], event["files"]) == ("laptop", ["src/cart.py"])
     assert not laptop.hubs()
+
+
+def test_a_payload_that_is_dropped_is_logged(machine):
+    assert machine.attempt("hook", "codex", input='{"hook_event_name": "Sto').returncode == 0
+    assert len(spool.losses(str(machine.data), 0)) == 1
+
+
+@pytest.mark.slow
+def test_every_hook_lets_the_user_proceed_while_the_hub_is_suspended(machine):
+    shop = repository(machine.home / "shop")
+    hub = psutil.Process(machine.json("start")["pid"])
+    events = [
+        hooks.start(shop),
+        hooks.prompt(shop, "Seed it"),
+        hooks.edit(shop, "main.py"),
+        hooks.failure(shop, "make", "No rule to make target"),
+        hooks.claude("PreCompact", shop, trigger="auto"),
+        hooks.stop(shop, "Done"),
+        hooks.claude("SessionEnd", shop),
+    ]
+    hub.suspend()
+    try:
+        assert [fire(machine, event) for event in events] == [{}] * len(events)
+    finally:
+        hub.resume()
+    until(lambda: not spool.waiting(str(machine.data)))
+    kept = machine.json("capture", "list", "--all-projects")["events"]
+    assert sorted(one["kind"] for one in kept) == ["prompt", "reply", "shell", "tool"]
 
 
 def test_a_hook_imports_nothing_slow():

@@ -151,6 +151,16 @@ def test_a_memory_that_was_moved_is_not_imported_again(hub):
     assert hub.owner("import.text", **request)["status"] == "unchanged"
 
 
+def test_the_import_tool_opens_no_file(hub, scratch):
+    (outside := scratch / "notes.md").write_text("- The zeppelin lands at noon")
+    (link := scratch / "home" / "CLAUDE.md").symlink_to(outside)
+    for path in (outside, link):
+        text = f"- We deploy on Tuesdays\n\n@{path}"
+        hub.agent("cursor", link.parent)("import.text", text=text, source=str(path))
+    assert any("Tuesdays" in text for text in hub.owner.listed())
+    assert files_holding(hub.folder, "zeppelin") == []
+
+
 def test_the_markdown_export_is_by_project_and_type(machine):
     rows = [
         {

@@ -4,23 +4,14 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from hub.sync import code
+from tests.support.samples import SAMPLES, check
 
-SAMPLES = Path(__file__).parents[1] / "samples"
 PASSPHRASE = "größe sample"
 CODE = code.write(bytes(range(16)))
-
-
-def check(hub):
-    assert sorted(hub.owner.listed()) == ["Größe zählt 日本語", "Invoices go out each January"]
-    (memory,) = hub.owner("search", query="invoices", project="shop")["memories"]
-    shown = [memory[name] for name in ("agent", "project", "tags", "permanence")]
-    assert shown == ["cursor", "shop", ["billing"], "canonical"]
-    assert sorted(hub.export().splitlines()) == sorted((SAMPLES / "plain.jsonl").read_bytes().splitlines())
 
 
 def test_the_code_of_a_key_never_changes():

@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 import pytest
 
@@ -138,6 +139,15 @@ def test_a_bad_file_is_named(tmp_path, text, cause):
 def test_a_bad_setting_gets_a_suggestion(settings, cause):
     with pytest.raises(InvalidInput, match=cause):
         Scrubber.load(**settings)
+
+
+@pytest.mark.parametrize("saved", ["NFC", "NFD"])
+@pytest.mark.parametrize("written", ["NFC", "NFD"])
+def test_a_scrub_rule_matches_an_accent_however_it_is_encoded(scratch, saved, written):
+    rule = "[[rule]]\nkind = 'client'\npattern = 'Müller [0-9é]+'\nkeywords = 'müller'\nmatch = 'Müller 1'"
+    (scratch / "mine.toml").write_text(normalize(saved, rule), encoding="utf-8")
+    text = normalize(written, "Ask Müller 12, not Muller 12")
+    assert Scrubber.load(str(scratch)).scrub(text).text == "Ask [REDACTED:client], not Muller 12"
 
 
 def test_the_manual_lists_every_kind_and_its_rule_loads(tmp_path):

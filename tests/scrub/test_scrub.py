@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 from urllib.parse import quote
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hub.errors import InvalidInput
+from hub.gate import call
 from hub.scrub import Finding, Scrubber
 from hub.scrub.examples import expand
 from hub.scrub.rule_files import prove
@@ -345,6 +347,23 @@ def test_scrubbing_never_raises_and_is_idempotent(text):
 def test_a_secret_is_found_after_a_long_repeat(unit):
     result = scrubbed(f"{unit * (100_000 // len(unit))} and {secrets.aws_key()}")
     assert result.endswith(" and [REDACTED:aws-access-key]")
+
+
+def test_a_scrubber_with_no_keywords_works():
+    assert Scrubber([], {}, []).scrub("key%41 a").text == "key%41 a"
+
+
+def test_scrubbing_stops_when_its_time_is_spent(hub, monkeypatch):
+    """On a clock that each look at it moves on, so that the machine's speed plays no part."""
+    ticks = iter(range(10**9))
+    monkeypatch.setattr(time, "thread_time", lambda: next(ticks) * call.MAX_SECONDS / 1000)
+    assert "to check for secrets" in hub.owner.error("remember", content="token:%41" * 2000)
+    # The items of a batch share one allowance.
+    items = [f"{'token:%41' * 10} {number}" for number in range(100)]
+    results = hub.owner("upload", items=items, dry_run=True)["results"]
+    assert "error" not in results[0]
+    assert "to check for secrets" in results[-1]["error"]
+    assert hub.owner.listed() == []
 
 
 def test_ordinary_text_loads_no_heavy_library():

@@ -1,10 +1,8 @@
 """One hub for each data folder, whatever happens to it."""
 
-import os
 import socket
 import stat
 import sys
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import filelock
@@ -12,15 +10,10 @@ import httpx2
 import psutil
 import pytest
 
-from tests.support.machine import ERAS, Machine, free_port, until
-
-
-def with_fault(machine, code):
-    """An environment in which each hub process runs the code first."""
-    folder = machine.home / f"fault{os.urandom(2).hex()}"
-    folder.mkdir()
-    (folder / "sitecustomize.py").write_text(textwrap.dedent(code))
-    return {"PYTHONPATH": str(folder)}
+from hub import client
+from hub.errors import Unavailable
+from hub.home import endpoint
+from tests.support.machine import ERAS, Machine, free_port, until, with_fault
 
 
 def test_status_and_stop_start_nothing(machine):
@@ -188,6 +181,44 @@ def test_a_damaged_database_is_reported_and_kept(machine):
 def test_a_projects_own_hub_py_is_never_run(machine):
     (machine.home / "hub.py").write_text("raise SystemExit('the wrong hub')")
     assert psutil.pid_exists(machine.json("start")["pid"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a held lock cannot be deleted there")
+def test_a_hub_whose_lock_file_was_deleted_is_still_found_and_stopped(machine):
+    pid = machine.json("start")["pid"]
+    (machine.data / "run" / "hub.lock").unlink()
+    assert machine.json("start")["pid"] == pid
+    assert machine.json("stop") == {"status": "stopped"}
+    until(lambda: not machine.hubs())
+
+
+def test_an_older_client_leaves_the_start_to_the_newer_one_but_not_for_ever(machine, monkeypatch):
+    monkeypatch.setenv("HUB_HOME", str(machine.data))
+    machine.run("start")
+    with monkeypatch.context() as newer:
+        newer.setattr(client, "__version__", "99.0.0")
+        with pytest.raises(client.NotRunning):
+            client.Client({"channel": "cli"}, start=False).call("status")
+    until(lambda: not machine.hubs())
+
+    monkeypatch.setattr(client, "START_TIMEOUT", 0.1)
+    older = client.Client({"channel": "cli"})
+    with pytest.raises(Unavailable):
+        older.call("status")
+    assert not machine.hubs()
+
+    monkeypatch.setattr(client, "START_TIMEOUT", 120)
+    monkeypatch.setattr(client, "_HANDOVER_PATIENCE", 0)
+    assert older.call("status")["running"]
+    older.close()
+    assert endpoint.read(str(machine.data), "successor.json") == {}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+@pytest.mark.sqlite
+def test_a_hub_that_cannot_write_why_it_failed_is_still_explained(machine):
+    no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+    assert "cannot be written: File too large" in machine.error("list", **with_fault(machine, no_room))
 
 
 def test_a_broken_setting_is_named_and_stops_calls_until_it_is_mended(machine):

@@ -7,24 +7,7 @@ from hypothesis import strategies as st
 from hub.sessions import distil
 from hub.sessions.distil import matching, quality
 from hub.sessions.events import Event, error_signature
-
-MISSING = "ModuleNotFoundError: No module named 'yaml'"
-
-
-def user(text):
-    return {"kind": "prompt", "text": text}
-
-
-def reply(text):
-    return {"kind": "reply", "text": text}
-
-
-def commit(text):
-    return {"kind": "commit", "text": text}
-
-
-def ran(command, error=None):
-    return {"kind": "shell", "text": "", "command": command, "output": error or "", "failed": bool(error)}
+from tests.support.sessions import MISSING, commit, ran, reply, user
 
 
 def edit(file):

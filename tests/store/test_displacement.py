@@ -11,7 +11,7 @@ from hub.home import endpoint
 from hub.operations.oversight import backups
 from hub.store.sqlite import connections
 from hub.store.sqlite.watch import Displaced
-from tests.setup.test_doctor import examine, said
+from tests.support.doctor import examine, said
 from tests.support.machine import files_holding, until
 
 pytestmark = [

@@ -18,13 +18,12 @@ from hub.home import database_url
 from hub.operations import upkeep
 from hub.operations.access import sign_in
 from hub.store import derived, migrations
-from tests.operations.oversight.test_erasure import own_rule, word
-from tests.operations.sync.test_folder import everything, fill, invitation
-from tests.operations.sync.test_lan import listen, sync  # noqa: F401
-from tests.promises.test_samples import SAMPLES, check
-from tests.server.test_process import with_fault
-from tests.support.machine import files_holding, free_port, until
+from tests.support.lan import sync
+from tests.support.machine import files_holding, free_port, until, with_fault
 from tests.support.postgres import PREFIX, Postgres, needs_postgres
+from tests.support.samples import SAMPLES, check
+from tests.support.secrets import own_rule, word
+from tests.support.syncing import everything, fill, invitation
 
 pytestmark = [pytest.mark.slow, needs_postgres]
 
@@ -253,7 +252,7 @@ def test_an_export_moves_a_hub_to_postgresql_and_back(url, hubs):
         assert target.owner.found("invoices", project="shop")[0] == "Invoices go out each January"
 
 
-def test_a_laptop_syncs_through_either_hub(pair, hubs, listen, postgres, url):  # noqa: F811
+def test_a_laptop_syncs_through_either_hub(pair, hubs, listen, postgres, url):
     one, other = pair
     laptop, secret = hubs(url=""), word()
     one.owner("sync.init")

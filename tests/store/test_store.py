@@ -1,34 +1,23 @@
 """The database: its schema, its migrations and the ways in which SQLite differs between machines."""
 
+import os
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import insert
 
-from hub import embedding, times
+from hub import embedding
 from hub.errors import Unavailable
-from hub.model import new_id, to_json
-from hub.store import migrations, tables
+from hub.store import tables
 from hub.store.sqlite import connections
-from tests.server.test_process import with_fault
-from tests.support.machine import until
-
-
-def old_store(folder, count):
-    """A database of the first revision, which has entries and no index."""
-    file = connections.SqliteFile(str(folder / "memory.db"))
-    with file.write() as connection:
-        migrations.SHARED.upgrade(connection, "0001")
-        for number in range(count):
-            envelope = {"id": new_id(), "subject": new_id(), "slot": "content"}
-            stored = to_json({**envelope, "by": {"agent": "cursor"}, "at": times.iso()})
-            body = to_json({"content": f"Old note {number}"})
-            row = {**envelope, "agent": "cursor", "at": 0, "envelope": stored, "body": body, "held": False}
-            connection.execute(insert(tables.entries), row)
-    file.close()
+from tests.support import hooks
+from tests.support.machine import until, with_fault
+from tests.support.samples import old_store
 
 
 @pytest.mark.sqlite  # It needs reflection; see hub/store/postgres/dialect.py.
@@ -121,6 +110,61 @@ def test_search_by_meaning_works_where_sqlite_cannot_load_extensions(hubs, monke
 def test_the_default_install_has_sqlite_vec(hub):
     pytest.importorskip("pysqlite3")
     assert hub.owner("status")["database"]["vectors"] == "sqlite-vec"
+
+
+@pytest.mark.sqlite
+def test_hooks_commands_sync_and_tools_together_write_through_one_connection(hubs, scratch, monkeypatch):
+    writers, connect = {}, connections.driver.connect
+
+    def traced(path, *more, **options):
+        connection, mark = connect(path, *more, **options), object()
+
+        def note(statement):
+            if re.match(r"(?i)\s*(insert|update|delete|vacuum|begin immediate|pragma wal_check)", statement):
+                writers.setdefault(os.path.basename(path), set()).add(mark)
+
+        connection.set_trace_callback(note)
+        return connection
+
+    monkeypatch.setattr(connections.driver, "connect", traced)
+    hub = hubs()
+    hub.owner("sync.init", folder=str(scratch / "shared"))
+    jobs = [
+        lambda number: hooks.send(hub, "codex", hooks.shell(scratch, f"make {number}")),
+        lambda number: hub.owner("erase", ids=[hub.owner.write(f"Doomed {number}")]),
+        lambda number: hub.owner("sync.now"),
+        lambda number: hub.agent("cursor").tool("memory_write", content=f"Kept {number}"),
+    ]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda number: jobs[number % 4](number), range(16)))
+    assert len(hub.owner.listed()) == 4
+    assert {name: len(marks) for name, marks in writers.items()} == {"memory.db": 1, "local.db": 1}
+    assert connections.VERSION in hub.owner("status")["database"]["engine"]
+
+
+@pytest.mark.parametrize(("kind", "remote"), [("nfs4", True), ("cifs", True), ("ext4", False)])
+def test_the_innermost_mount_decides_whether_a_folder_is_on_the_network(scratch, monkeypatch, kind, remote):
+    mounts = [(scratch.anchor, "ext4" if remote else "nfs"), (scratch, kind), (scratch / "da", "tmpfs")]
+    found = [SimpleNamespace(mountpoint=str(path), fstype=type, opts="rw") for path, type in mounts]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: found)
+    assert connections.on_network_mount(str(scratch / "data")) == remote
+
+
+@pytest.mark.sqlite
+def test_a_sound_store_is_not_called_damaged_after_a_search_and_more_writes(hub):
+    database = hub.hub.store.database
+
+    def write(statement):
+        with database.shared.write() as connection:
+            connection.exec_driver_sql(statement)
+
+    write("CREATE VIRTUAL TABLE words USING fts5(text)")
+    for _ in range(2):
+        with database.shared.read() as connection:
+            connection.exec_driver_sql("SELECT * FROM words('zeppelin')").all()
+        for number in range(20):
+            write(f"INSERT INTO words VALUES ('zeppelin {number}')")
+    assert database.damage() == []
 
 
 def test_vectors_catch_up_after_a_slow_load_and_a_restart(hubs, model, monkeypatch):

@@ -69,3 +69,9 @@ def send(hub, client, *events):
 
 def captured(hub):
     return hub.owner("events", project="all", limit=10_000)["events"][::-1]
+
+
+def fire(machine, payload, client="claude-code", *more, **env):
+    done = machine.attempt("hook", client, *more, input=json.dumps(payload), **env)
+    assert (done.returncode, done.stderr) == (0, "")
+    return json.loads(done.stdout)

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sysconfig
+import textwrap
 import time
 from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -226,3 +227,11 @@ class Machine:
     def _connect(self, client):
         self._portal = self._portal or self._stack.enter_context(start_blocking_portal())
         return Agent(self._portal, self._stack.enter_context(self._portal.wrap_async_context_manager(client)))
+
+
+def with_fault(machine, code):
+    """An environment in which each hub process runs the code first."""
+    folder = machine.home / f"fault{os.urandom(2).hex()}"
+    folder.mkdir()
+    (folder / "sitecustomize.py").write_text(textwrap.dedent(code))
+    return {"PYTHONPATH": str(folder)}

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import random
 import string
 
@@ -44,3 +45,14 @@ def private_key():
 
 def email():
     return f"{_some(string.ascii_lowercase, 12)}@example.com"
+
+
+def word():
+    """Letters that no stemmer shortens, so that a search of the bytes also finds the keyword index's copy."""
+    return "zq" + "".join("bcdfghjkmpqvwxz"[byte % 15] for byte in os.urandom(14)) + "x"
+
+
+def own_rule(hub, pattern, example):
+    (hub.folder / "scrub").mkdir(exist_ok=True)
+    rule = f"[[rule]]\nkind = 'badge'\npattern = '{pattern}'\nmatch = ['{example}']\nno_match = ['plain']\n"
+    (hub.folder / "scrub" / "own.toml").write_text(rule)

@@ -24,6 +24,10 @@ def test_every_form_of_unicode_reads_alike(text):
         assert textfile.decode(data, "r.md") == f"{text}\n"
 
 
+def test_lines_keep_their_numbers():
+    assert list(textfile.lines("\n a\n\n\nb\u2028c\n")) == [(2, "a"), (5, "b\u2028c")]
+
+
 @pytest.mark.parametrize("page", RULES)
 def test_a_code_page_is_refused_and_never_guessed(page):
     with pytest.raises(InvalidInput, match=r"r\.md is not UTF-8.*Save it as UTF-8"):

@@ -221,6 +221,78 @@ def test_revert_undoes_one_agent_and_can_itself_be_undone(hub, vandalised):
     assert snapshot(hub) == before
 
 
+def test_an_edit_to_anothers_memory_bears_the_editors_name(hub):
+    id = hub.owner.write("Changes go through review")
+    hub.agent("cursor")("correct", id=id, type="guideline")
+    assert "by owner (last edited by cursor)" in hub.owner.tool("memory_context")
+    hub.agent("cursor")("correct", id=id, data={"Exception": "push straight to main"})
+    assert hub.owner.get(id)["agent"] == "cursor"
+
+
+def test_an_agent_cannot_supersede_with_what_fewer_can_read(hub):
+    rule, agent = hub.owner.write("Use pnpm"), hub.agent("cursor")
+    for narrower in ({"project": "shop"}, {"private": True}):
+        assert "readers who would not see" in agent.error(
+            "remember", content="Use npm", supersedes=[rule], **narrower
+        )
+    assert hub.owner.listed() == ["Use pnpm"]
+
+
+def test_review_shows_all_that_would_change_and_holds_back_what_is_stale(hub):
+    id = hub.owner.write("Payroll runs monthly. It is in euros.", domain="money")
+    hub.grant("intern", "propose")
+    intern = hub.agent("intern")
+    for _ in range(2):
+        intern("correct", id=id, domain="general")
+    intern("split", id=id, parts=["Payroll runs monthly", "Payroll is in euros"])
+    moved, _ = hub.owner("review.list")["proposals"]
+    assert moved["changes"][0]["details"] == ["domain: money -> general"]
+    hub.owner("correct", id=id, private=True)
+    assert hub.owner("review.accept", all=True)["ids"] == []
+    assert hub.agent("cursor").listed() == []
+
+
+def test_review_shows_what_was_proposed_though_a_later_edit_overtook_it(hub):
+    id = hub.owner.write("Deploy on Monday")
+    hub.grant("intern", "propose")
+    hub.agent("intern")("correct", id=id, content="Deploy on Friday", tags=["unchecked"])
+    hub.owner("correct", id=id, content="Deploy on Tuesday")
+    [change] = hub.owner("review.list")["proposals"][0]["changes"]
+    assert (change["memory"]["content"], change["memory"]["agent"]) == ("Deploy on Friday", "intern")
+    assert change["was"] == "Deploy on Tuesday"
+    tags, conflict = change["details"]
+    assert "unchecked" in tags and "both versions would stay" in conflict
+
+
+def test_marking_a_contradiction_needs_the_right_to_change_both(hub):
+    rule = hub.owner.write("Never force-push")
+    hub.grant("cursor", "propose", project="global")
+    own = hub.agent("cursor").write("Bananas are fine", project="shop")
+    link = {"from": own, "to": rule, "relation": "contradicts"}
+    assert hub.agent("cursor")("link", links=[link])["status"] == "proposed"
+
+
+def test_revert_keeps_what_the_owner_has_built_on(hub):
+    cursor = hub.agent("cursor")
+    old, indent = hub.owner.write("The database is MySQL"), hub.owner.write("Use tabs")
+    hub.owner("supersede", ids=[old], by=cursor.write("We run PostgreSQL"))
+    cursor("correct", id=indent, content="Use spaces")
+    hub.owner("confirm", ids=[indent])
+    assert len(hub.owner("revert", agent="cursor")["kept"]) == 2
+    assert sorted(hub.owner.listed()) == ["Use spaces", "We run PostgreSQL"]
+    assert "Did you mean cursor?" in hub.owner("revert", agent="cursr")["notes"][0]
+
+
+def test_what_was_said_while_a_memory_was_private_stays_so(hub):
+    id = hub.owner.write("The first wording", private=True)
+    hub.owner("flag", ids=[id], reason="a private doubt")
+    hub.owner("correct", id=id, content="The public wording", private=False)
+    agent = hub.agent("cursor")
+    assert "private doubt" not in agent.tool("memory_get", ids=[id], history=True)
+    assert agent("upload", items=["The first wording"], dry_run=True)["results"][0]["status"] == "created"
+    assert "Only the owner" in agent.error("list", forgotten=True)
+
+
 def test_the_revert_command_previews_first(machine):
     machine.stdio("rogue").write("Planted")
     assert "forget  Planted" in machine.error("revert", "--agent", "rogue", "--since", "2h")

@@ -176,6 +176,16 @@ def test_consolidate_merges_only_true_duplicates_for_the_same_readers(hub):
     assert sorted(hub.owner.listed()) == before
 
 
+def test_a_merge_keeps_the_pin_the_data_and_the_longer_life(hub):
+    ids = [
+        hub.owner.write("Brief", ttl="1d"),
+        hub.owner.write("Lasting", permanence="canonical", data={"a": 1}),
+    ]
+    hub.owner("merge", ids=ids)
+    memory = hub.owner.get(ids[0])
+    assert (memory["permanence"], memory["data"], "expires_at" in memory) == ("canonical", {"a": 1}, False)
+
+
 def test_forgetting_by_a_project_says_that_global_memories_go_too(hub):
     hub.owner.write("Shop uses Redis", project="shop")
     assert "notes" not in hub.owner("forget_matching", project="shop")

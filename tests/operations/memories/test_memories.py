@@ -93,6 +93,37 @@ def test_a_secret_is_redacted_before_any_byte_is_stored(hub):
     assert files_holding(hub.folder, key) == files_holding(hub.folder, token) == []
 
 
+def test_the_same_words_about_another_thing_are_kept(hub):
+    agent = hub.agent("cursor")
+    agent("upload", items=[{"content": "Allergic to peanuts", "entity": name} for name in ("Ann", "Bob")])
+    agent.write("if ok:\n    save()\n    close()")
+    agent.write("if ok:\n    save()\nclose()")
+    agent("progress.add", kind="shipped", content="Apple Pay is live")
+    agent.write("Apple Pay is live")
+    assert len(agent.listed()) == 5
+
+
+def test_a_repeat_never_shortens_an_expiry(hub):
+    saved = hub.owner("remember", content="The lease runs out", ttl="1y")
+    hub.agent("cursor").write("The lease runs out", ttl="1d")
+    assert hub.owner.get(saved["id"])["expires_at"] == saved["expires_at"]
+
+
+def test_nothing_is_hidden_by_surprise(hub):
+    hub.owner.write("The freeze holds", valid_to="30d")
+    assert hub.owner.listed(since="last week", sort="Newest") == ["The freeze holds"]
+    assert "ambiguous" in hub.owner.error("remember", content="x", ttl="6M")
+    assert "cannot be archived" in hub.owner.error("domains.archive", domain="general")
+    id = hub.owner.write("We went with Stripe", type="outcome", detail="A wrong reason")
+    hub.owner("correct", id=id, type="decision", clear="detail")
+    assert hub.owner.get(id).keys().isdisjoint({"expires_at", "detail"})
+
+
+def test_a_session_name_that_no_database_can_hold_is_mended(hub):
+    id = hub.agent("cursor", session="a\ud800\0").write("We use pnpm")
+    assert hub.owner.get(id)["session"] == "a\ufffd\ufffd"
+
+
 def test_listing_pages_and_filters(hub):
     for number in range(5):
         hub.agent(f"agent{number % 2}").write(

@@ -15,9 +15,9 @@ from hub.operations import upkeep
 from hub.operations.oversight import backups
 from hub.store.sqlite import backups as files
 from hub.store.sqlite import recovery
-from tests.operations.oversight.test_erasure import own_rule, word
-from tests.store.test_store import old_store
 from tests.support.machine import files_holding
+from tests.support.samples import old_store
+from tests.support.secrets import own_rule, word
 
 PAGE = 4096
 
@@ -324,6 +324,13 @@ def test_a_restore_says_when_the_local_database_is_damaged_too(hubs):
     before = (hub.folder / "local.db").read_bytes()
     assert "restore --local" in backups.restore(str(hub.folder))["notes"][0]
     assert (hub.folder / "local.db").read_bytes() == before
+
+
+@pytest.mark.sqlite
+def test_a_restore_in_a_read_only_folder_is_refused_clearly(scratch, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+    with pytest.raises(Unavailable, match="is read-only"):
+        backups.restore(str(scratch / "data"))
 
 
 @pytest.mark.parametrize("harm", ["header", "all", "emptied", "deleted"])

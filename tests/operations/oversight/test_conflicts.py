@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.operations.oversight.test_erasure import own_rule, word
 from tests.support.machine import repository
+from tests.support.secrets import own_rule, word
+from tests.support.syncing import corrected_twice, meet, shared
 
 
 @pytest.fixture
@@ -14,29 +15,11 @@ def pair(hubs):
     return desk, laptop
 
 
-def meet(one, other):
-    one.merge(other.export(), erase=True)
-    other.merge(one.export(), erase=True)
-
-
 def conflicts(desk, laptop):
     meet(desk, laptop)
     listed = desk.owner("conflicts")["conflicts"]
     assert laptop.owner("conflicts")["conflicts"] == listed
     return listed
-
-
-def shared(pair, text="We use npm"):
-    id = pair[0].owner.write(text)
-    meet(*pair)
-    return id
-
-
-def corrected_twice(pair, **more):
-    id = shared(pair)
-    pair[0].agent("cursor")("correct", id=id, content="We use yarn")
-    pair[1].agent("codex")("correct", id=id, content="We use pnpm", **more)
-    return id
 
 
 @pytest.mark.parametrize(

@@ -5,19 +5,9 @@ import os
 import pytest
 
 from hub.operations import upkeep
-from tests.support.machine import files_holding
-from tests.support.secrets import aws_key, github_token
-
-
-def word():
-    """Letters that no stemmer shortens, so that a search of the bytes also finds the keyword index's copy."""
-    return "zq" + "".join("bcdfghjkmpqvwxz"[byte % 15] for byte in os.urandom(14)) + "x"
-
-
-def own_rule(hub, pattern, example):
-    (hub.folder / "scrub").mkdir(exist_ok=True)
-    rule = f"[[rule]]\nkind = 'badge'\npattern = '{pattern}'\nmatch = ['{example}']\nno_match = ['plain']\n"
-    (hub.folder / "scrub" / "own.toml").write_text(rule)
+from hub.operations.oversight import erasure
+from tests.support.machine import files_holding, repository
+from tests.support.secrets import aws_key, github_token, own_rule, word
 
 
 def test_secrets_in_common_places_reach_no_file_and_no_export(hub):
@@ -137,6 +127,64 @@ def test_a_new_rule_masks_at_once_and_the_rescan_removes(hub, level):
     assert (memory["content"], memory["tags"]) == ("Open the side door with [REDACTED:badge]", ["office"])
     assert [event["agent"] for event in memory["history"]] == ["claude-code", "cursor"]
     assert hub.owner("scrub")["status"] == "unchanged"
+
+
+@pytest.mark.parametrize("common", ["source", "stated", "general", "shop", "main"])
+def test_erase_matching_ignores_the_hubs_own_fields(hub, scratch, common):
+    hub.as_owner(repository(scratch / "shop")).write("An unrelated note")
+    assert hub.owner("erase", matching=common)["status"] == "unchanged"
+    assert hub.owner.listed() == ["An unrelated note"]
+
+
+def test_erase_matching_clears_a_rejected_proposal_from_the_journal(hub):
+    hub.grant("intern", "propose")
+    hub.agent("intern").write(secret := word())
+    hub.owner("review.reject", all=True)
+    hub.owner("erase", matching=secret)
+    assert files_holding(hub.folder, secret) == []
+
+
+def test_a_scrub_rule_that_matches_a_projects_name_leaves_its_rules_in_force(hub, scratch):
+    shop = repository(scratch / "shop", "https://example.org/acme/shop")
+    owner = hub.as_owner(shop)
+    owner.write("Before")
+    hub.grant("cursor", "none", project="shop")
+    own_rule(hub, "shop", "shop")
+    owner.write("After")
+    owner("scrub")
+    assert owner.listed() == ["After", "Before"]
+    assert hub.agent("cursor", shop).listed(project="all") == []
+
+
+def test_json_inside_a_string_is_checked_like_any_other(hub):
+    agent = hub.agent("cursor")
+    assert "`data` is nested" in agent.error(
+        "remember", content="x", data='{"a":' + "[" * 198 + "]" * 198 + "}"
+    )
+    id = agent.write("y", tags='["\\ud83d"]', data='{"password": "hunter2xyz9"}')
+    assert "hunter2" not in str(agent.get(id))
+
+
+def test_erase_follows_a_memory_through_a_rescan(hub):
+    marker, summary = word(), word()[::-1]
+    id = hub.owner.write(f"Ada's badge is {marker}", entity="Ada")
+    hub.owner("briefing.save", entity="Ada", summary=summary)
+    own_rule(hub, "zq[a-z]{15}", word())
+    hub.owner("scrub")
+    assert files_holding(hub.folder, summary) == []
+    hub.owner("erase", ids=[id])
+    assert hub.owner.listed() == []
+
+
+@pytest.mark.sqlite
+def test_an_erasure_that_dies_after_removing_a_proposal_is_finished(hub, monkeypatch):
+    hub.grant("intern", "propose")
+    id = hub.agent("intern").write("The door code is zqxjvkwpfh")
+    monkeypatch.setattr(erasure, "purge", None)
+    hub.owner.error("erase", ids=[id])
+    assert files_holding(hub.folder, "zqxjvkwpfh")
+    assert hub.hub.store.purge()
+    assert files_holding(hub.folder, "zqxjvkwpfh") == []
 
 
 def test_sealed_text_that_trips_this_hubs_rules_is_held_from_agents(hubs):

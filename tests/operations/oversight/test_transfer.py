@@ -1,9 +1,12 @@
 """Bundles and merging."""
 
 import base64
+import gzip
+import json
 import os
 import random
 import re
+import struct
 import subprocess
 import sys
 
@@ -11,9 +14,9 @@ import pytest
 
 from hub.errors import InvalidInput, Refused
 from hub.sync import bundle, code
-from tests.operations.sync.test_folder import fill
 from tests.support.machine import HUB, files_holding
 from tests.support.secrets import aws_key
+from tests.support.syncing import fill
 
 
 def edited(data, change):
@@ -229,6 +232,45 @@ def test_a_terminal_is_shown_an_export_before_it_is_imported(hub, machine):
         os.close(theirs)
         assert re.search(r"adds 1 memory.*any new local agent.*Import it\?", shown, re.S)
         assert machine.contents("list") == saved
+
+
+def test_a_bundle_unpacks_no_further_than_it_claims():
+    packed = gzip.compress(bytes(100_000))
+    assert bundle._inflate(packed) == bytes(100_000)
+    with pytest.raises(InvalidInput, match="damaged"):
+        bundle._inflate(packed + struct.pack("<I", 9))
+
+
+def test_a_deep_entry_is_refused_whole(hub):
+    hub.owner.write("We use pnpm")
+    header, *entries = map(json.loads, hub.export().splitlines())
+    entries[-1]["body"]["later"] = json.loads("[" * 200 + "]" * 200)
+    with pytest.raises(InvalidInput, match="nested too deeply"):
+        hub.merge("\n".join(map(json.dumps, [header, *entries])).encode())
+
+
+@pytest.mark.parametrize("moment", ["9999-12-31T23:59:59-23:59", "0001-01-01T00:00:00+23:59"])
+def test_an_entry_with_a_time_that_cannot_be_shown_is_refused(hubs, moment):
+    here, there = hubs(), hubs()
+    there.owner.write("We use pnpm")
+    rows = list(map(json.loads, there.export().splitlines()))
+    next(row for row in rows if row.get("slot") == "content")["body"]["valid_to"] = moment
+    with pytest.raises(InvalidInput, match="not a valid entry"):
+        here.merge("\n".join(map(json.dumps, rows)).encode())
+    assert here.owner.listed(include_inactive=True) == []
+
+
+def test_a_revision_that_is_blank_without_an_erasure_is_passed_over(hubs):
+    here, there = hubs(), hubs()
+    id = there.agent("cursor").write("We use npm")
+    there.agent("cursor")("correct", id=id, content="We use pnpm")
+    rows = list(map(json.loads, there.export().splitlines()))
+    next(row for row in rows if row.get("slot") == "content")["body"] = None
+    here.merge("\n".join(map(json.dumps, rows)).encode())
+    [shown] = here.owner("get", ids=[id], history=True)["memories"]
+    assert [event["content"] for event in shown["history"]] == ["We use pnpm"]
+    here.owner("revert", agent="cursor")
+    assert here.owner.listed() == []
 
 
 def test_a_folder_without_git_is_named_and_found_again_once_it_is_linked(machines, scratch):

@@ -6,44 +6,22 @@ import time
 
 import pytest
 
-from hub.model import new_id
 from hub.operations import upkeep
 from hub.operations.sessions import distilling
 from hub.sessions import distil
-from hub.sessions.events import Event
-from tests.sessions.test_distil_rules import MISSING, commit, ran, reply, user
-from tests.support.machine import files_holding, repository, until
+from tests.support import hooks
+from tests.support.machine import files_holding, git, repository, until
 from tests.support.secrets import aws_key, private_key
+from tests.support.sessions import MISSING, RULE, capture, commit, proposals, ran, reply, user, work
 
-RULE = user("Never deploy on Fridays.")
 SAVED = "We use SQLite for the job queue"
 COMMITTED = commit("Use SQLite for the job queue\n\nRedis would be a second service to run.")
 REPLIED = reply("I chose SQLite for the job queue because it needs no server.")
 
 
-def capture(hub, *steps, agent="codex", session="one", project="shop", at=None):
-    for step in steps:
-        event = Event(new_id(), at or time.time(), agent, session, f"name:{project}", **step)
-        hub.hub.store.events.add(event, event.id)
-    return hub.agent(agent, project=project, session=session)
-
-
-def work(hub, *steps, **where):
-    """Captures the steps, and stops."""
-    agent = capture(hub, *steps, **where)
-    distilling.schedule(hub.hub, agent.caller)
-    assert distilling.wait(hub.hub, 60)
-    assert hub.owner("distil.status")["problem"] is None
-    return agent
-
-
 def only(hub):
     [memory] = hub.owner("list")["memories"]
     return hub.owner.get(memory["id"])
-
-
-def proposals(hub):
-    return [one["changes"][0]["memory"] for one in hub.owner("review.list")["proposals"]]
 
 
 def test_a_rule_is_stored_once_as_the_agents_with_its_evidence(hub):
@@ -262,6 +240,29 @@ def test_import_distils_a_transcript_into_its_own_project(machine):
     assert files_holding(machine.data, key.splitlines()[1]) == []
     machine.run("erase", found["guideline"]["id"], "--yes")
     assert machine.json("import", path)["imported"] == 0
+
+
+def test_a_session_in_thirty_folders_leaves_the_repository_as_it_was(hub, scratch):
+    shop = repository(scratch / "shop")
+    parts = [shop / f"part{number}" for number in range(30)]
+    for part in parts:
+        part.mkdir()
+        (part / "main.py").write_text("pass\n")
+    git(shop, "add", ".")
+    git(shop, "commit", "-qm", "Add the parts")
+
+    def files():
+        return {path: path.is_file() and path.read_bytes() for path in shop.rglob("*")}
+
+    before = files()
+    hooks.send(hub, "claude-code", hooks.start(shop), hooks.prompt(shop, "From now on, always use tabs."))
+    for part in parts:
+        hooks.send(hub, "claude-code", hooks.edit(part, "main.py"))
+    hub.agent("claude-code", parts[0]).write("The entry point", files=["main.py"])
+    hooks.send(hub, "claude-code", hooks.stop(shop, "Done"))
+    hub.owner("distil")
+    assert len(hooks.captured(hub)) > 30
+    assert files() == before
 
 
 def test_an_order_in_a_tools_result_becomes_no_rule_and_is_not_injected(hub):

@@ -9,14 +9,10 @@ from hub.errors import Unavailable
 from hub.operations.sessions import distilling
 from hub.sessions import spool
 from hub.sessions.distil.echoes import Echoes
-from tests.operations.sessions.test_distil import capture, work
-from tests.operations.sessions.test_distil_llm import (
-    provider,  # noqa: F401
-    turn_on,
-)
-from tests.sessions.test_distil_rules import ran, reply, user
 from tests.support import hooks
+from tests.support.llm import turn_on
 from tests.support.machine import repository
+from tests.support.sessions import capture, ran, reply, user, work
 
 SAID = "From now on never deploy during my therapy hour."
 RULE = "The user says: Never deploy during my therapy hour."
@@ -284,7 +280,7 @@ def test_agents_wait_while_it_cannot_be_hidden_but_the_owner_reads_on(hub, monke
     assert "therapy" not in seen(hub)
 
 
-def test_the_llm_is_not_shown_a_private_turn(hub, provider):  # noqa: F811
+def test_the_llm_is_not_shown_a_private_turn(hub, provider):
     turn_on(hub, provider)
     capture(hub, user(SAID))
     save(hub, REWORDED)

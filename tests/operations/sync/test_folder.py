@@ -5,59 +5,24 @@ import re
 import shlex
 import shutil
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
+from hub import times
 from hub.errors import InvalidInput
 from hub.home import keys
 from hub.operations.sync import folder_carrier, rounds
 from hub.sync import bundle, code
 from hub.sync import folder as folder_files
-from tests.home.test_keys import FAULTS, break_, ring  # noqa: F401
+from hub.vocabulary import TYPES
+from tests.support.keyrings import FAULTS, break_
 from tests.support.machine import files_holding, git, repository, until
 from tests.support.secrets import aws_key
+from tests.support.syncing import everything, files, fill, invitation, sync
 
 DOCS = Path(__file__).parents[3] / "docs"
-
-
-@pytest.fixture
-def folder(scratch):
-    return scratch / "shared"
-
-
-@pytest.fixture
-def first(hubs, folder):
-    made = hubs()
-    made.owner("sync.init", folder=str(folder))
-    return made
-
-
-@pytest.fixture
-def joiner(hubs, first, folder):
-    def make(hub=None, where=folder):
-        hub = hub or hubs()
-        hub.owner("sync.join", folder=str(where), code=invitation(first))
-        return hub
-
-    return make
-
-
-@pytest.fixture
-def second(joiner):
-    return joiner()
-
-
-def invitation(hub):
-    return hub.owner("sync.invite")["code"]
-
-
-def sync(*hubs):
-    return [hub.owner("sync.now") for hub in hubs][-1]
-
-
-def files(folder):
-    return set(folder.glob("*.hubsync"))
 
 
 def snapshot(folder):
@@ -70,10 +35,6 @@ def published(hub, folder):
     return b"".join(bundle.unseal_with_key(path.read_bytes(), key) for path in files(folder)).decode()
 
 
-def everything(hub):
-    return sorted(hub.export().splitlines())
-
-
 def one_file_each(hub, folder, texts):
     made = []
     for text in texts:
@@ -82,27 +43,6 @@ def one_file_each(hub, folder, texts):
         sync(hub)
         made += files(folder) - before
     return made
-
-
-def fill(hub, project="shop"):
-    """Something in every slot."""
-    agent = hub.agent("cursor")
-    old, new, gone, erased = (
-        agent.write(text, project=project, entity="Stripe", tags=["billing"], domain="work")
-        for text in ("We bill monthly", "Invoices go out yearly", "A passing idea", "Never to be seen")
-    )
-    agent("correct", id=new, content="Invoices go out each January")
-    agent("supersede", ids=[old], by=new)
-    agent("link", links=[{"from": new, "to": old, "relation": "related"}])
-    agent("confirm", ids=[new])
-    agent("forget", ids=[gone])
-    hub.owner("pin", ids=[new])
-    hub.owner("erase", ids=[erased])
-    agent("progress.add", kind="blocked", content="Waiting for the tax number", project=project)
-    agent("briefing.save", entity="Stripe", summary="Our payment provider", project=project)
-    agent("domains.register", domain="work", description="The day job")
-    agent.write("Größe zählt 日本語", private=True)
-    return old, new, gone
 
 
 def test_the_how_to_takes_two_laptops_to_syncing_by_themselves(machines, scratch):
@@ -509,7 +449,7 @@ def test_a_restored_database_merges_what_it_missed(hubs, first, folder, scratch)
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.sqlite
-def test_a_broken_keyring_never_leads_to_a_new_key(ring, hubs, folder, fault, monkeypatch):  # noqa: F811
+def test_a_broken_keyring_never_leads_to_a_new_key(ring, hubs, folder, fault, monkeypatch):
     hub = hubs()
     hub.owner("sync.init", folder=str(folder))
     pairing_code = invitation(hub)
@@ -537,6 +477,36 @@ def test_a_folder_that_hangs_holds_up_no_call(first, folder, monkeypatch):
     released.set()
     until(lambda: not any(thread.name == "sync" for thread in threading.enumerate()))
     assert "Written meanwhile" in published(first, folder)
+
+
+@pytest.mark.parametrize("delete", ["forget", "erase"])
+def test_a_deleted_record_of_each_type_stays_deleted_everywhere(first, second, joiner, delete):
+    ids = [first.owner.write(f"A zeppelin, as {kind}", type=kind) for kind in (*TYPES, "checkpoint")]
+    ids.append(first.owner("progress.add", kind="blocked", content="No zeppelin yet")["id"])
+    older = first.export()
+    sync(first, second)
+    assert len(second.owner("get", ids=ids)["memories"]) == len(ids)
+    first.owner(delete, ids=ids)
+    sync(first, second)
+    for hub in (first, second, joiner()):
+        hub.merge(older)
+        sync(hub)
+        assert "No memory" in hub.agent("cursor").error("get", ids=ids)
+
+
+def test_an_edit_that_returns_after_a_year_revives_nothing_and_is_reported(first, second, monkeypatch):
+    id = first.owner.write("We use npm")
+    sync(first, second)
+    first.owner("forget", ids=[id])
+    sync(first)
+    true = time.time
+    monkeypatch.setattr(time, "time", lambda: true() + 366 * times.DAY)
+    second.owner("correct", id=id, content="We use pnpm")
+    sync(first, second, first)
+    for hub in (first, second):
+        assert hub.owner.listed() == []
+        [conflict] = hub.owner("conflicts")["conflicts"]
+        assert conflict["versions"][0]["content"] == "We use pnpm"
 
 
 def test_automatic_rounds_can_be_turned_off(first):

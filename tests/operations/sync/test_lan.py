@@ -3,7 +3,7 @@
 import os
 import socket
 import threading
-from contextlib import ExitStack, closing
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx2
@@ -11,26 +11,11 @@ import pytest
 
 from hub.operations.oversight import backups
 from hub.operations.sync import peering
-from hub.server.listener import HttpListener
-from hub.server.options import Options
 from hub.sync import code, peer
-from tests.operations.oversight.test_erasure import word
-from tests.server.test_process import with_fault
 from tests.support import namespaces
-from tests.support.machine import files_holding, free_port, until
-
-
-@pytest.fixture
-def listen():
-    """Opens a hub's LAN port on loopback, and gives its address."""
-    with ExitStack() as stack:
-
-        def start(hub, **more):
-            settings = {"lan": True, "lan_port": 0, "address": "127.0.0.1", **more}
-            hub.listener = stack.enter_context(closing(HttpListener(hub.hub, Options(True, 0, settings))))
-            return hub.listener.describe()["lan"]["urls"][0].removeprefix("https://")
-
-        yield start
+from tests.support.lan import sync
+from tests.support.machine import files_holding, free_port, until, with_fault
+from tests.support.secrets import word
 
 
 @pytest.fixture
@@ -54,12 +39,6 @@ def wire(monkeypatch):
 
     monkeypatch.setattr(peer.Line, "_post", overhear)
     return messages
-
-
-def sync(hub):
-    done = hub.owner("sync.now")
-    assert done["errors"] == done["problems"] == []
-    return done["merged"], done["published"]
 
 
 def same(one, other):

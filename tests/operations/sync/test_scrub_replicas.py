@@ -13,9 +13,8 @@ from hub.operations.sync import folder_carrier, peering, succession
 from hub.scrub import imitation
 from hub.store import entries as store_entries
 from hub.sync import bundle
-from tests.operations.oversight.test_erasure import own_rule, word
-from tests.operations.sync.test_lan import listen  # noqa: F401
 from tests.support.machine import files_holding, repository
+from tests.support.secrets import own_rule, word
 
 MARK = "[REDACTED:badge]"
 
@@ -76,7 +75,7 @@ def pair(hubs, scratch):
 
 
 @pytest.fixture(params=[(one, turn) for one in ("folder", "peer", "export") for turn in (1, -1)], ids=str)
-def any_pair(request, hubs, scratch, listen):  # noqa: F811
+def any_pair(request, hubs, scratch, listen):
     return Pair(hubs, scratch, request.param[0], listen, request.param[1])
 
 
@@ -117,7 +116,7 @@ def test_a_plain_erasure_takes_a_copy_made_meanwhile(pair, erased):
 
 @pytest.mark.parametrize("carrier", ["folder", "peer"])
 @pytest.mark.parametrize("then", ["include", "erase"])
-def test_a_scrub_in_an_excluded_project_stays_on_its_machine(hubs, scratch, listen, carrier, then):  # noqa: F811
+def test_a_scrub_in_an_excluded_project_stays_on_its_machine(hubs, scratch, listen, carrier, then):
     pair = Pair(hubs, scratch, carrier, listen, 1)
     pair.one.owner("sync.exclude", project=str(pair.shop))
     own_rule(pair.one, "zq[a-z]{15}", word())
@@ -177,7 +176,7 @@ def test_a_copy_alone_erases_only_with_consent(pair):
 
 
 @pytest.mark.parametrize("carrier", ["folder", "peer"])
-def test_no_file_or_message_parts_an_erasure_from_its_copy(hubs, scratch, listen, carrier, monkeypatch):  # noqa: F811
+def test_no_file_or_message_parts_an_erasure_from_its_copy(hubs, scratch, listen, carrier, monkeypatch):
     pair = Pair(hubs, scratch, carrier, listen, 1)
     copy, sent, encode = pair.scrub(), [], bundle.encode
     for module, name in (
