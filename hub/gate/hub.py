@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Collection
+from typing import Any, NamedTuple, TypeVar
 
 from hub import replies
 from hub.gate import shared_settings
@@ -21,12 +22,24 @@ from hub.vocabulary import EVERYONE
 
 log = logging.getLogger(__name__)
 
+State = TypeVar("State")
+
 _SIGHTING_INTERVAL = 30
 _REMEMBERED_VIEWS = 50_000
 # `doubt` goes with the evidence of a proposal.
 _BODY_FIELDS = {"doubt", *(name for body in BODIES.values() for name in body.model_fields)}
 _AGENTS = ("agent", "created_by", "edited_by", "origin_agent")
 _DOMAINS = ("domain", "name", "parent")
+
+
+class Ended(NamedTuple):
+    """All that logs and metrics learn of a call. It holds no argument and no reply."""
+
+    caller: Caller
+    operation: str
+    # `ok`, or an error's code.
+    outcome: str
+    seconds: float
 
 
 class Hub:
@@ -36,6 +49,11 @@ class Hub:
         # The server adds what only it knows, such as its port, to `hub status`.
         self.describe_server: Callable[[], replies.Server] = replies.Server
         self.next_runs: dict[object, float] = {}
+        # Each is told of every call that ends.
+        self.watchers: list[Callable[[Ended], None]] = []
+        self._states: dict[type, Any] = {}
+        # Not `_lock`, whose holder may be waiting for the database.
+        self._making = threading.RLock()
         self._lock = threading.RLock()
         self._stamps = self._settings_stamps()
         # What the folder's files say, and what is in force.
@@ -64,6 +82,14 @@ class Hub:
     @property
     def scrubber(self) -> Scrubber:
         return self._configured.scrubber
+
+    def state(self, kind: type[State]) -> State:
+        """This hub's one `kind()`, for what operations keep in RAM. Closing the hub calls any `close`."""
+        with self._making:
+            if kind not in self._states:
+                self._states[kind] = kind()
+            state: State = self._states[kind]
+        return state
 
     def mask(self, view: Json) -> Json:
         """The view under today's rules. One that recurs from reply to reply is scanned once."""
@@ -178,6 +204,9 @@ class Hub:
             self.store.access.saw(Sighting(caller.agent, caller.auth, caller.channel, now))
 
     def close(self) -> None:
+        for state in reversed([*self._states.values()]):
+            if hasattr(state, "close"):
+                state.close()
         self.indexer.close()
         self.store.close()
 

@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from hub import embedding, replies
+from hub.backoff import Backoff
 from hub.embedding import Embedder, Passage, QueryVectors
 from hub.errors import HubError
 from hub.store.database import Database, Outage
@@ -157,7 +158,7 @@ class Indexer:
         def replaced() -> bool:
             return self._closed or self._wanted != model or self._thread is not me
 
-        delay = _FIRST_RETRY
+        backoff = Backoff(_FIRST_RETRY, _SLOWEST_RETRY)
         while not replaced():
             try:
                 self._due, self._busy = False, True
@@ -167,10 +168,11 @@ class Indexer:
                 if not replaced():
                     self._failed(error)
                 with self._changed:
-                    self._changed.wait_for(replaced, delay)
-                delay = _FIRST_RETRY if isinstance(error, Outage) else min(delay * 2, _SLOWEST_RETRY)
+                    self._changed.wait_for(replaced, backoff.failed())
+                if isinstance(error, Outage):
+                    backoff.reset()
                 continue
-            delay = _FIRST_RETRY
+            backoff.reset()
             with self._changed:
                 if not replaced():
                     self._busy, self._problem = False, ""

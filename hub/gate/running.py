@@ -5,13 +5,12 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar, get_type_hints
-from weakref import WeakKeyDictionary
+from typing import Any, TypeVar, get_type_hints
 
 from hub.errors import HubError, InvalidInput, Refused, Unavailable
 from hub.gate import fields
 from hub.gate.call import Call
-from hub.gate.hub import Hub
+from hub.gate.hub import Ended, Hub
 from hub.model import Caller, Json
 from hub.store.activity import Event
 from hub.vocabulary import OWNER
@@ -39,19 +38,8 @@ class Operation:
         return get_type_hints(self.handler)["return"]
 
 
-class Ended(NamedTuple):
-    """All that logs and metrics learn of a call. It holds no argument and no reply."""
-
-    caller: Caller
-    operation: str
-    # `ok`, or an error's code.
-    outcome: str
-    seconds: float
-
-
 OPERATIONS: dict[str, Operation] = {}
 _settlers: list[Callable[[Hub], None]] = []
-_watchers: WeakKeyDictionary[Hub, list[Callable[[Ended], None]]] = WeakKeyDictionary()
 
 
 def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable[[H], H]:
@@ -70,10 +58,6 @@ def keep_settled(settle: Callable[[Hub], None]) -> Callable[[Hub], None]:
     return settle
 
 
-def watch(hub: Hub, watcher: Callable[[Ended], None]) -> None:
-    _watchers.setdefault(hub, []).append(watcher)
-
-
 def run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
     """Raises only `HubError`."""
     began, outcome = time.perf_counter(), "ok"
@@ -90,7 +74,7 @@ def run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
         outcome = HubError.code
         raise unexpected(name, error) from error
     finally:
-        for watcher in _watchers.get(hub, ()):
+        for watcher in hub.watchers:
             watcher(
                 Ended(caller, name if name in OPERATIONS else "unknown", outcome, time.perf_counter() - began)
             )

@@ -56,7 +56,7 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
 
 
 def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
-    from hub.gate import running
+    from hub.gate.hub import Ended
     from hub.home import config
     from hub.operations import Hub, upkeep
     from hub.server import logs
@@ -83,11 +83,11 @@ def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
         }
         displaced = hub.store.database.displaced
 
-        def stop_if_displaced(ended: running.Ended) -> None:
+        def stop_if_displaced(ended: Ended) -> None:
             if ended.outcome != "ok" and displaced():
                 stopping.set()
 
-        running.watch(hub, stop_if_displaced)
+        hub.watchers.append(stop_if_displaced)
         local.start()
         started()
         stack.callback(http.drain)

@@ -12,7 +12,7 @@ from typing import Any
 
 from hub import operations
 from hub.errors import Unavailable
-from hub.gate import running
+from hub.gate.hub import Ended
 from hub.home.config import LogSettings
 
 _calls = logging.getLogger("hub.calls")
@@ -72,7 +72,7 @@ def _thread_failed(failed: threading.ExceptHookArgs) -> None:
 
 
 def follow_calls(hub: operations.Hub) -> None:
-    def write(ended: running.Ended) -> None:
+    def write(ended: Ended) -> None:
         if hub.settings.log.calls:
             fields = {
                 "operation": ended.operation,
@@ -83,4 +83,4 @@ def follow_calls(hub: operations.Hub) -> None:
             }
             _calls.info("call", extra={"fields": fields})
 
-    running.watch(hub, write)
+    hub.watchers.append(write)

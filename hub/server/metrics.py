@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from hub import __version__, operations
-from hub.gate import running
+from hub.gate.hub import Ended
 from hub.operations.admin import vitals
 
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
@@ -23,7 +23,7 @@ class Metrics:
             "hub_call_duration_seconds", "How long calls took.", ["operation"], registry=own, buckets=_SECONDS
         )
         self._responses = Counter("hub_http_responses", "HTTP responses.", ["route", "status"], registry=own)
-        running.watch(hub, self._count_call)
+        hub.watchers.append(self._count_call)
 
     def count_response(self, route: str, status: int) -> None:
         self._responses.labels(route, status).inc()
@@ -39,7 +39,7 @@ class Metrics:
         yield from self._of_the_hub()
         yield from self._of_the_process()
 
-    def _count_call(self, ended: running.Ended) -> None:
+    def _count_call(self, ended: Ended) -> None:
         self._calls.labels(ended.operation, ended.outcome).inc()
         self._seconds.labels(ended.operation).observe(ended.seconds)
 

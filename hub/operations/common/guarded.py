@@ -4,7 +4,6 @@ import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from hub import history
 from hub.gate.hub import Hub
@@ -78,8 +77,10 @@ class Mark(NamedTuple):
         return earlier.revision.latest if earlier.revision <= self.revision else 0
 
 
-_read: WeakKeyDictionary[Hub, tuple[Mark, Notes]] = WeakKeyDictionary()
-_lock = threading.Lock()
+class _Read:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.last: tuple[Mark | None, Notes] = None, Notes({})
 
 
 def mark(hub: Hub) -> Mark:
@@ -94,9 +95,10 @@ def mark(hub: Hub) -> Mark:
 
 def current(hub: Hub) -> Notes:
     """Reads only what has changed since the last time."""
-    with _lock:
+    read = hub.state(_Read)
+    with read.lock:
         now = mark(hub)
-        then, notes = _read.get(hub, (None, Notes({})))
+        then, notes = read.last
         if now != then:
             since = now.since(then)
             changed = hub.store.memories.guarded_since(since, now.closed)
@@ -105,7 +107,7 @@ def current(hub: Hub) -> Notes:
                 if note := _note(own, now.closed):
                     by_id[id] = note
             notes = notes if by_id == notes.by_id else Notes(by_id)
-            _read[hub] = now, notes
+            read.last = now, notes
         return notes
 
 

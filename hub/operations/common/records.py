@@ -1,14 +1,14 @@
 """Subjects that are not memories, such as domains and briefings. They are few, and are read whole."""
 
 from collections import defaultdict
-from weakref import WeakKeyDictionary
 
 from hub import history
 from hub.gate.call import Call
 from hub.model import Entry
-from hub.store import Store
 
-_cache: WeakKeyDictionary[Store, dict[str, tuple[object, list[Entry]]]] = WeakKeyDictionary()
+
+class _Heads(dict[str, tuple[object, list[Entry]]]):
+    """By slot, with what they are up to date with."""
 
 
 def current(call: Call, slot: str) -> list[Entry]:
@@ -18,7 +18,7 @@ def current(call: Call, slot: str) -> list[Entry]:
     if not latest:
         return []
     stamp = latest, entries.latest("erase")
-    cached = _cache.setdefault(call.store, {})
+    cached = call.hub.state(_Heads)
     if slot not in cached or cached[slot][0] != stamp:
         subjects = defaultdict(list)
         for entry in entries.in_slot(slot):

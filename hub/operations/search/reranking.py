@@ -4,10 +4,10 @@ import dataclasses
 import functools
 import logging
 import threading
-import time
 from collections.abc import Sequence
 
 from hub import embedding
+from hub.backoff import Backoff
 from hub.errors import HubError
 from hub.gate.call import Call
 from hub.gate.indexer import NO_MODEL
@@ -29,15 +29,16 @@ class _Loader:
     def __init__(self, name: str) -> None:
         self._name = name
         self._lock = threading.Lock()
-        self._next_try = 0.0
+        self._backoff = Backoff(_RETRY)
+        self._is_wanted = True
         self._model: embedding.CrossEncoder | None = None
         self.state = "is still loading"
 
     def get(self) -> embedding.CrossEncoder | None:
         """Never waits."""
         with self._lock:
-            if time.monotonic() >= self._next_try:
-                self._next_try = float("inf")
+            if self._is_wanted and not self._backoff.is_pausing:
+                self._is_wanted = False
                 threading.Thread(target=self._load, name="reranker", daemon=True).start()
         return self._model
 
@@ -46,7 +47,8 @@ class _Loader:
             self._model = embedding.load_reranker(self._name)
         except HubError as error:
             log.warning("The reranker did not load", exc_info=error)
-            self.state, self._next_try = f"is unavailable ({error})", time.monotonic() + _RETRY
+            self._backoff.failed()
+            self.state, self._is_wanted = f"is unavailable ({error})", True
 
 
 _loader = functools.lru_cache(maxsize=1)(_Loader)

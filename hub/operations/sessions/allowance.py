@@ -4,6 +4,7 @@ import json
 import time
 
 from hub import replies, times
+from hub.backoff import Backoff
 from hub.gate.hub import Hub
 from hub.model import Json, digest, to_json
 from hub.sessions.distil.providers import Failure
@@ -40,10 +41,10 @@ class Allowance:
         self._save(trouble={})
 
     def failed(self, failure: Failure) -> None:
-        count = self._state["trouble"].get("count", 0) + 1
-        pause = min(max(_FIRST_PAUSE * 2 ** min(count - 1, 20), failure.wait), _LONGEST_PAUSE)
+        count = self._state["trouble"].get("count", 0)
+        pause = Backoff(_FIRST_PAUSE, _LONGEST_PAUSE, count).failed(min(failure.wait, _LONGEST_PAUSE))
         words = self._hub.mask({"problem": failure.message, "hint": failure.hint})
-        self._save(trouble={**words, "count": count, "until": time.time() + pause})
+        self._save(trouble={**words, "count": count + 1, "until": time.time() + pause})
 
     def end_pause(self) -> None:
         if trouble := self._state["trouble"]:

@@ -5,7 +5,6 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from hub import replies
 from hub.errors import HubError, InvalidInput, Refused
@@ -37,10 +36,11 @@ class _Worker:
     wanted: bool = False
     problem: str = ""
     outcomes: Counter[str] = field(default_factory=Counter)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    is_closed: bool = False
 
-
-_workers: WeakKeyDictionary[Hub, _Worker] = WeakKeyDictionary()
-_lock = threading.Lock()
+    def close(self) -> None:
+        self.is_closed = True
 
 
 def schedule(hub: Hub, caller: Caller) -> None:
@@ -57,28 +57,32 @@ def resume(hub: Hub) -> None:
 
 def wait(hub: Hub, seconds: float) -> bool:
     """False if work still goes on after that long."""
-    if thread := _worker(hub).thread:
+    if thread := hub.state(_Worker).thread:
         thread.join(seconds)
     return not (thread and thread.is_alive())
 
 
 @running.operation("distil", OWNER)
 def run(call: Call, request: fields.Request) -> replies.Distilled:
-    before = _worker(call.hub).outcomes.copy()
+    before = call.hub.state(_Worker).outcomes.copy()
     with call.store.database.lock("distil", 0) as is_idle:
         if is_idle:
             Allowance(call.hub).end_pause()
     resume(call.hub)
     if not wait(call.hub, _PATIENCE):
         call.notes.append("It goes on in the background.")
-    return {**status(call, request), "promoted": dict(_worker(call.hub).outcomes - before)}
+    return {**status(call, request), "promoted": dict(call.hub.state(_Worker).outcomes - before)}
 
 
 @running.operation("distil.status", OWNER)
 def status(call: Call, request: fields.Request) -> replies.Distilling:
     hub, settings = call.hub, call.hub.settings.distil
     waiting = len(Backlog(hub, _FOR_RULES).jobs())
-    reply: replies.Distilling = {"waiting": waiting, "problem": _worker(hub).problem or None, "llm": None}
+    reply: replies.Distilling = {
+        "waiting": waiting,
+        "problem": hub.state(_Worker).problem or None,
+        "llm": None,
+    }
     if settings.llm != "none":
         about: replies.Llm = {
             "provider": settings.llm,
@@ -91,14 +95,9 @@ def status(call: Call, request: fields.Request) -> replies.Distilling:
     return reply
 
 
-def _worker(hub: Hub) -> _Worker:
-    with _lock:
-        return _workers.setdefault(hub, _Worker())
-
-
 def _wake(hub: Hub) -> None:
-    worker = _worker(hub)
-    with _lock:
+    worker = hub.state(_Worker)
+    with worker.lock:
         worker.wanted = True
         if worker.thread is None:
             # The hub need not wait for it when it stops, since the backlog keeps what is unfinished.
@@ -109,8 +108,8 @@ def _wake(hub: Hub) -> None:
 def _work(hub: Hub, worker: _Worker) -> None:
     more = False
     while True:
-        with _lock:
-            if not (worker.wanted or more):
+        with worker.lock:
+            if worker.is_closed or not (worker.wanted or more):
                 worker.thread = None
                 return
             worker.wanted = False
@@ -153,7 +152,7 @@ def _apply_rules(hub: Hub, job: Job) -> None:
         _fold(hub, job.caller, events)
     except Exception as error:  # noqa: BLE001
         # It stays in the backlog, and must not hold up the other sessions.
-        _report(_worker(hub), error)
+        _report(hub.state(_Worker), error)
         return
     if events and hub.settings.distil.llm != "none":
         Backlog(hub, _FOR_LLM).add(job.caller)
@@ -181,7 +180,7 @@ def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *
             hub.reload()
             log.warning("A distilled memory was refused: %s", error.message)
             outcome = "refused"
-        _worker(hub).outcomes[outcome] += 1
+        hub.state(_Worker).outcomes[outcome] += 1
 
 
 def _consult(hub: Hub) -> bool:

@@ -4,7 +4,6 @@ It writes ordinary entries, so every query, export and replica obeys it without 
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from weakref import WeakKeyDictionary
 
 from hub import history
 from hub.gate import running
@@ -17,17 +16,21 @@ from hub.store.entries import batches
 from hub.vocabulary import OWNER
 
 _HUB = Caller(OWNER, guarded.FOLLOWING, "owner")
-_followed: WeakKeyDictionary[Hub, tuple[guarded.Mark, guarded.Notes]] = WeakKeyDictionary()
+
+
+class _Followed:
+    last: tuple[guarded.Mark | None, guarded.Notes] = None, guarded.Notes({})
 
 
 @running.keep_settled
 def catch_up(hub: Hub) -> None:
     """Runs before each call, so that no way in, crash or other hub can slip past it."""
-    if hub in _followed and _followed[hub][0] == guarded.mark(hub):
+    followed = hub.state(_Followed)
+    if followed.last[0] == guarded.mark(hub):
         return
     with hub.store.database.lock("follow"):
         now = guarded.mark(hub)
-        then, known = _followed.get(hub, (None, guarded.Notes({})))
+        then, known = followed.last
         notes = guarded.current(hub)
         if notes is not known and (gone := known.by_id.keys() - notes.by_id.keys()):
             _drop_events(hub, {id: known.by_id[id] for id in gone})
@@ -37,7 +40,7 @@ def catch_up(hub: Hub) -> None:
             if then:
                 suspects |= hub.store.memories.with_evidence_since(now.since(then))
             _narrow(Call(hub, _HUB, "follow"), suspects)
-        _followed[hub] = now, notes
+        followed.last = now, notes
 
 
 def _drop_events(hub: Hub, gone: Mapping[str, guarded.Note]) -> None:

@@ -9,10 +9,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from hub.gate.call import Call
-from hub.gate.hub import Hub
 from hub.operations.sync import replication
 from hub.store import inventory
 
@@ -28,9 +26,6 @@ class _Buckets:
     seq: int = 0
     epoch: int = 0
     kept_out: frozenset[str] = frozenset()
-
-
-_buckets: WeakKeyDictionary[Hub, _Buckets] = WeakKeyDictionary()
 
 
 def below(call: Call, prefixes: Collection[str]) -> dict[str, str]:
@@ -49,7 +44,7 @@ def below(call: Call, prefixes: Collection[str]) -> dict[str, str]:
 
 def _current(call: Call) -> dict[str, int]:
     """Only the buckets that have gained an entry are read again."""
-    state, closed = _buckets.setdefault(call.hub, _Buckets()), replication.kept_out(call)
+    state, closed = call.hub.state(_Buckets), replication.kept_out(call)
     with state.lock:
         if (epoch := call.store.database.epoch) != state.epoch:
             state.digests, state.seq, state.epoch = {}, 0, epoch

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
-from weakref import WeakKeyDictionary
 
 from hub import history
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.gate.call import Call
-from hub.gate.hub import Hub
 from hub.model import Entry, digest, to_json
 from hub.operations.sync import replication
 from hub.operations.sync.carrier import Carrier, Pairing, Round
@@ -31,9 +29,6 @@ class _Notebook:
     # Why a file was skipped, or nothing if it is someone else's. It is read again when it changes.
     skipped: dict[tuple[str, Stamp | None, str], str] = field(default_factory=dict)
     settled: object = None
-
-
-_notebooks: WeakKeyDictionary[Hub, _Notebook] = WeakKeyDictionary()
 
 
 def start(path: str, key: bytes | None) -> None:
@@ -97,7 +92,7 @@ def exchange(round: Round) -> None:
         folder.mark(round.key)
     for name in (*map(marker, listing.markers - {ours}), *listing.abandoned):
         folder.remove(name)
-    notebook = _notebooks.setdefault(call.hub, _Notebook())
+    notebook = call.hub.state(_Notebook)
     _merge(round, folder, listing, notebook)
     state = ledger.files(), ledger.last(), _scope(call), ours
     if round.asked or state != notebook.settled:

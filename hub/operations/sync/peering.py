@@ -3,17 +3,16 @@
 import base64
 import hmac
 import threading
-import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
-from weakref import WeakKeyDictionary
 
 from pydantic import Base64Bytes, Field
 
 from hub import render, replies
+from hub.backoff import Backoff
 from hub.errors import HubError, Refused
 from hub.gate import fields
 from hub.gate.call import Call
@@ -71,14 +70,7 @@ class _State:
     # For each peer: its run, and the differences that an exchange did not remove. Those come of a project
     # that one side keeps out of sync, and would otherwise be sent again in every round.
     lasting: dict[str, tuple[str, set[Difference]]] = field(default_factory=dict)
-    pauses: dict[str, tuple[float, HubError | None]] = field(default_factory=dict)
-
-
-_states: WeakKeyDictionary[Hub, _State] = WeakKeyDictionary()
-
-
-def _state(hub: Hub) -> _State:
-    return _states.get(hub) or _states.setdefault(hub, _State())
+    pauses: dict[str, tuple[Backoff, HubError]] = field(default_factory=dict)
 
 
 # Answering
@@ -93,7 +85,7 @@ def admits(hub: Hub, header: str, length: str) -> bool:
         return False  # `hub sync status` tells the owner.
     if not (nonce and key and hmac.compare_digest(header, peer.proof(key, nonce, length))):
         return False
-    state = _state(hub)
+    state = hub.state(_State)
     with state.lock:
         if nonce in state.nonces:
             return False
@@ -108,7 +100,7 @@ def answer(call: Call, request: Sealed) -> replies.Sealed:
     key = replication.required_key(call)
     asked, arriving = peer.unpack(key, "request", request.nonce, request.message)
     question = fields.parse(Question, asked)
-    reply: Json = {"run": _state(call.hub).run}
+    reply: Json = {"run": call.hub.state(_State).run}
     leaving = b""
     if question.step == "compare":
         found = digests.below(call, question.prefixes)
@@ -139,19 +131,19 @@ def verify(call: Call, pairing: Pairing, key: bytes) -> None:
 
 def exchange(round: Round) -> None:
     """A peer that is away does not stop the others."""
-    state, failures = _state(round.call.hub), []
+    state, failures = round.call.hub.state(_State), []
     for address in round.pairing.peers:
-        until, failure = state.pauses.pop(address, (0, None))
-        if round.asked or time.monotonic() >= until:
+        backoff, failure = state.pauses.pop(address, (Backoff(_PAUSE), None))
+        if round.asked or not backoff.is_pausing:
             try:
                 _meet(round, peer.url(address))
                 continue
             except HubError as error:
                 # Each refusal is a line in the other hub's log.
-                until = time.monotonic() + (_PAUSE_IF_REFUSED if isinstance(error, Refused) else _PAUSE)
+                backoff.failed(_PAUSE_IF_REFUSED if isinstance(error, Refused) else 0)
                 failure = type(error)(error.message, error.hint)
         if failure:
-            state.pauses[address] = until, failure
+            state.pauses[address] = backoff, failure
             failures.append(failure)
     if len(failures) == len(round.pairing.peers):
         first = failures.pop(0)
@@ -172,12 +164,12 @@ def _meet(round: Round, url: str) -> None:
         if round.published > published:
             line.ask({"step": "finish"})
         elif round.merged == merged:
-            _state(round.call.hub).lasting[url] = run, differences
+            round.call.hub.state(_State).lasting[url] = run, differences
 
 
 def _compare(call: Call, line: peer.Line) -> tuple[list[Difference], str, set[Difference]]:
     """The subjects to swap, the peer's run, and every difference between the two trees."""
-    run, lasting = _state(call.hub).lasting.get(line.url, ("", set()))
+    run, lasting = call.hub.state(_State).lasting.get(line.url, ("", set()))
     projects = inventory.project_records(call.store.database)
     seen: set[Difference] = set()
     level: list[Difference] = [("", None, None)]

@@ -2,13 +2,12 @@
 
 import json
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass, field
 
 from hub import render, replies, times
+from hub.backoff import Backoff
 from hub.errors import HubError, Unavailable
 from hub.gate import running
 from hub.gate.call import Call
@@ -29,11 +28,8 @@ _LONG_PAUSE = 300
 @dataclass
 class _Runner:
     thread: threading.Thread | None = None
-    paused_until: float = 0
+    backoff: Backoff = field(default_factory=lambda: Backoff(_LONG_PAUSE))
     checked_at: str | None = None
-
-
-_runners: WeakKeyDictionary[Hub, _Runner] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -49,14 +45,14 @@ def alone(call: Call) -> Iterator[None]:
 
 def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIERS) -> replies.Round:
     """One carrier's failure does not stop the others. It is raised only if all of them failed."""
-    runner = _runner(call.hub)
+    runner = call.hub.state(_Runner)
     with alone(call):
         pairing = Pairing.load(call.store)
         used = [carrier for carrier in carriers if carrier.is_used(pairing)]
         try:
             round = Round(call, pairing, replication.required_key(call), asked)
         except HubError as error:
-            runner.paused_until = time.monotonic() + _LONG_PAUSE
+            runner.backoff.failed()
             _note(call.hub, [str(error)] if used else [], [])
             raise
         failures = []
@@ -65,7 +61,8 @@ def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIER
                 carrier.exchange(round)
             except HubError as error:
                 failures.append(error)
-        runner.paused_until, runner.checked_at = 0, times.iso()
+        runner.backoff.reset()
+        runner.checked_at = times.iso()
         errors = [str(error) for error in failures]
         _note(call.hub, errors, round.problems)
         if round.merged:
@@ -87,7 +84,7 @@ def outcome(hub: Hub) -> replies.LastRound:
     """How the last round went. It touches no carrier, since a dead mount can hang."""
     kept = json.loads(hub.store.local_flags.get(_OUTCOME) or "{}")
     errors, problems = kept.get("errors", []), kept.get("problems", [])
-    return {"errors": errors, "problems": problems, "checked_at": _runner(hub).checked_at}
+    return {"errors": errors, "problems": problems, "checked_at": hub.state(_Runner).checked_at}
 
 
 def notes(hub: Hub) -> list[str]:
@@ -101,8 +98,8 @@ def clear(hub: Hub) -> None:
 
 def begin(hub: Hub) -> None:
     """Starts an automatic round, on its own thread so that a slow folder holds up nothing else."""
-    runner = _runner(hub)
-    if time.monotonic() < runner.paused_until or (runner.thread and runner.thread.is_alive()):
+    runner = hub.state(_Runner)
+    if runner.backoff.is_pausing or (runner.thread and runner.thread.is_alive()):
         return
     pairing = Pairing.load(hub.store)
     if any(carrier.is_used(pairing) for carrier in CARRIERS):
@@ -115,7 +112,7 @@ def _automatic(hub: Hub) -> None:
         running.run(hub, Caller(OWNER, "sync", "owner"), "sync.now", {"automatic": True})
     except HubError as error:
         if type(error) is HubError:
-            _runner(hub).paused_until = time.monotonic() + _LONG_PAUSE
+            hub.state(_Runner).backoff.failed()
         # A round notes its own failures, but broken settings or a bug stop it before it can.
         with suppress(HubError):
             if not outcome(hub)["errors"]:
@@ -126,7 +123,3 @@ def _note(hub: Hub, errors: list[str], problems: list[str]) -> None:
     text = to_json({"errors": errors, "problems": problems})
     if text != hub.store.local_flags.get(_OUTCOME):
         hub.store.local_flags.set(_OUTCOME, text)
-
-
-def _runner(hub: Hub) -> _Runner:
-    return _runners.setdefault(hub, _Runner())

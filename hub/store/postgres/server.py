@@ -12,6 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import Connection, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from hub.backoff import Backoff
 from hub.errors import Unavailable
 from hub.home import database_url
 from hub.store.database import Outage
@@ -115,7 +116,8 @@ class Server:
         self._places = threading.Semaphore(_PLACES)
         self._inside = threading.local()
         self._asking = threading.Lock()
-        self._answered_at = self._paused_until = 0.0
+        self._answered_at = 0.0
+        self._backoff = Backoff(_PAUSE_SECONDS)
         self._closed = False
 
     def key(self, name: str) -> int:
@@ -141,7 +143,7 @@ class Server:
         """A connection outside the pool and outside any transaction. The caller must `discard` it."""
         if self._closed:
             raise Outage("The hub is stopping.", "Try again.")
-        if time.monotonic() < self._paused_until:
+        if self._backoff.is_pausing:
             raise self._outage("it does not answer")
         with self.explained():
             return self._engine.connect()
@@ -155,7 +157,7 @@ class Server:
     def answers(self) -> bool:
         """One thread asks for all that wait."""
         with self._asking:
-            if time.monotonic() < self._paused_until:
+            if self._backoff.is_pausing:
                 return False
             if time.monotonic() - self._answered_at > _SILENT_SECONDS:
                 try:
@@ -163,7 +165,7 @@ class Server:
                 except psycopg.Error as error:
                     # A refusal is an answer too, as when every connection is taken.
                     if "FATAL" not in str(error):
-                        self._paused_until = time.monotonic() + _PAUSE_SECONDS
+                        self._backoff.failed()
                         return False
                 self._answered_at = time.monotonic()
             return True
@@ -219,7 +221,7 @@ class Server:
         try:
             link = _Link.connect(autocommit=True, **self._options)
         except psycopg.errors.ConnectionTimeout:
-            self._paused_until = time.monotonic() + _PAUSE_SECONDS
+            self._backoff.failed()
             raise
         try:
             link.server = self
