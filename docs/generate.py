@@ -1,4 +1,4 @@
-"""Writes the reference pages from the code: `python -m docs.generate`. A test fails when they are stale."""
+"""Writes hub/arguments.json and the reference pages from the code. A test fails when they are stale."""
 
 import json
 import textwrap
@@ -7,8 +7,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from docs import calls
+from docs import arguments, calls
 from hub import operations
+from hub.arguments import FILE
 from hub.cli import MODULES, commands, options
 from hub.home import config
 from hub.mcp import catalog
@@ -48,12 +49,13 @@ def _commands() -> Iterator[str]:
         "for a mistake in the command line. `hub COMMAND --help` adds examples."
     )
     yield "## Filters"
-    yield _options(options.FILTERS)
+    filters = options.takes("eval")
+    yield _options(filters)
     for heading, members in commands.by_heading(MODULES).items():
         yield f"## {heading}"
         for command in members:
-            filtered = all(one in command.options for one in options.FILTERS)
-            own = [one for one in command.options if not (filtered and one in options.FILTERS)]
+            filtered = all(one in command.options for one in filters)
+            own = [one for one in command.options if not (filtered and one in filters)]
             words = [_spelling(one) for one in own if not one.names[0].startswith("-")]
             yield f"### `{' '.join(['hub', command.name, *words])}`"
             yield command.description + (" It takes the [filters](#filters)." if filtered else "")
@@ -98,7 +100,7 @@ def _tools() -> Iterator[str]:
 def _unlisted(tool: catalog.Tool) -> list[tuple[str, str, str]]:
     names = [tool.operations] if isinstance(tool.operations, str) else tool.operations.values()
     taken = {
-        field.alias or name: field.description or ""
+        field.alias or name: arguments.described(field)
         for operation in names
         for name, field in operations.OPERATIONS[operation].request.model_fields.items()
     }
@@ -148,6 +150,8 @@ def _section(section: type[BaseModel]) -> str:
 
 
 if __name__ == "__main__":
+    # First, since the commands and tools that the pages describe are built from it.
+    Path(FILE).write_text(arguments.text(), encoding="utf-8", newline="\n")
     calls.FILE.write_text(calls.stub(), encoding="utf-8", newline="\n")
     for name, text in pages().items():
         (FOLDER / name).write_text(text, encoding="utf-8", newline="\n")

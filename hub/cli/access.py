@@ -6,20 +6,13 @@ import os
 
 from hub import render, replies
 from hub.cli import options, terminal
-from hub.cli.commands import Args, command, flag, option
-from hub.cli.terminal import given, owner, table
+from hub.cli.commands import Args, command, option
+from hub.cli.options import takes
+from hub.cli.terminal import call, owner, table
 from hub.errors import InvalidInput
 from hub.home import paths
 from hub.render import Json
 from hub.text import textfile
-from hub.vocabulary import LEVELS
-
-_AGENT = option("agent", "an agent's name, or '*' for every agent", metavar="AGENT")
-_NARROWING = (
-    option("--project", "only in this project: a name, a folder or `global`", metavar="P"),
-    option("--domain", "only in this domain", metavar="D"),
-)
-_TARGET = ("agent", "project", "domain")
 
 
 @command("permissions list", examples=["hub permissions list"])
@@ -31,9 +24,7 @@ def list_rules(args: Args) -> None:
 
 @command(
     "permissions set",
-    _AGENT,
-    option("level", ", ".join(LEVELS), metavar="LEVEL"),
-    *_NARROWING,
+    *takes("permissions.set"),
     examples=[
         "hub permissions set cursor read-only",
         "hub permissions set ci-bot propose --project shop",
@@ -45,23 +36,25 @@ def set_level(args: Args) -> None:
 
     The rule that names most of agent, project and domain wins. In a tie, the weaker level wins.
     """
-    result = owner().call("permissions.set", **given(args, *_TARGET, "level"))
+    result = call(args, "permissions.set")
     terminal.show(args, result, render.line(f"Set: {result['rule']}"))
 
 
-@command("permissions unset", _AGENT, *_NARROWING, examples=["hub permissions unset cursor"])
+@command("permissions unset", *takes("permissions.unset"), examples=["hub permissions unset cursor"])
 def unset(args: Args) -> None:
     """Remove a rule."""
-    result = owner().call("permissions.unset", **given(args, *_TARGET))
+    result = call(args, "permissions.unset")
     terminal.show(args, result, f"Removed. {_verdict(result)}")
 
 
 @command(
-    "permissions explain", _AGENT, *_NARROWING, examples=["hub permissions explain cursor --domain health"]
+    "permissions explain",
+    *takes("permissions.explain"),
+    examples=["hub permissions explain cursor --domain health"],
 )
 def explain(args: Args) -> None:
     """Say what an agent may do here, and which rule decides it."""
-    result = owner().call("permissions.explain", **given(args, *_TARGET))
+    result = call(args, "permissions.explain")
     terminal.show(args, result, _verdict(result))
 
 
@@ -82,7 +75,7 @@ def preset(args: Args) -> None:
 @command(
     "permissions apply",
     option("preset", "a preset's name, or a file like one", metavar="PRESET"),
-    flag("--replace", "also remove the rules that are there"),
+    *takes("permissions.apply"),
     options.DRY_RUN,
     examples=["hub permissions apply locked-down", "hub permissions apply mine.toml --replace"],
 )
@@ -90,7 +83,7 @@ def apply(args: Args) -> None:
     """Apply a preset's defaults and rules."""
     wanted = _read_preset(args.preset)
     wanted.pop("description", None)
-    result = owner().call("permissions.apply", **wanted, replace=args.replace, dry_run=True)
+    result = call(args, "permissions.apply", **wanted, dry_run=True)
     lines = [f"default for {who} agents: {level}" for who, level in wanted.get("defaults", {}).items()]
     lines += [" ".join(f"{name}={value}" for name, value in rule.items()) for rule in wanted.get("rule", [])]
     plan = [f"Would set {line}" for line in lines] + [
@@ -100,7 +93,7 @@ def apply(args: Args) -> None:
         return terminal.show(args, result, "\n".join(map(render.line, plan)))
     if result["removed"]:
         terminal.confirm(args, f"Remove {render.count(len(result['removed']), 'rule')}?")
-    result = owner().call("permissions.apply", **wanted, replace=args.replace)
+    result = call(args, "permissions.apply", **wanted)
     return terminal.show(args, result, _rules(result))
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from hub import render, replies
 from hub.cli import options, terminal
-from hub.cli.commands import Args, command, option
-from hub.cli.terminal import given, owner, table
+from hub.cli.commands import Args, command
+from hub.cli.options import takes
+from hub.cli.terminal import call, owner, table
 
 _KINDS = {
     "correction": "was corrected in more than one way",
@@ -26,16 +27,14 @@ def listing(args: Args) -> None:
 
 @command(
     "conflicts resolve",
-    option("id", "the memory's id, or its first characters", metavar="ID"),
-    option("content", "new text in place of every version, or - for stdin", nargs="?", metavar="TEXT"),
-    option("--keep", "keep this version, as `hub conflicts` numbers them", metavar="N"),
+    *takes("conflicts.resolve"),
     examples=["hub conflicts resolve 3f9a12c4 --keep 2", 'hub conflicts resolve 3f9a12c4 "We use pnpm 10"'],
 )
 def resolve(args: Args) -> None:
     """Settle a conflict. The other versions stay in the memory's history."""
     if args.content == "-":
         args.content = terminal.read_stdin()
-    result = owner().call("conflicts.resolve", **given(args, "id", "content", "keep"))
+    result = call(args, "conflicts.resolve")
     done = result["status"] == "resolved"
     terminal.show(args, result, f"Resolved {render.short(result['id'])}." if done else "Nothing was changed.")
 
@@ -58,7 +57,7 @@ def projects(args: Args) -> None:
 
 @command(
     "project link",
-    option("project", "the other project's name or key, or . to say that there is none", metavar="PROJECT"),
+    *takes("projects.link"),
     options.DRY_RUN,
     examples=["hub project link thesis", "hub project link github.com/acme/shop --dry-run"],
 )
@@ -68,7 +67,7 @@ def link(args: Args) -> None:
     Clones of one repository need no link. A rule on either project then covers both.
     It also settles a folder that the hub is unsure of.
     """
-    result = owner().call("projects.link", project=args.project, dry_run=True)
+    result = call(args, "projects.link", dry_run=True)
     if result["status"] == "unchanged":
         return terminal.show(args, result, render.line(f"This folder is in {result['project']} already."))
     lines = [f"These keys would name one project, {result['project']}: {', '.join(result['keys'])}"]
@@ -79,7 +78,7 @@ def link(args: Args) -> None:
     ]
     lines.append("On your other machines too, a rule on either will cover both.")
     if terminal.previewed(args, result, "\n".join(map(render.line, lines)), "Link them for good?"):
-        result = owner().call("projects.link", project=args.project)
+        result = call(args, "projects.link")
         terminal.show(args, result, render.line(f"This folder is now in {result['project']}."))
     return None
 

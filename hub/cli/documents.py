@@ -5,16 +5,14 @@ from typing import Any
 from hub import render
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, option
-from hub.cli.terminal import given
+from hub.cli.options import given, takes
+from hub.cli.terminal import call
 from hub.render import Json
 from hub.render.documents import RENDERERS
 
-_DOMAIN = option("--domain", "an area such as work or health (default: general)", metavar="D")
-_LIMIT = option("--limit", "at most this many", metavar="N")
-
 
 def _run(args: Args, operation: str, /, **arguments: Any) -> Json:
-    result: Json = terminal.owner().call(operation, **arguments, **options.scope(args))
+    result: Json = call(args, operation, **arguments)
     terminal.show(args, result, RENDERERS[operation](result))
     return result
 
@@ -24,16 +22,16 @@ def _run(args: Args, operation: str, /, **arguments: Any) -> Json:
     option("paths", "files or folders", nargs="+", metavar="PATH"),
     option("--project", "keep them in this project (default: the one they are in)", metavar="P"),
     options.WRITE_SCOPE[1],
-    _DOMAIN,
+    *takes("documents.index"),
     options.DRY_RUN,
     examples=["hub index README.md docs", "hub index ~/notes --global"],
 )
 def index(args: Args) -> None:
     """Make text and Markdown files searchable. Run it again to catch up with them."""
-    settings = {**given(args, "domain", "dry_run"), **options.scope(args)}
+    settings = {**given(args, "dry_run"), **options.scope(args)}
     results = []
     for path in args.paths:
-        results.append(result := terminal.owner().call("documents.index", path=path, **settings))
+        results.append(result := call(args, "documents.index", path=path, **settings))
         if not args.json:
             print(RENDERERS["documents.index"](result), *render.notes(result), sep="\n")
     if args.json:
@@ -49,8 +47,7 @@ def index(args: Args) -> None:
     option("--system", "where it is kept, such as drive or notion", dest="source_system", metavar="NAME"),
     option("--modified", "when it was last edited", dest="modified_at", metavar="WHEN"),
     option("--tag", "a tag (repeatable)", action="append", dest="tags", metavar="X"),
-    _DOMAIN,
-    *options.WRITE_SCOPE,
+    *takes("documents.register"),
     examples=['hub documents register notion://roadmap --title Roadmap --summary "Billing ships in May"'],
 )
 def register(args: Args) -> int:
@@ -58,31 +55,21 @@ def register(args: Args) -> int:
     document = given(args, "location", "title", "summary", "source_system", "modified_at", "tags")
     if args.summary == "-":
         document["summary"] = terminal.read_stdin()
-    result = _run(args, "documents.register", documents=[document], **given(args, "domain"))
+    result = _run(args, "documents.register", documents=[document])
     return int(result["results"][0]["status"] == "failed")
 
 
 @command(
     "documents",
-    option("--stale-after", "when a registered document is old (default: 7d)", metavar="SPAN"),
-    option("--system", "only those registered from this system", dest="source_system", metavar="NAME"),
-    _LIMIT,
-    *options.READ_SCOPE,
+    *takes("documents.status"),
     examples=["hub documents", "hub documents --all-projects --stale-after 30d"],
 )
 def documents(args: Args) -> None:
     """List indexed and registered documents, the stale ones first."""
-    _run(args, "documents.status", **given(args, "stale_after", "source_system", "limit"))
+    _run(args, "documents.status")
 
 
-@command(
-    "why",
-    option("file", "a file, by its present name or an earlier one", metavar="FILE"),
-    _LIMIT,
-    options.PROJECT,
-    examples=["hub why src/billing.py"],
-)
+@command("why", *takes("why"), examples=["hub why src/billing.py"])
 def why(args: Args) -> None:
     """List the memories about a file and the commits that touched it, across renames."""
-    args.globally = False
-    _run(args, "why", **given(args, "file", "limit"))
+    _run(args, "why")

@@ -5,14 +5,12 @@ from __future__ import annotations
 from hub import render, replies
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
-from hub.cli.terminal import given, owner, run
+from hub.cli.options import request, takes
+from hub.cli.terminal import call, run
 from hub.errors import InvalidInput
 from hub.home import paths
 
-_SWITCH = (
-    option("--project", "a project's name or folder (default: the one you are in)", metavar="P"),
-    flag("--all-projects", "the switch for every project"),
-)
+_SWITCH = (options.PROJECT, flag("--all-projects", "the switch for every project"))
 
 
 @command(
@@ -31,34 +29,22 @@ def hook(args: Args) -> None:
 @command(
     "checkpoint",
     option("goal", "what the work is for; without it, show the last checkpoint", nargs="?", metavar="GOAL"),
-    option("--done", "something that is finished (repeatable)", action="append", metavar="TEXT"),
-    option("--next", "a step that is still to do (repeatable)", action="append", metavar="TEXT"),
-    option(
-        "--blocker", "something in the way (repeatable)", action="append", dest="blockers", metavar="TEXT"
-    ),
-    option("--file", "a file that is involved (repeatable)", action="append", dest="files", metavar="PATH"),
-    *options.WRITE_SCOPE,
+    *takes("checkpoint.save", without="goal"),
     examples=["hub checkpoint", 'hub checkpoint "Move to Stripe" --done "Webhooks" --next "Refunds"'],
 )
 def checkpoint(args: Args) -> None:
     """Show where the last session stopped, or save a handoff for the next one."""
-    parts = given(args, "done", "next", "blockers", "files")
-    if args.goal is None and parts:
+    if args.goal is None and request(args, "checkpoint.save").keys() - {"project"}:
         raise InvalidInput("A checkpoint needs a goal.", 'Start with it: hub checkpoint "GOAL" --next ...')
-    operation = "checkpoint" if args.goal is None else "checkpoint.save"
-    run(args, operation, **given(args, "goal"), **parts, **options.scope(args))
+    run(args, "checkpoint" if args.goal is None else "checkpoint.save")
 
 
 @command(
-    "capture list",
-    option("--limit", "at most this many (default: 30)", metavar="N"),
-    option("--agent", "only from this agent", metavar="NAME"),
-    *options.READ_SCOPE,
-    examples=["hub capture list", "hub capture list --agent codex --json"],
+    "capture list", *takes("events"), examples=["hub capture list", "hub capture list --agent codex --json"]
 )
 def listing(args: Args) -> None:
     """List the latest events that hooks have captured."""
-    result = owner().call("events", **given(args, "limit", "agent"), **options.scope(args))
+    result = call(args, "events")
     rows = [(render.moment(one["at"]), one["agent"], one["kind"], _gist(one)) for one in result["events"]]
     terminal.show(args, result, terminal.table(["when", "agent", "kind", "what"], rows, "No events."))
 
@@ -68,13 +54,15 @@ def _gist(event: replies.Event) -> str:
     return ("failed: " if event["failed"] else "") + what[:80]
 
 
-@command("capture clear", *options.READ_SCOPE, options.DRY_RUN, examples=["hub capture clear --all-projects"])
+@command(
+    "capture clear", *takes("events.clear"), options.DRY_RUN, examples=["hub capture clear --all-projects"]
+)
 def clear(args: Args) -> None:
     """Remove captured events for good. Memories that were made from them stay."""
-    result = owner().call("events.clear", **options.scope(args), dry_run=True)
+    result = call(args, "events.clear", dry_run=True)
     what = f"{render.count(result['count'], 'event')} in {result['scope']}"
     if terminal.previewed(args, result, f"Captured: {what}.", result["count"] and "Remove them?"):
-        terminal.show(args, owner().call("events.clear", **options.scope(args)), f"Removed {what}.")
+        terminal.show(args, call(args, "events.clear"), f"Removed {what}.")
 
 
 @command("capture off", *_SWITCH, examples=["hub capture off", "hub capture off --all-projects"])

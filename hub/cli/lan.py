@@ -7,7 +7,8 @@ from contextlib import closing, suppress
 from hub import render
 from hub.cli import process, terminal
 from hub.cli.commands import Args, command, flag, option
-from hub.cli.terminal import given, owner
+from hub.cli.options import takes
+from hub.cli.terminal import call, owner
 from hub.client import invite, remote
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.home import database_url, endpoint, keys, paths
@@ -18,8 +19,7 @@ from hub.vocabulary import agent_name
 
 @command(
     "token create",
-    option("agent", "the agent's name", metavar="AGENT"),
-    option("--expires", "how long it lasts, such as 12h or 30d (default: until revoked)", metavar="SPAN"),
+    *takes("token.create"),
     flag("--invite", "print one string for `hub connect` on another machine"),
     examples=["hub token create ci-bot --expires 30d", "hub token create laptop --invite"],
 )
@@ -32,7 +32,7 @@ def create_token(args: Args) -> None:
             " ".join(["The hub does not serve other machines.", *status.get("notes", ())]),
             "Run `hub serve --lan`, or set `lan = true` under [http] in config.toml and run `hub stop`.",
         )
-    token = owner().call("token.create", **given(args, "agent", "expires"))
+    token = call(args, "token.create")
     url = lan["urls"][0] if lan else status["url"]
     result: Json = {**token, "url": url and f"{url}/mcp", "certificate": lan and lan["certificate"]}
     if args.invite and lan:
@@ -86,14 +86,10 @@ def list_tokens(args: Args) -> None:
     terminal.show(args, result, terminal.table(["id", "agent", "level", "created", "expires"], rows, empty))
 
 
-@command(
-    "token revoke",
-    option("target", "a token's id, or an agent's name for all of its tokens", metavar="ID|AGENT"),
-    examples=["hub token revoke ci-bot"],
-)
+@command("token revoke", *takes("token.revoke"), examples=["hub token revoke ci-bot"])
 def revoke_token(args: Args) -> None:
     """End a token at once."""
-    result = owner().call("token.revoke", target=args.target)
+    result = call(args, "token.revoke")
     lines = [f"Revoked token {one['id']} of {one['agent']}." for one in result["tokens"]]
     terminal.show(args, result, "\n".join(lines))
 

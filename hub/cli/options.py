@@ -1,36 +1,41 @@
-"""Options that several commands take."""
+"""A command's options, taken from its operation's request, and the request that they make."""
 
-from hub.cli.commands import Args, flag, option
-from hub.cli.terminal import given
+from hub import arguments
+from hub.cli.commands import Args, Option, flag, option
 from hub.errors import InvalidInput
 from hub.render import Json
 from hub.vocabulary import ALL_PROJECTS, GLOBAL
 
-PROJECT = option("--project", "a project's name or folder (default: the one you are in)", metavar="P")
-IDS = option("ids", "ids, or their first characters", nargs="+", metavar="ID")
 DRY_RUN = flag("--dry-run", "show what would change, and change nothing")
-
+PROJECT = option("--project", "a project's name or folder (default: the one you are in)", metavar="P")
 WRITE_SCOPE = (PROJECT, flag("--global", "for every project", dest="globally"))
 READ_SCOPE = (
     PROJECT,
     flag("--global", "only global memories", dest="globally"),
     flag("--all-projects", "every project"),
 )
-FILTERS = (
-    *READ_SCOPE,
-    option("--type", "only this type (repeatable)", action="append", metavar="T"),
-    option("--tag", "only with this tag (repeatable)", action="append", dest="tags", metavar="X"),
-    option("--domain", "only in this domain", metavar="D"),
-    option("--entity", "only about this person or thing", metavar="NAME"),
-    option("--agent", "only written by this agent", metavar="NAME"),
-    option("--file", "only about this file or folder", metavar="PATH"),
-    option("--since", "only from this date, or a span back such as 7d", metavar="WHEN"),
-    option("--until", "only up to this date", metavar="WHEN"),
-    option("--min-confidence", "only this sure or more, from 0 to 1", metavar="C"),
-    option("--permanence", "canonical, active, ephemeral or archived", metavar="P"),
-    option("--as-of", "what was true at this date", metavar="WHEN"),
-    flag("--include-inactive", "also the superseded, expired and archived"),
-)
+_SCOPES = {"write scope": WRITE_SCOPE, "read scope": READ_SCOPE}
+
+
+def takes(operation: str, *, without: str = "") -> list[Option]:
+    """The options for the arguments that the operation's request marks with `cli`."""
+    offered = [one for one in arguments.of(operation, without=without).values() if one.cli]
+    return [made for one in offered for made in _SCOPES.get(one.cli) or [Option((one.cli,), one.settings)]]
+
+
+def request(args: Args, operation: str) -> Json:
+    """What the user gave of those arguments."""
+    made: Json = {}
+    for name, one in arguments.of(operation).items():
+        if one.cli and name in args:
+            made |= scope(args) if one.cli in _SCOPES else given(args, name)
+    return made
+
+
+def given(args: Args, *names: str) -> Json:
+    """The named options that the user set."""
+    values = {name: getattr(args, name) for name in names}
+    return {name: value for name, value in values.items() if value not in (None, []) and value is not False}
 
 
 def scope(args: Args) -> Json:
@@ -39,10 +44,3 @@ def scope(args: Args) -> Json:
     if len(chosen) > 1:
         raise InvalidInput("--project, --global and --all-projects exclude each other.", "Give one of them.")
     return {"project": chosen[0]} if chosen else {}
-
-
-def filters(args: Args) -> Json:
-    names = [
-        one.settings.get("dest") or one.names[0][2:].replace("-", "_") for one in FILTERS[len(READ_SCOPE) :]
-    ]
-    return {**given(args, *names), **scope(args)}

@@ -6,27 +6,18 @@ import sys
 
 from hub import render, replies
 from hub.cli import options, terminal
-from hub.cli.commands import Args, command, flag, option
-from hub.cli.terminal import given, owner, table
+from hub.cli.commands import Args, command, flag
+from hub.cli.options import takes
+from hub.cli.terminal import call, owner, table
 from hub.vocabulary import SHORT_ID
 
-_AGENT = option("--agent", "only this agent's", metavar="NAME")
-_PERIOD = (
-    option("--since", "from this date, or a span back such as 2h", metavar="WHEN"),
-    option("--until", "up to this date", metavar="WHEN"),
-)
-_PROPOSALS = (
-    option("ids", "ids from `hub review`", nargs="*", metavar="ID"),
-    flag("--all", "all that wait"),
-    _AGENT,
-)
 _SHOWN = 50
 
 
-@command("review", _AGENT, examples=["hub review", "hub review --agent ci-bot --json"])
+@command("review", *takes("review.list"), examples=["hub review", "hub review --agent ci-bot --json"])
 def review(args: Args) -> None:
     """Go through what agents have proposed. In a terminal, it asks about each."""
-    result = owner().call("review.list", agent=args.agent)
+    result = call(args, "review.list")
     if args.json or not result["proposals"] or not (terminal.interactive() and sys.stdout.isatty()):
         hint = "Settle them with `hub review accept ID` or `hub review reject ID`."
         text = (
@@ -45,46 +36,35 @@ def review(args: Args) -> None:
     return None
 
 
-@command("review accept", *_PROPOSALS, examples=["hub review accept 3f9a12c4"])
+@command("review accept", *takes("review.accept"), examples=["hub review accept 3f9a12c4"])
 def accept(args: Args) -> None:
     """Accept proposals. They keep their authors."""
     _settle(args, "review.accept")
 
 
-@command("review reject", *_PROPOSALS, examples=["hub review reject --all --agent ci-bot"])
+@command("review reject", *takes("review.reject"), examples=["hub review reject --all --agent ci-bot"])
 def reject(args: Args) -> None:
     """Drop proposals."""
     _settle(args, "review.reject")
 
 
-@command(
-    "log",
-    _AGENT,
-    option("--action", "write, read, refused, or another word from the action column", metavar="A"),
-    option("--id", "only about this memory", metavar="ID"),
-    *_PERIOD,
-    option("--limit", "at most this many (default: 50)", metavar="N"),
-    examples=["hub log --agent cursor --since 2h", "hub log --action refused"],
-)
+@command("log", *takes("log"), examples=["hub log --agent cursor --since 2h", "hub log --action refused"])
 def log(args: Args) -> None:
     """Show who wrote, changed, read or was refused what, newest first."""
-    result = owner().call("log", **given(args, "agent", "action", "id", "since", "until", "limit"))
+    result = call(args, "log")
     rows = [(render.moment(one["at"]), one["agent"], one["action"], _what(one)) for one in result["events"]]
     terminal.show(args, result, table(["when", "agent", "action", "what"], rows, "Nothing matches."))
 
 
 @command(
     "revert",
-    option("--agent", "whose work to undo", metavar="NAME"),
-    *_PERIOD,
-    option("--undo", "undo an earlier revert or bulk action, by the id that it printed", metavar="ID"),
+    *takes("revert"),
     options.DRY_RUN,
     examples=["hub revert --agent cursor --since 2h", "hub revert --undo 7c01be22"],
 )
 def revert(args: Args) -> None:
     """Undo all that one agent did, after a preview. Others' later work stays."""
-    request = given(args, "agent", "since", "until", "undo")
-    result = owner().call("revert", **request, dry_run=True)
+    result = call(args, "revert", dry_run=True)
     rows = [
         (one["id"][:SHORT_ID], ", ".join(map(_verb, one["actions"])), one["content"][:70])
         for one in result["changes"]
@@ -94,64 +74,56 @@ def revert(args: Args) -> None:
     preview = table(["id", "will", "memory"], rows, only_events if result["events"] else "Nothing to undo.")
     question = f"Change {render.count(len(result['changes']))}?" if result["changes"] else "Go on?"
     if terminal.previewed(args, result, preview, question if result["status"] == "preview" else None):
-        result = owner().call("revert", **request)
+        result = call(args, "revert")
         undo = f" To undo this: hub revert --undo {result['id'][:SHORT_ID]}" if result["id"] else ""
         terminal.show(args, result, f"Reverted {render.count(len(result['changes']))}.{undo}")
 
 
-@command(
-    "scrub",
-    option("ids", "only these, of what it finds", nargs="*", metavar="ID"),
-    options.DRY_RUN,
-    examples=["hub scrub --dry-run", "hub scrub"],
-)
+@command("scrub", *takes("scrub"), options.DRY_RUN, examples=["hub scrub --dry-run", "hub scrub"])
 def scrub(args: Args) -> None:
     """Rescan all that is stored under today's rules, and remove what they find, after a preview."""
-    result = owner().call("scrub", ids=args.ids, dry_run=True)
+    result = call(args, "scrub", dry_run=True)
     found = result["findings"]
     rows = [(one["id"][:SHORT_ID], ", ".join(one["kinds"]), one["content"][:70]) for one in found]
     preview = table(["id", "holds", "would read"], rows, "Nothing to remove.")
     if not found and not args.dry_run:
-        terminal.show(args, owner().call("scrub", ids=args.ids), preview)
+        terminal.show(args, call(args, "scrub"), preview)
     elif terminal.previewed(args, result, preview, f"Remove this from {render.count(len(found))}, for good?"):
-        result = owner().call("scrub", ids=args.ids)
+        result = call(args, "scrub")
         terminal.show(args, result, f"Scrubbed {render.count(len(result['findings']))}.")
 
 
 @command(
     "erase",
-    option("ids", "ids, or their first characters", nargs="*", metavar="ID"),
+    *takes("erase"),
     flag("--matching", "ask for a text (or read it from stdin), and erase whatever ever held it"),
     options.DRY_RUN,
     examples=["hub erase 3f9a12c4", "hub erase --matching"],
 )
 def erase(args: Args) -> None:
     """Remove memories and their history from disk, for good. `hub forget` can be undone; this cannot."""
-    request = {
-        "ids": args.ids,
-        "matching": terminal.read_secret("Text to erase: ") if args.matching else None,
-    }
-    result = owner().call("erase", **request, dry_run=True)
+    matching = terminal.read_secret("Text to erase: ") if args.matching else None
+    result = call(args, "erase", matching=matching, dry_run=True)
     counts = [render.count(len(result["ids"]))]
     counts += [render.count(result["proposals"], "proposal")] if result["proposals"] else []
     counts += [render.count(result["events"], "captured event")] if result["events"] else []
     what = " and ".join(counts)
     preview = "\n\n".join(map(render.memory, result["memories"][:_SHOWN])) or f"It matches {what}."
     if not (args.dry_run or result["ids"] or result["proposals"] or result["events"]):
-        terminal.show(args, owner().call("erase", **request), "Nothing holds that text.")
+        terminal.show(args, call(args, "erase", matching=matching), "Nothing holds that text.")
     elif terminal.previewed(
         args,
         result,
         preview,
         (result["ids"] or result["proposals"] or result["events"]) and f"Erase {what}, for good?",
     ):
-        done = owner().call("erase", **request)
+        done = call(args, "erase", matching=matching)
         is_pending = done["status"] == "pending"
         terminal.show(args, done, f"Hid {what}. The erasure is pending." if is_pending else f"Erased {what}.")
 
 
 def _settle(args: Args, operation: str) -> None:
-    result = owner().call(operation, **given(args, "ids", "all", "agent"))
+    result = call(args, operation)
     terminal.show(
         args, result, f"{result['status'].capitalize()} {render.count(len(result['ids']), 'proposal')}."
     )

@@ -11,6 +11,7 @@ from typing import Any
 from hub import client, render, replies
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
+from hub.cli.options import given
 from hub.client import remote
 from hub.errors import HubError, InvalidInput
 from hub.home import paths
@@ -134,7 +135,7 @@ def serve(args: Args) -> None:
 
 
 def _http_flags(args: Args) -> Json:
-    flags = terminal.given(args, "address", "cert", "key", "plain_http", "public_url", "proxy")
+    flags = given(args, "address", "cert", "key", "plain_http", "public_url", "proxy")
     if flags and not args.lan:
         raise InvalidInput(f"--{next(iter(flags)).replace('_', '-')} applies only with --lan.", "Add --lan.")
     if args.cert or args.key:

@@ -6,19 +6,13 @@ import os
 
 from hub import render, replies, sync
 from hub.cli import options, terminal
-from hub.cli.commands import Args, command, option
-from hub.cli.terminal import owner
+from hub.cli.commands import Args, command
+from hub.cli.options import takes
+from hub.cli.terminal import call, owner
 from hub.render import text
 
-_WHERE = "a folder that the machines share, or another hub's HOST:PORT"
-_PROJECT = option("project", "a project's name or folder, or global", metavar="PROJECT")
 
-
-@command(
-    "sync init",
-    option("folder", _WHERE, nargs="?", metavar="FOLDER"),
-    examples=["hub sync init ~/Dropbox/hub"],
-)
+@command("sync init", *takes("sync.init"), examples=["hub sync init ~/Dropbox/hub"])
 def init(args: Args) -> int:
     """Start syncing from this machine: make the key, and publish to a folder.
 
@@ -41,12 +35,7 @@ def invite(args: Args) -> None:
     terminal.show(args, result, result["code"])
 
 
-@command(
-    "sync join",
-    option("folder", _WHERE, metavar="FOLDER"),
-    options.DRY_RUN,
-    examples=["hub sync join ~/Dropbox/hub"],
-)
+@command("sync join", *takes("sync.join"), options.DRY_RUN, examples=["hub sync join ~/Dropbox/hub"])
 def join(args: Args) -> int:
     """Join the machines that already sync. Memories on both sides are kept.
 
@@ -95,27 +84,23 @@ def status(args: Args) -> int:
     return _report(args, result, *(f"{name:<11} {render.line(row)}" for name, row in rows.items() if row))
 
 
-@command(
-    "sync drop",
-    option("address", "a peer, as `hub sync status` lists it", metavar="HOST:PORT"),
-    examples=["hub sync drop desk.local:7392"],
-)
+@command("sync drop", *takes("sync.drop"), examples=["hub sync drop desk.local:7392"])
 def drop(args: Args) -> None:
     """Stop calling another hub."""
-    terminal.show(args, owner().call("sync.drop", address=args.address), "This machine no longer calls it.")
+    terminal.show(args, call(args, "sync.drop"), "This machine no longer calls it.")
 
 
-@command("sync exclude", _PROJECT, examples=["hub sync exclude client-work"])
+@command("sync exclude", *takes("sync.exclude"), examples=["hub sync exclude client-work"])
 def exclude(args: Args) -> None:
     """Keep a project's memories on this machine."""
-    result = owner().call("sync.exclude", project=args.project)
+    result = call(args, "sync.exclude")
     terminal.show(args, result, f"This machine does not publish {render.line(result['project'])}.")
 
 
-@command("sync include", _PROJECT, examples=["hub sync include client-work"])
+@command("sync include", *takes("sync.include"), examples=["hub sync include client-work"])
 def include(args: Args) -> None:
     """Sync a project that was kept out."""
-    result = owner().call("sync.include", project=args.project)
+    result = call(args, "sync.include")
     terminal.show(args, result, f"{render.line(result['project'])} syncs again.")
 
 

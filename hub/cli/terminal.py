@@ -12,8 +12,9 @@ from functools import cache
 from typing import Any, Literal
 
 from hub import render, replies
+from hub.cli import options
 from hub.cli.commands import Args
-from hub.client import Client
+from hub.client import Client, typed
 from hub.errors import InvalidInput
 from hub.render import Json
 
@@ -32,12 +33,6 @@ def working_folder() -> str:
         ) from None
 
 
-def given(args: Args, *names: str) -> Json:
-    """The named options that the user set."""
-    values = {name: getattr(args, name) for name in names}
-    return {name: value for name, value in values.items() if value is not None and value is not False}
-
-
 def show(args: Args, result: Mapping[str, Any], text: str) -> None:
     if args.json:
         print(json.dumps(result, ensure_ascii=not sys.stdout.isatty() and sys.platform == "win32"))
@@ -45,9 +40,15 @@ def show(args: Args, result: Mapping[str, Any], text: str) -> None:
         print("\n".join(filter(None, [text, *render.notes(result)])))
 
 
+@typed
+def call(args: Args, operation: str, /, **arguments: Any) -> Json:
+    """Calls an operation with the command's options for it. `arguments` come on top."""
+    return owner().call(operation, **{**options.request(args, operation), **arguments})
+
+
 def run(args: Args, operation: str, /, **arguments: Any) -> None:
-    """Calls an operation and prints its reply as agents get it."""
-    result = owner().call(operation, **arguments)
+    """Calls it likewise, and prints its reply as agents get it."""
+    result = call(args, operation, **arguments)
     show(args, result, render.body(operation, result))
 
 

@@ -11,7 +11,8 @@ from collections import Counter
 from hub import render, replies
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
-from hub.cli.terminal import owner
+from hub.cli.options import takes
+from hub.cli.terminal import call, owner
 from hub.errors import InvalidInput
 from hub.home import paths
 from hub.render import Json, readable
@@ -26,9 +27,7 @@ _NEEDS_PASSPHRASE = BUNDLE_MAGIC + b"\1\1"
 @command(
     "export",
     option("file", "where to write it", metavar="FILE"),
-    option("--project", "only this project: its name or folder, or global", metavar="P"),
-    flag("--sync-key", "encrypt with the sync key, so that your other machines need no passphrase"),
-    flag("--plain", "readable JSON Lines, not encrypted"),
+    *takes("export"),
     flag("--markdown", "a document to read, by project and type: no history, not encrypted"),
     flag("--private", "with --markdown, include private notes; the other forms always do"),
     examples=[
@@ -59,8 +58,7 @@ def export(args: Args) -> None:
         data = readable.document(memories, left_out).encode()
     else:
         passphrase = None if args.plain or args.sync_key else _new_passphrase()
-        chosen = terminal.given(args, "plain", "sync_key", "project")
-        result = dict(owner().call("export", passphrase=passphrase, **chosen))
+        result = dict(call(args, "export", passphrase=passphrase))
         data = base64.b64decode(result.pop("bundle"))
     try:
         paths.write_atomically(os.path.realpath(args.file), data)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -43,6 +44,42 @@ class Request(BaseModel):
 
 R = TypeVar("R", bound=Request)
 
+# As `cli`, these give `--project` with `--global`, and for reading `--all-projects` too.
+SCOPES = ("write scope", "read scope")
+# Marks a type that is sent as words, whatever it is read into.
+WORDS = "words"
+
+
+@dataclass(frozen=True)
+class Offered:
+    """How commands and tools offer an argument. `python -m docs.generate` derives both from it."""
+
+    # As a usage line spells it: `--tag X`, `--private`, `ID`, `QUERY...` for several words, or a scope.
+    cli: str = ""
+    # True lists it. A text also explains it, at the cost of tokens in every session.
+    tool: str | bool = False
+    # List it as one text, without its choices.
+    plain: bool = False
+    # For items that the operation parses one by one: their model, and the fields to list.
+    each: tuple[type[Request], str] | None = None
+
+
+def arg(default: Any, help: str = "", **marks: Any) -> Any:
+    """A field with `Offered`'s marks. `...` makes it required. The help defaults to the tool's text.
+
+    The type gives the rest: whether it repeats, its schema, and the values for `{choices}` in the help.
+    """
+    offered = Offered(**marks)
+    told = offered.tool if isinstance(offered.tool, str) else ""
+    field = Field(default, description=help or told[:1].lower() + told[1:] or None)
+    field.metadata.append(offered)
+    return field
+
+
+@dataclass(frozen=True)
+class Choice(AfterValidator):
+    allowed: tuple[str, ...]
+
 
 def parse(kind: type[R], arguments: object) -> R:
     try:
@@ -78,7 +115,7 @@ def choice(allowed: Sequence[str]) -> AfterValidator:
             raise ValueError(f"must be one of: {', '.join(allowed)}")
         return found
 
-    return AfterValidator(check)
+    return Choice(check, tuple(allowed))
 
 
 def _unpacked(value: Any, opening: str) -> Any:
@@ -152,10 +189,25 @@ Level = Annotated[str, choice(LEVELS)]
 Confidence = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Offset = Annotated[int, Field(ge=0, le=1_000_000_000)]
-Time = Annotated[float, BeforeValidator(lambda value: times.read(value).start)]
+Time = Annotated[float, WORDS, BeforeValidator(lambda value: times.read(value).start)]
 # As an upper bound, a day or a month is included whole.
-EndTime = Annotated[float, BeforeValidator(lambda value: times.read(value).end)]
-FutureTime = Annotated[float, BeforeValidator(lambda value: times.read(value, ahead=True).start)]
+EndTime = Annotated[float, WORDS, BeforeValidator(lambda value: times.read(value).end)]
+FutureTime = Annotated[float, WORDS, BeforeValidator(lambda value: times.read(value, ahead=True).start)]
 Span = Annotated[
-    float, Field(gt=0, le=1000 * 365 * times.DAY), BeforeValidator(lambda value: times.read_span(str(value)))
+    float,
+    Field(gt=0, le=1000 * 365 * times.DAY),
+    BeforeValidator(lambda value: times.read_span(str(value))),
+    WORDS,
 ]
+
+# Arguments that several requests take alike.
+WRITE_PROJECT = arg(None, cli="write scope", tool=True)
+READ_PROJECT = arg(
+    None, cli="read scope", tool='A name or folder, "global" or "all". Default: this project and global.'
+)
+IDS = arg(..., "ids, or their first characters", cli="ID", tool=True)
+REASON = arg("", "why, for the history", cli="--reason REASON", tool=True)
+
+
+def limit(default: int, help: str = "at most this many") -> Any:
+    return arg(default, help, cli="--limit N", tool=True)

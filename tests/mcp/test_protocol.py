@@ -31,6 +31,9 @@ def test_a_tool_offers_only_arguments_that_its_operations_take(tool):
     names = [tool.operations] if isinstance(tool.operations, str) else tool.operations.values()
     taken = {field for name in names for field in operations.OPERATIONS[name].request.model_fields}
     assert tool.properties.keys() - {"action"} <= taken
+    assert set(f"{tool.only} {tool.explains}".split()) <= tool.properties.keys()
+    assert set(tool.without.split()) <= taken
+    assert set(tool.required) <= tool.properties.keys()
 
 
 @pytest.mark.parametrize("era", ERAS)

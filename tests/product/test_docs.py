@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from docs import generate
+from docs import arguments, generate
+from hub.arguments import FILE
 from hub.cli import MODULES, commands
 
 ROOT = Path(__file__).parents[2]
@@ -15,6 +16,10 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob(
 
 def read(page):
     return page.read_text(encoding="utf-8")
+
+
+def test_the_generated_arguments_are_current():
+    assert read(Path(FILE)) == arguments.text(), "Run `python -m docs.generate`."
 
 
 def test_the_reference_is_current():

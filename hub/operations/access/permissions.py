@@ -11,6 +11,7 @@ from hub import replies, times
 from hub.errors import NotFound
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import ANYONE, operation
 from hub.home import config, paths
 from hub.policy import Rule
@@ -25,13 +26,15 @@ class Target(fields.Request):
     # A misspelt `domain` would make a rule wider than was meant.
     model_config = ConfigDict(extra="forbid")
 
-    agent: Agent
-    project: fields.Location | None = None
-    domain: fields.Domain | None = None
+    agent: Agent = arg(..., "an agent's name, or '*' for every agent", cli="AGENT")
+    project: fields.Location | None = arg(
+        None, "only in this project: a name, a folder or `global`", cli="--project P"
+    )
+    domain: fields.Domain | None = arg(None, "only in this domain", cli="--domain D")
 
 
 class Setting(Target):
-    level: fields.Level
+    level: fields.Level = arg(..., "{choices}", cli="LEVEL")
 
 
 class Defaults(fields.Request):
@@ -44,8 +47,7 @@ class Defaults(fields.Request):
 class Preset(fields.Request):
     defaults: Defaults = Defaults()
     rule: Annotated[tuple[Setting, ...], Field(max_length=1000)] = ()
-    # Also remove the rules that are there.
-    replace: bool = False
+    replace: bool = arg(False, "also remove the rules that are there", cli="--replace")
     dry_run: bool = False
 
 

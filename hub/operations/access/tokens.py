@@ -9,6 +9,7 @@ from hub import replies, times
 from hub.errors import NotFound, Unavailable
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.hub import Hub
 from hub.gate.running import operation
 from hub.model import new_id
@@ -22,13 +23,14 @@ _CLOCK_SKEW = times.DAY
 
 
 class NewToken(fields.Request):
-    agent: fields.Label
-    expires: fields.Span | None = None
+    agent: fields.Label = arg(..., "the agent's name", cli="AGENT")
+    expires: fields.Span | None = arg(
+        None, "how long it lasts, such as 12h or 30d (default: until revoked)", cli="--expires SPAN"
+    )
 
 
 class Revocation(fields.Request):
-    # A token's id, or an agent's name for all of its tokens.
-    target: fields.Label
+    target: fields.Label = arg(..., "a token's id, or an agent's name for all of its tokens", cli="ID|AGENT")
 
 
 def find(hub: Hub, token: str) -> Token | None:

@@ -6,6 +6,7 @@ from hub import git, replies
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import new_id
 from hub.policy import Rights
@@ -14,8 +15,9 @@ from hub.vocabulary import EVERYONE, OWNER
 
 
 class Joining(fields.Request):
-    # A name or a key, or `.` for what the folder itself says.
-    project: fields.Location
+    project: fields.Location = arg(
+        ..., "the other project's name or key, or . to say that there is none", cli="PROJECT"
+    )
     dry_run: bool = False
 
 

@@ -10,6 +10,7 @@ from hub import replies, times
 from hub.errors import InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, operation
 from hub.model import Content, Json, Memory
 from hub.operations.common.provenance import Provenance
@@ -32,15 +33,20 @@ Steps = Annotated[tuple[Annotated[str, fields.text(2000)], ...], Field(max_lengt
 
 
 class Handoff(fields.Request):
-    goal: Annotated[str, fields.text(2000)]
-    done: Steps = ()
-    next: Steps = ()
-    blockers: Steps = ()
-    files: fields.Files = ()
+    goal: Annotated[str, fields.text(2000)] = arg(..., cli="GOAL", tool="What the work is for")
+    done: Steps = arg((), "something that is finished", cli="--done TEXT", tool=True)
+    next: Steps = arg(
+        (),
+        "a step that is still to do",
+        cli="--next TEXT",
+        tool="Steps that someone without this conversation can take",
+    )
+    blockers: Steps = arg((), "something in the way", cli="--blocker TEXT", tool=True)
+    files: fields.Files = arg((), "a file that is involved", cli="--file PATH", tool=True)
 
 
 class Wanted(fields.Request):
-    project: fields.Location | None = None
+    project: fields.Location | None = fields.WRITE_PROJECT
 
 
 def checked(content: str, data: Json, files: Sequence[str]) -> Json:

@@ -2,26 +2,35 @@
 
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.scopes import Scope
 from hub.operations.common import domains
 from hub.store.selection import Selection, Standing
 
 
 class Filters(fields.Request):
-    project: fields.Location | None = None
-    type: fields.Types = ()
-    domain: fields.Domain | None = None
-    tags: fields.Tags = ()
-    entity: fields.Label | None = None
-    agent: fields.Label | None = None
-    file: fields.Location | None = None
-    since: fields.Time | None = None
-    until: fields.EndTime | None = None
-    min_confidence: fields.Confidence | None = None
-    permanence: fields.Permanence | None = None
-    as_of: fields.EndTime | None = None
-    # Also the superseded, the expired and the archived.
-    include_inactive: bool = False
+    project: fields.Location | None = fields.READ_PROJECT
+    type: fields.Types = arg((), "only this type", cli="--type T", tool=True, plain=True)
+    domain: fields.Domain | None = arg(None, "only in this domain", cli="--domain D", tool=True)
+    tags: fields.Tags = arg((), "only with this tag", cli="--tag X", tool=True)
+    entity: fields.Label | None = arg(None, "only about this person or thing", cli="--entity NAME", tool=True)
+    agent: fields.Label | None = arg(
+        None, "only written by this agent", cli="--agent NAME", tool="Who wrote it"
+    )
+    file: fields.Location | None = arg(None, "only about this file or folder", cli="--file PATH", tool=True)
+    since: fields.Time | None = arg(
+        None,
+        "only from this date, or a span back such as 7d",
+        cli="--since WHEN",
+        tool="A date, or a span such as 7d",
+    )
+    until: fields.EndTime | None = arg(None, "only up to this date", cli="--until WHEN", tool=True)
+    min_confidence: fields.Confidence | None = arg(
+        None, "only this sure or more, from 0 to 1", cli="--min-confidence C", tool=True
+    )
+    permanence: fields.Permanence | None = arg(None, "{choices}", cli="--permanence P", tool=True)
+    as_of: fields.EndTime | None = arg(None, cli="--as-of WHEN", tool="What was true at this date")
+    include_inactive: bool = arg(False, cli="--include-inactive", tool="Also superseded, expired, archived")
 
     def resolve(self, call: Call, standing: Standing | None = None) -> tuple[Selection, Scope]:
         scope = call.projects.to_read(self.project)

@@ -9,6 +9,7 @@ from hub import history, replies
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Memory, Screened, State, digest
 from hub.operations.common import sections, workspace
@@ -27,9 +28,11 @@ GONE = "No longer in the indexed file."
 
 
 class Index(fields.Request):
-    path: fields.Location
+    path: fields.Location = arg(..., tool="A file or folder in this project")
     project: fields.Location | None = None
-    domain: fields.Domain | None = None
+    domain: fields.Domain | None = arg(
+        None, "an area such as work or health (default: general)", cli="--domain D", tool=True
+    )
     dry_run: bool = False
 
 

@@ -9,6 +9,7 @@ from hub import replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, WRITE, operation
 from hub.model import Content, Feedback, Memory, Screened, digest, new_id
 from hub.operations.common import sections, workspace
@@ -32,16 +33,24 @@ class Outside(fields.Request):
 
 
 class Register(fields.Request):
-    documents: Annotated[list[Any], Field(min_length=1, max_length=MAX_DOCUMENTS), fields.LIST, fields.OBJECT]
-    project: fields.Location | None = None
-    domain: fields.Domain | None = None
+    documents: Annotated[
+        list[Any], Field(min_length=1, max_length=MAX_DOCUMENTS), fields.LIST, fields.OBJECT
+    ] = arg(..., tool=True, each=(Outside, "title location summary modified_at"))
+    project: fields.Location | None = fields.WRITE_PROJECT
+    domain: fields.Domain | None = arg(
+        None, "an area such as work or health (default: general)", cli="--domain D", tool=True
+    )
 
 
 class Status(fields.Request):
-    project: fields.Location | None = None
-    stale_after: fields.Span | None = None
-    source_system: fields.Label | None = None
-    limit: fields.Count = 50
+    project: fields.Location | None = fields.READ_PROJECT
+    stale_after: fields.Span | None = arg(
+        None, "when a registered document is old (default: 7d)", cli="--stale-after SPAN"
+    )
+    source_system: fields.Label | None = arg(
+        None, "only those registered from this system", cli="--system NAME"
+    )
+    limit: fields.Count = fields.limit(50)
 
 
 @operation("documents.register", WRITE, verbatim=("documents",))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hub import replies
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, operation
 from hub.model import Memory
 from hub.operations.common import anchors, evidence, sections, workspace
@@ -26,9 +27,11 @@ _HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 class Why(fields.Request):
-    file: fields.Location
-    project: fields.Location | None = None
-    limit: fields.Count = 20
+    file: fields.Location = arg(..., "a file, by its present name or an earlier one", cli="FILE", tool=True)
+    project: fields.Location | None = arg(
+        None, "a project's name or folder (default: the one you are in)", cli="--project P"
+    )
+    limit: fields.Count = fields.limit(20)
 
 
 @dataclass

@@ -4,6 +4,7 @@ from hub import replies
 from hub.errors import InvalidInput
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, WRITE, operation
 from hub.model import DomainRecord, Entry, Json, new_id
 from hub.operations.common import records
@@ -13,12 +14,14 @@ from hub.vocabulary import DEFAULT_DOMAIN
 
 
 class Named(fields.Request):
-    domain: fields.Domain
+    domain: fields.Domain = arg(..., "its name", cli="DOMAIN", tool=True)
 
 
 class Registration(Named):
-    description: fields.Note | None = None
-    parent: fields.Domain | None = None
+    description: fields.Note | None = arg(None, "what belongs in it", cli="--description TEXT", tool=True)
+    parent: fields.Domain | None = arg(
+        None, "the domain that it is listed under; rules do not pass down", cli="--parent D", tool=True
+    )
 
 
 @operation("domains", READ)

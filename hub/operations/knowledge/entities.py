@@ -8,6 +8,7 @@ from hub import replies
 from hub.errors import NotFound
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, WRITE, operation
 from hub.model import Content, EntityBriefing, Entry, Memory, new_id
 from hub.operations.common import records
@@ -21,16 +22,16 @@ _KINDS = ("person", "organization", "place", "project", "event", "goal", "skill"
 
 
 class Listing(Filters):
-    limit: fields.Count = 200
+    limit: fields.Count = fields.limit(200)
 
 
 class About(fields.Request):
-    entity: fields.Label
-    project: fields.Location | None = None
+    entity: fields.Label = arg(..., "a name from `hub entities`", cli="ENTITY", tool=True)
+    project: fields.Location | None = fields.READ_PROJECT
 
 
 class Summary(About):
-    summary: Annotated[str, fields.text(10_000)]
+    summary: Annotated[str, fields.text(10_000)] = arg(..., tool=True)
 
 
 @operation("entities", READ)

@@ -10,6 +10,7 @@ from hub import replies
 from hub.errors import HubError, InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, WRITE, operation
 from hub.model import Link, Memory, Screened
 from hub.operations.common import likeness
@@ -35,13 +36,19 @@ class Wanted(fields.Request):
 
 
 class Links(fields.Request):
-    links: Annotated[list[Any], Field(min_length=1, max_length=MAX_LINKS), fields.JSON_LIST]
+    links: Annotated[list[Any], Field(min_length=1, max_length=MAX_LINKS), fields.JSON_LIST] = arg(
+        ..., tool=f"Up to {MAX_LINKS}", each=(Wanted, "from to relation")
+    )
 
 
 class Walk(fields.Request):
-    id: fields.Id
-    depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = 1
-    limit: Annotated[int, Field(ge=1, le=MAX_NODES)] = 30
+    id: fields.Id = arg(..., "where to start", cli="ID", tool=True)
+    depth: Annotated[int, Field(ge=1, le=MAX_DEPTH)] = arg(
+        1, f"how many links to follow, from 1 to {MAX_DEPTH}", cli="--depth N", tool=f"1 to {MAX_DEPTH}"
+    )
+    limit: Annotated[int, Field(ge=1, le=MAX_NODES)] = fields.limit(
+        30, "at most this many (default: 30, or 10 suggestions)"
+    )
 
 
 class Recent(Filters):
@@ -49,7 +56,7 @@ class Recent(Filters):
 
 
 class Suggestions(Filters):
-    limit: Annotated[int, Field(ge=1, le=50)] = 10
+    limit: Annotated[int, Field(ge=1, le=50)] = fields.limit(10)
 
 
 @operation("link", WRITE)

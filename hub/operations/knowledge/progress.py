@@ -9,6 +9,7 @@ from hub import replies, times
 from hub.errors import InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, WRITE, operation
 from hub.model import Link, Memory, digest, new_id
 from hub.operations.common import domains
@@ -22,26 +23,28 @@ _PER_GOAL = 3
 
 
 class NewEvent(fields.Request):
-    kind: Kind
-    content: fields.Text
-    detail: fields.Detail = ""
-    project: fields.Location | None = None
-    domain: fields.Domain = DEFAULT_DOMAIN
+    kind: Kind = arg(..., "{choices}", cli="KIND", tool=True)
+    content: fields.Text = arg(..., "what happened", cli="TEXT", tool=True)
+    detail: fields.Detail = arg("", tool=True)
+    project: fields.Location | None = fields.WRITE_PROJECT
+    domain: fields.Domain = arg(DEFAULT_DOMAIN, "its domain", cli="--domain D", tool=True)
     tags: fields.Tags = ()
-    at: fields.Time | None = None
-    # The id of a memory, usually one of the type `goal`.
-    goal: fields.Id | None = None
-    # Other memories that it concerns.
-    ids: Annotated[tuple[fields.Id, ...], fields.LIST] = ()
-    url: fields.Location = ""
+    at: fields.Time | None = arg(
+        None, "when it happened (default: now)", cli="--at WHEN", tool="When it happened"
+    )
+    goal: fields.Id | None = arg(None, cli="--goal ID", tool="A goal's id")
+    ids: Annotated[tuple[fields.Id, ...], fields.LIST] = arg(
+        (), "another memory that it concerns", cli="--link ID", tool="Other memories that it concerns"
+    )
+    url: fields.Location = arg("", "where to read more", cli="--url URL", tool=True)
     ref: fields.Location = ""
     data: fields.Data = {}
 
 
 class Events(Filters):
-    kind: Kind | None = None
-    goal: fields.Id | None = None
-    limit: fields.Count = 50
+    kind: Kind | None = arg(None, "{choices}", cli="--kind K", tool=True)
+    goal: fields.Id | None = arg(None, cli="--goal ID", tool="A goal's id")
+    limit: fields.Count = fields.limit(50)
 
 
 @operation("progress.add", WRITE)

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from hub import replies, times
-from hub.gate import views
+from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import MAX_IDS
 from hub.gate.running import READ, operation
@@ -34,7 +34,7 @@ Item = tuple[str, list[Memory]]
 
 
 class Chores(Filters):
-    limit: Annotated[int, Field(ge=1, le=200)] = 5
+    limit: Annotated[int, Field(ge=1, le=200)] = fields.limit(5, "of each kind")
 
 
 class Consolidation(Filters):

@@ -10,6 +10,7 @@ from hub import history, replies, times
 from hub.errors import InvalidInput
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Link, Memory, Pin, Screened, new_id
 from hub.operations.common.filters import Filters
@@ -20,28 +21,33 @@ _PREVIEWED = 20
 
 
 class Supersession(fields.Request):
-    ids: fields.Ids
-    by: fields.Id
-    # When they stopped being true. The default is when their successor became true.
-    at: fields.Time | None = None
+    ids: fields.Ids = fields.IDS
+    by: fields.Id = arg(..., "the memory that replaces them", cli="--by ID", tool="For supersede")
+    at: fields.Time | None = arg(
+        None, "when they stopped being true (default: when it became true)", cli="--at WHEN"
+    )
 
 
 class Several(fields.Request):
-    ids: fields.Ids
+    ids: fields.Ids = fields.IDS
 
 
 class Merger(Several):
-    content: fields.Text | None = None
+    content: fields.Text | None = arg(
+        None, "the merged text (default: that of the first)", cli="--text TEXT", tool="The merged text"
+    )
 
 
 class Split(fields.Request):
-    id: fields.Id
-    parts: Annotated[tuple[fields.Text, ...], Field(min_length=2, max_length=50), fields.JSON_LIST]
+    id: fields.Id = arg(..., "the memory to split", cli="ID", tool=True)
+    parts: Annotated[tuple[fields.Text, ...], Field(min_length=2, max_length=50), fields.JSON_LIST] = arg(
+        ..., "two or more self-contained statements", cli="TEXT", tool="Self-contained statements"
+    )
 
 
 class Sweep(Filters):
-    dry_run: bool = True
-    reason: fields.Note = ""
+    dry_run: bool = arg(True, tool=True)
+    reason: fields.Note = fields.REASON
 
 
 @operation("supersede", WRITE)

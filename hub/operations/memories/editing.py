@@ -6,9 +6,11 @@ from hub import history, replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Json, Memory, Pin, Screened, State, Validity
+from hub.model import Content, Memory, Pin, Screened, State, Validity
 from hub.operations.common import anchors
+from hub.operations.memories.labels import EMPTY, Labelled
 from hub.vocabulary import SHORT_ID
 
 DEFAULT_LIFETIMES = {
@@ -17,29 +19,22 @@ DEFAULT_LIFETIMES = {
     "research": 60 * times.DAY,
     "outcome": 30 * times.DAY,
 }
-_CLEARED: Json = {"detail": "", "entity": "", "tags": (), "files": (), "data": {}, "ttl": None}
 
 
-class Correction(fields.Request):
-    id: fields.Id
-    content: fields.Text | None = None
-    detail: fields.Detail | None = None
-    type: fields.Type | None = None
-    project: fields.Location | None = None
-    domain: fields.Domain | None = None
-    private: bool | None = None
-    tags: fields.Tags | None = None
-    entity: fields.Label | None = None
-    data: fields.Data | None = None
-    files: fields.Files | None = None
-    ttl: fields.Span | None = None
+class Correction(Labelled):
+    id: fields.Id = arg(..., "an id, or its first characters", cli="ID", tool=True)
+    content: fields.Text = arg(
+        "", "the whole corrected text, or - for stdin", cli="TEXT", tool="The whole corrected text"
+    )
     # Models send "" for what they mean to leave alone, so emptying a field is asked for by name.
-    clear: Annotated[tuple[Annotated[str, fields.choice(tuple(_CLEARED))], ...], fields.LIST] = ()
+    clear: Annotated[tuple[Annotated[str, fields.choice(tuple(EMPTY))], ...], fields.LIST] = arg(
+        (), "empty one of: {choices}", cli="--clear F", tool=f"Fields to empty: {', '.join(EMPTY)}"
+    )
 
 
 class Chosen(fields.Request):
-    ids: fields.Ids
-    reason: fields.Note = ""
+    ids: fields.Ids = fields.IDS
+    reason: fields.Note = fields.REASON
 
 
 @operation("correct", WRITE)
@@ -48,7 +43,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
     if memory.forgotten:
         raise InvalidInput("That memory is forgotten.", "Restore it first, or save a new one.")
     changes = request.model_dump(exclude_unset=True, exclude={"id", "ttl", "clear"})
-    changes |= {"expires_at" if name == "ttl" else name: _CLEARED[name] for name in request.clear}
+    changes |= {"expires_at" if name == "ttl" else name: EMPTY[name] for name in request.clear}
     if not changes and request.ttl is None:
         raise InvalidInput("`content` is required.", "Give the corrected text, or another field to change.")
     old = memory.body
@@ -65,7 +60,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
     elif old.type in DEFAULT_LIFETIMES and request.type and request.type not in DEFAULT_LIFETIMES:
         changes["expires_at"] = None
     here = call.projects.within(project)
-    if request.files is not None:
+    if "files" in request.model_fields_set:
         changes["files"] = tuple(call.projects.relative(here, file) for file in request.files)
     # Giving the default type settles a memory that had none.
     typed = "type" in changes and "type" not in old.model_fields_set

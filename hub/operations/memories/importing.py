@@ -9,6 +9,7 @@ from hub import replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Link, Screened, Validity
 from hub.operations.memories import upload
@@ -45,11 +46,11 @@ class Records(upload.Upload):
 
 
 class Pasted(fields.Request):
-    text: Annotated[str, fields.text(MAX_PASTED)]
-    # A file's or a tool's name. It helps to tell the format, and is never opened.
-    source: fields.Label = "text"
-    project: fields.Location | None = None
-    dry_run: bool = False
+    text: Annotated[str, fields.text(MAX_PASTED)] = arg(..., tool=True)
+    # It helps to tell the format, and is never opened.
+    source: fields.Label = arg("text", tool="Its file or tool name, such as CLAUDE.md or chatgpt")
+    project: fields.Location | None = fields.WRITE_PROJECT
+    dry_run: bool = arg(False, tool=True)
 
 
 class Prose(fields.Request):

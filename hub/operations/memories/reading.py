@@ -8,6 +8,7 @@ from hub import history, replies
 from hub.errors import NotFound
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, operation
 from hub.model import Content, Memory
 from hub.operations.common import evidence
@@ -20,19 +21,18 @@ _SORTS = dict.fromkeys(("newest", "recent", "latest"), "recency")
 
 
 class Wanted(fields.Request):
-    ids: fields.Ids
-    history: bool = False
-    # Where to start in a text that is too long for one reply.
-    offset: fields.Offset = 0
+    ids: fields.Ids = fields.IDS
+    history: bool = arg(False, tool="Add who changed what")
+    offset: fields.Offset = arg(0, tool="Characters to skip in a long one")
 
 
 class Page(Filters):
-    limit: fields.Count = 20
-    offset: fields.Offset = 0
+    limit: fields.Count = fields.limit(20)
+    offset: fields.Offset = arg(0, "skip this many", cli="--offset N", tool=True)
     sort: Annotated[Order, BeforeValidator(lambda word: _SORTS.get(str(word).lower(), str(word).lower()))] = (
-        "recency"
+        arg("recency", "{choices}", cli="--sort ORDER", tool=True)
     )
-    forgotten: bool = False
+    forgotten: bool = arg(False, "the forgotten ones instead", cli="--forgotten")
 
 
 @operation("get", READ)

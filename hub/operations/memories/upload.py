@@ -10,6 +10,7 @@ from hub import replies
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Screened, digest, new_id
 from hub.operations.memories.writing import NewMemory, compose
@@ -20,9 +21,13 @@ N = TypeVar("N", bound=NewMemory)
 
 
 class Upload(fields.Request):
-    items: Annotated[list[Any], Field(min_length=1, max_length=MAX_ITEMS), fields.JSON_LIST]
-    project: fields.Location | None = None
-    dry_run: bool = False
+    items: Annotated[list[Any], Field(min_length=1, max_length=MAX_ITEMS), fields.JSON_LIST] = arg(
+        ...,
+        tool=f"Up to {MAX_ITEMS:,}, each with memory_write's arguments",
+        each=(NewMemory, "content type tags"),
+    )
+    project: fields.Location | None = fields.WRITE_PROJECT
+    dry_run: bool = arg(False, tool=True)
 
 
 @dataclass

@@ -12,10 +12,12 @@ from hub import replies, times
 from hub.errors import InvalidInput, Unavailable
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Feedback, Memory, Screened, digest, new_id
 from hub.operations.common import anchors, checkpoints, domains, likeness
 from hub.operations.memories.editing import DEFAULT_LIFETIMES, require_reach, supersede_entry
+from hub.operations.memories.labels import Labelled
 from hub.projects import Project
 from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, MOST_CONFIDENCE, TYPES
 
@@ -25,42 +27,46 @@ log = logging.getLogger(__name__)
 _NOT_MERGED = ("entity", "data", "ref", "created_at", "valid_from", "valid_to")
 
 
-class NewMemory(fields.Request):
-    content: fields.Text
-    detail: fields.Detail = ""
-    type: fields.Type = DEFAULT_TYPE
-    project: fields.Location | None = None
-    domain: fields.Domain = DEFAULT_DOMAIN
-    private: bool = False
-    tags: fields.Tags = ()
-    entity: fields.Label = ""
-    data: fields.Data = {}
-    files: fields.Files = ()
-    source: fields.Source | None = None
+class NewMemory(Labelled):
+    type: fields.Type = arg(DEFAULT_TYPE, plain=True)
+    domain: fields.Domain = arg(DEFAULT_DOMAIN, cli="--domain D", tool="Area, such as work or health")
+    source: fields.Source | None = arg(
+        None, "{choices} (default: stated)", cli="--source S", tool="stated: the user said so"
+    )
     confidence: fields.Confidence | None = Field(
         None, description="0 to 1. An agent gets at most 0.99, as by confirming it"
     )
-    permanence: fields.Permanence = Field("active", description="`canonical` pins it, `archived` archives it")
-    ttl: fields.Span | None = None
+    permanence: fields.Permanence = arg(
+        "active", "canonical (pinned), active, ephemeral or archived", cli="--permanence P"
+    )
     created_at: fields.Time | None = Field(
         None, description="When it was learnt. History, the log and revert go by when it was saved"
     )
-    valid_from: fields.Time | None = None
-    valid_to: fields.FutureTime | None = Field(None, description="When it stops being true")
+    valid_from: fields.Time | None = arg(None, cli="--valid-from WHEN", tool="When it became true")
+    valid_to: fields.FutureTime | None = arg(None, "when it stops being true", cli="--valid-to WHEN")
     session: fields.Label = Field("", description="The conversation that it comes from")
     ref: fields.Location = Field("", description="Its id in the source")
 
 
 class Statement(NewMemory):
-    type: Annotated[str, fields.choice((*TYPES, checkpoints.TYPE))] = DEFAULT_TYPE
-    # Memories that were true until this one.
+    type: Annotated[str, fields.choice((*TYPES, checkpoints.TYPE))] = arg(
+        DEFAULT_TYPE,
+        "one of: {choices}",
+        cli="--type T",
+        tool="checkpoint: a handoff, when you stop mid-task",
+    )
     supersedes: Annotated[
         tuple[fields.Id, ...], Field(max_length=fields.MAX_IDS), fields.LIST, fields.DISTINCT
-    ] = ()
+    ] = arg(
+        (),
+        "a memory that was true until this one",
+        cli="--supersedes ID",
+        tool="Ids of memories that were true until now",
+    )
 
 
 class NewCheckpoint(checkpoints.Handoff):
-    project: fields.Location | None = None
+    project: fields.Location | None = fields.WRITE_PROJECT
 
 
 @operation("checkpoint.save", WRITE)

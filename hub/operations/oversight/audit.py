@@ -5,6 +5,7 @@ from typing import Annotated, cast
 from hub import replies, times
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Entry, Json
 from hub.store.activity import Event
@@ -28,12 +29,14 @@ _EXCERPT = 80
 
 
 class Log(fields.Request):
-    agent: fields.Label | None = None
-    action: Annotated[str, fields.choice(("write", *views.ACTIONS, *_LOGGED))] | None = None
-    id: fields.Id | None = None
-    since: fields.Time = 0
-    until: fields.EndTime | None = None
-    limit: fields.Count = 50
+    agent: fields.Label | None = arg(None, "only this agent's", cli="--agent NAME")
+    action: Annotated[str, fields.choice(("write", *views.ACTIONS, *_LOGGED))] | None = arg(
+        None, "write, read, refused, or another word from the action column", cli="--action A"
+    )
+    id: fields.Id | None = arg(None, "only about this memory", cli="--id ID")
+    since: fields.Time = arg(0, "from this date, or a span back such as 2h", cli="--since WHEN")
+    until: fields.EndTime | None = arg(None, "up to this date", cli="--until WHEN")
+    limit: fields.Count = fields.limit(50)
     # False leaves out what the owner read in the dashboard.
     browsing: bool = True
 

@@ -8,6 +8,7 @@ from hub import history, replies
 from hub.errors import InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Entry, Json, Memory, Revision, Screened, State
 from hub.operations.memories import editing
@@ -30,10 +31,11 @@ _COMPARED = {
 
 
 class Resolution(fields.Request):
-    id: fields.Id
-    # A version's number, as `conflicts` lists it.
-    keep: fields.Count | None = None
-    content: fields.Text | None = None
+    id: fields.Id = arg(..., "the memory's id, or its first characters", cli="ID")
+    keep: fields.Count | None = arg(
+        None, "keep this version, as `hub conflicts` numbers them", cli="--keep N"
+    )
+    content: fields.Text | None = arg(None, "new text in place of every version, or - for stdin", cli="TEXT")
 
 
 class Conflict(NamedTuple):

@@ -12,6 +12,7 @@ from hub import history, replies
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Entry, Json, Screened, new_id
 from hub.operations.knowledge import entities
@@ -46,15 +47,16 @@ _BOOKKEEPING = {
 
 
 class Erasure(fields.Request):
-    ids: Annotated[tuple[fields.Id, ...], Field(max_length=5000), fields.LIST] = ()
+    ids: Annotated[tuple[fields.Id, ...], Field(max_length=5000), fields.LIST] = arg(
+        (), "ids, or their first characters", cli="ID"
+    )
     # Erases whatever holds this text anywhere in its history.
     matching: Annotated[str, Field(min_length=4, max_length=10_000)] | None = None
     dry_run: bool = False
 
 
 class Rescan(fields.Request):
-    # Only these, of what the rescan finds.
-    ids: Annotated[tuple[fields.Id, ...], fields.LIST] = ()
+    ids: Annotated[tuple[fields.Id, ...], fields.LIST] = arg((), "only these, of what it finds", cli="ID")
     dry_run: bool = False
 
 

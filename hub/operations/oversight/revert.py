@@ -7,6 +7,7 @@ from hub import history, replies, times
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Content, Entry, Evidence, Json, Memory, Screened, new_id
 from hub.operations.access import permissions
@@ -23,11 +24,12 @@ _WITH_THE_TEXT = ("branch", "commit", "anchors", "origin_agent")
 
 
 class Revert(fields.Request):
-    agent: fields.Label | None = None
-    since: fields.Time = 0
-    until: fields.EndTime | None = None
-    # The id that an earlier revert or bulk action gave.
-    undo: fields.Id | None = None
+    agent: fields.Label | None = arg(None, "whose work to undo", cli="--agent NAME")
+    since: fields.Time = arg(0, "from this date, or a span back such as 2h", cli="--since WHEN")
+    until: fields.EndTime | None = arg(None, "up to this date", cli="--until WHEN")
+    undo: fields.Id | None = arg(
+        None, "undo an earlier revert or bulk action, by the id that it printed", cli="--undo ID"
+    )
     dry_run: bool = False
 
 

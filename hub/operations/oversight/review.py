@@ -8,6 +8,7 @@ from hub import history, replies, times
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Entry, Memory, Screened
 from hub.operations.common import evidence
@@ -21,13 +22,14 @@ _OVERTAKEN = "a conflict: the memory was edited meanwhile, and both versions wou
 
 
 class Queue(fields.Request):
-    agent: fields.Label | None = None
+    agent: fields.Label | None = arg(None, "only this agent's", cli="--agent NAME")
 
 
 class Decision(Queue):
-    # A proposal's id, or that of the memory that it is about.
-    ids: Annotated[tuple[fields.Id, ...], Field(max_length=5000), fields.LIST] = ()
-    all: bool = False
+    ids: Annotated[tuple[fields.Id, ...], Field(max_length=5000), fields.LIST] = arg(
+        (), "ids from `hub review`, or of the memories that they are about", cli="ID"
+    )
+    all: bool = arg(False, "all that wait", cli="--all")
 
 
 @operation("review.list", OWNER)

@@ -8,6 +8,7 @@ from hub import history, render, replies
 from hub.errors import InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import BODIES, Author, Entry, Json
 from hub.operations.oversight import erasure
@@ -19,9 +20,13 @@ from hub.vocabulary import ALL_PROJECTS, DEFAULT_DOMAIN, MAX_FILE_BYTES, OWNER
 
 class Export(fields.Request):
     passphrase: str | None = None
-    sync_key: bool = False
-    plain: bool = False
-    project: fields.Location | None = None
+    sync_key: bool = arg(
+        False, "encrypt with the sync key, so that your other machines need no passphrase", cli="--sync-key"
+    )
+    plain: bool = arg(False, "readable JSON Lines, not encrypted", cli="--plain")
+    project: fields.Location | None = arg(
+        None, "only this project: its name or folder, or global", cli="--project P"
+    )
 
 
 class Merge(fields.Request):

@@ -10,6 +10,7 @@ from pydantic import Field
 from hub import render, replies
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, operation
 from hub.gate.scopes import Scope
 from hub.model import NO_PROJECT, Memory, to_json
@@ -36,8 +37,15 @@ _PIECES = re.compile(r"[A-Za-z]{1,5}|\d{1,2}|\S|\n")
 
 
 class Briefing(Filters):
-    query: fields.Query | None = None
-    token_budget: Annotated[int, Field(ge=50)] = 2000
+    query: fields.Query | None = arg(
+        None,
+        "the task at hand; without one, the briefing for a new session",
+        cli="QUERY...",
+        tool="The task at hand",
+    )
+    token_budget: Annotated[int, Field(ge=50)] = arg(
+        2000, "at most this many tokens", cli="--budget N", tool="Default 2000"
+    )
     # The budget covers the reply as the caller will get it.
     format: Literal["text", "json"] = "text"
 

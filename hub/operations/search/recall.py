@@ -5,6 +5,7 @@ from typing import NamedTuple
 from hub import ranking, replies
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import READ, operation
 from hub.model import Memory
 from hub.operations.common.filters import Filters
@@ -21,9 +22,9 @@ _SHOWN_WHOLE = 1000
 
 
 class Search(Filters):
-    query: fields.Query
-    limit: fields.Count = 10
-    explain: bool = False
+    query: fields.Query = arg(..., cli="QUERY...", tool="A question, keywords or an identifier")
+    limit: fields.Count = fields.limit(10)
+    explain: bool = arg(False, "show why each hit ranks where it does", cli="--explain")
 
 
 class Hit(NamedTuple):

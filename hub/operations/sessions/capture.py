@@ -11,6 +11,7 @@ from hub import replies, times
 from hub.errors import HubError, Refused
 from hub.gate import fields, running, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.hub import Hub
 from hub.gate.running import ANYONE, operation
 from hub.model import Caller, Json, new_id
@@ -46,13 +47,13 @@ class Report(fields.Request):
 
 
 class Listing(fields.Request):
-    project: fields.Location | None = None
-    agent: fields.Label | None = None
-    limit: Annotated[int, Field(ge=1, le=10_000)] = 30
+    project: fields.Location | None = fields.READ_PROJECT
+    agent: fields.Label | None = arg(None, "only from this agent", cli="--agent NAME")
+    limit: Annotated[int, Field(ge=1, le=10_000)] = fields.limit(30)
 
 
 class Clearing(fields.Request):
-    project: fields.Location | None = None
+    project: fields.Location | None = fields.READ_PROJECT
     dry_run: bool = False
 
 

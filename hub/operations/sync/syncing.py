@@ -10,20 +10,23 @@ from hub import replies, sync
 from hub.errors import HubError, InvalidInput, NotFound
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.operations.sync import audience, folder_carrier, replication, rounds
 from hub.operations.sync.carrier import Pairing
 from hub.sync import bundle, code, peer
 from hub.vocabulary import DEFAULT_DOMAIN, GLOBAL, OWNER
 
+_WHERE = "a folder that the machines share, or another hub's HOST:PORT"
+
 
 class Init(fields.Request):
-    # A folder, or another hub's address. It is not scrubbed: cloud folders have an email address in theirs.
-    folder: fields.Location | None = None
+    # It is not scrubbed: cloud folders have an email address in their names.
+    folder: fields.Location | None = arg(None, _WHERE, cli="FOLDER")
 
 
 class Join(fields.Request):
-    folder: fields.Location
+    folder: fields.Location = arg(..., _WHERE, cli="FOLDER")
     code: Annotated[str, Field(max_length=1000)]
     dry_run: bool = False
 
@@ -33,11 +36,11 @@ class Now(fields.Request):
 
 
 class Peer(fields.Request):
-    address: fields.Location
+    address: fields.Location = arg(..., "a peer, as `hub sync status` lists it", cli="HOST:PORT")
 
 
 class Choice(fields.Request):
-    project: fields.Location
+    project: fields.Location = arg(..., "a project's name or folder, or global", cli="PROJECT")
 
 
 @operation("sync.init", OWNER, verbatim=("folder",))
