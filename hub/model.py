@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, NewType
 
@@ -94,6 +95,10 @@ class Entry(Stored):
 Screened = NewType("Screened", Entry)
 
 
+# Marks a field of `Content` that views, conflicts, repeats and merges handle by its type alone.
+LABEL = "label"
+
+
 class Content(Stored):
     """The body of a `content` entry: a memory's whole text and its metadata."""
 
@@ -103,10 +108,10 @@ class Content(Stored):
     project: str = NO_PROJECT
     domain: str = DEFAULT_DOMAIN
     private: bool = False
-    tags: tuple[str, ...] = ()
-    entity: str = ""
-    data: Json = {}
-    files: tuple[str, ...] = ()
+    tags: Annotated[tuple[str, ...], LABEL] = ()
+    entity: Annotated[str, LABEL] = ""
+    data: Annotated[Json, LABEL] = {}
+    files: Annotated[tuple[str, ...], LABEL] = ()
     # A hash of each file as it was when this was written.
     anchors: dict[str, str] = {}
     source: str = "observed"
@@ -132,6 +137,25 @@ class Content(Stored):
     def identity(self) -> str:
         """The same for a record that is imported twice."""
         return digest(self.text, self.ref, self.session)
+
+
+LABELS = tuple(name for name, field in Content.model_fields.items() if LABEL in field.metadata)
+# Lists add up. With another value for one of these, the same text says something else.
+SINGLE_LABELS = tuple(name for name in LABELS if Content.model_fields[name].default != ())
+
+
+def joined_labels(bodies: Sequence[Content]) -> Json:
+    """The labels of all the bodies. Where only one value fits, the earliest body's stays."""
+    joined: Json = {}
+    for name in LABELS:
+        values = [getattr(body, name) for body in bodies]
+        if isinstance(values[0], tuple):
+            joined[name] = tuple(dict.fromkeys(item for value in values for item in value))
+        elif isinstance(values[0], dict):
+            joined[name] = {key: item for value in reversed(values) for key, item in value.items()}
+        else:
+            joined[name] = next(filter(None, values), values[0])
+    return joined
 
 
 class State(Stored):

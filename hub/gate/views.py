@@ -4,23 +4,12 @@ from collections.abc import Container
 from typing import cast
 
 from hub import replies, times
-from hub.model import NO_PROJECT, Entry, Memory
+from hub.model import LABELS, NO_PROJECT, Entry, Memory
 from hub.projects import Project, Projects
 from hub.store.graph import Edge
 from hub.vocabulary import OWNER
 
-_OPTIONAL = {
-    "detail",
-    "entity",
-    "data",
-    "files",
-    "session",
-    "branch",
-    "commit",
-    "origin",
-    "valid_from",
-}
-
+_OPTIONAL = {*LABELS, "detail", "session", "branch", "commit", "origin", "valid_from"}
 
 ACTIONS = (
     "wrote",

@@ -13,7 +13,7 @@ from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import MAX_IDS
 from hub.gate.running import READ, operation
-from hub.model import Memory, Pin, new_id, to_json
+from hub.model import SINGLE_LABELS, Memory, Pin, new_id, to_json
 from hub.operations.common import anchors, likeness
 from hub.operations.common.filters import Filters
 from hub.operations.knowledge import graph
@@ -178,12 +178,10 @@ def _duplicates(call: Call, memories: list[Memory]) -> list[list[Memory]]:
     for memory in memories:
         body = memory.body
         if len(memory.revisions) == 1 and not _is_junk(memory):
-            facts = (
-                statements.canonical(body.text),
-                body.entity.casefold(),
-                to_json(body.data),
-                body.valid_from,
-            )
+            labels = {name: getattr(body, name) for name in SINGLE_LABELS} | {
+                "entity": body.entity.casefold()
+            }
+            facts = statements.canonical(body.text), to_json(labels), body.valid_from
             groups[curation.audience(call, memory), facts].append(memory)
 
     def worth(one: Memory) -> tuple[bool, bool, float, float]:

@@ -12,7 +12,7 @@ from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
-from hub.model import Link, Memory, Pin, Screened, new_id
+from hub.model import Link, Memory, Pin, Screened, joined_labels, new_id
 from hub.operations.common.filters import Filters
 from hub.operations.memories.editing import outcome, require_reach, state_entry, supersede_entry
 
@@ -160,11 +160,8 @@ def merge_entries(
     ends = [body.expires_at for body in bodies if body.expires_at]
     merged = {
         "content": content or keeper.body.content,
-        "tags": tuple(dict.fromkeys(tag for body in bodies for tag in body.tags)),
-        "files": tuple(dict.fromkeys(file for body in bodies for file in body.files)),
-        "data": {name: value for body in reversed(bodies) for name, value in body.data.items()},
+        **joined_labels(bodies),
         "expires_at": max(ends, key=times.epoch) if len(ends) == len(bodies) else None,
-        "entity": next(filter(None, (body.entity for body in bodies)), ""),
         "detail": "\n".join(dict.fromkeys(filter(None, (body.detail for body in bodies)))),
     }
     changes = {name: value for name, value in merged.items() if value != getattr(keeper.body, name)}

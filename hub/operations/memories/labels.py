@@ -6,7 +6,7 @@ from hub.model import Json
 
 
 class Labelled(fields.Request):
-    """A field here that `model.Content` also has is stored under the same name."""
+    """A field here that `model.Content` also has is stored under the same name. Mark it `LABEL` there."""
 
     content: fields.Text = arg(
         ..., "what to remember, or - for stdin", cli="TEXT", tool="Clear to someone without this conversation"

@@ -14,7 +14,7 @@ from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Feedback, Memory, Screened, digest, new_id
+from hub.model import SINGLE_LABELS, Content, Feedback, Memory, Screened, digest, joined_labels, new_id
 from hub.operations.common import anchors, checkpoints, domains, likeness
 from hub.operations.memories.editing import DEFAULT_LIFETIMES, require_reach, supersede_entry
 from hub.operations.memories.labels import Labelled
@@ -24,7 +24,7 @@ from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, MOST_CON
 log = logging.getLogger(__name__)
 
 # A repeat that brings another value for one of these says something new.
-_NOT_MERGED = ("entity", "data", "ref", "created_at", "valid_from", "valid_to")
+_NOT_MERGED = (*SINGLE_LABELS, "ref", "created_at", "valid_from", "valid_to")
 
 
 class NewMemory(Labelled):
@@ -226,8 +226,7 @@ def _reinforcement(call: Call, memory: Memory, repeat: Content) -> list[Screened
     if not is_taken and repeat.permanence not in ("active", memory.permanence):
         call.notes.append("Another agent saved it first, so its `permanence` stays.")
     merged = {
-        "tags": tuple(dict.fromkeys(old.tags + repeat.tags)),
-        "files": tuple(dict.fromkeys(old.files + repeat.files)),
+        **joined_labels([old, repeat]),
         "type": old.type if repeat.type == DEFAULT_TYPE else repeat.type,
         "permanence": repeat.permanence if is_taken else old.permanence,
         "expires_at": max(filter(None, (old.expires_at, repeat.expires_at)), key=times.epoch, default=None),

@@ -10,24 +10,13 @@ from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import operation
-from hub.model import Entry, Json, Memory, Revision, Screened, State
+from hub.model import LABELS, Entry, Json, Memory, Revision, Screened, State
 from hub.operations.memories import editing
 from hub.operations.sync.succession import SECOND_COPY
 from hub.vocabulary import OWNER
 
 # Two versions may differ in one of these alone.
-_COMPARED = {
-    "content",
-    "detail",
-    "type",
-    "domain",
-    "private",
-    "tags",
-    "entity",
-    "data",
-    "files",
-    "expires_at",
-}
+_COMPARED = {*LABELS, "content", "detail", "type", "domain", "private", "expires_at"}
 
 
 class Resolution(fields.Request):
