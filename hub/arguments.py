@@ -27,6 +27,11 @@ def _generated() -> Any:
         return json.load(file)
 
 
+def labels() -> list[str]:
+    """`model.LABELS`."""
+    return list(_generated()["labels"])
+
+
 def of(operation: str, *, only: str = "", without: str = "") -> dict[str, Argument]:
     """Those that are declared with `fields.arg`. `only` and `without` are names with spaces between."""
     keys = {key.rpartition(".")[2]: key for key in _generated()["operations"].get(operation, ())}

@@ -43,7 +43,8 @@ def show(args: Args, result: Mapping[str, Any], text: str) -> None:
 @typed
 def call(args: Args, operation: str, /, **arguments: Any) -> Json:
     """Calls an operation with the command's options for it. `arguments` come on top."""
-    return owner().call(operation, **{**options.request(args, operation), **arguments})
+    result: Json = owner().call(operation, **{**options.request(args, operation), **arguments})
+    return result
 
 
 def run(args: Args, operation: str, /, **arguments: Any) -> None:

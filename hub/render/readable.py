@@ -7,16 +7,15 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from hub import replies
+from hub import arguments, replies
 from hub.render.text import count, label, line, quote, safe, safe_json, short
 from hub.vocabulary import DEFAULT_DOMAIN, GLOBAL, OWNER
 
 TITLE = "# Memories exported from hub"
 FIELDS_START = "<!-- hub {"
-# What an import takes as it is, besides the text.
+# What an import takes as it is, besides the text and the labels.
 _KEPT = (
-    "type private tags entity files data source created_at valid_from valid_to expires_at session ref branch "
-    "commit superseded_by"
+    "type private source created_at valid_from valid_to expires_at session ref branch commit superseded_by"
 )
 
 
@@ -73,7 +72,7 @@ def _comment(one: replies.Memory, is_escaped: bool) -> str:
         "domain": one["domain"] != DEFAULT_DOMAIN and one["domain"],
         "origin_agent": one["agent"] != OWNER and one["agent"],
         "permanence": one["permanence"] != "active" and one["permanence"],
-        **{name: one.get(name) for name in _KEPT.split()},
+        **{name: one.get(name) for name in (*_KEPT.split(), *arguments.labels())},
         "escaped": is_escaped,
     }
     fields = {name: value for name, value in fields.items() if value}

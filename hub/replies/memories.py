@@ -97,14 +97,19 @@ class _Always(Excerpt):
     ref: str | None
 
 
-class Memory(_Always, total=False):
-    """What is empty is left out."""
+class Labels(TypedDict, total=False):
+    """What both a memory and a version in a conflict show."""
 
     detail: str
     entity: str
     data: dict[str, Any]
     files: list[str]
     private: bool
+
+
+class Memory(_Always, Labels, total=False):
+    """What is empty is left out."""
+
     session: str
     branch: str
     commit: str

@@ -3,7 +3,7 @@
 from typing import Any, NotRequired, Required, TypedDict
 
 from hub.replies.access import Rules
-from hub.replies.memories import Done, Memory, Reply, Stamp
+from hub.replies.memories import Done, Labels, Memory, Reply, Stamp
 
 
 class Logged(TypedDict):
@@ -53,19 +53,14 @@ class Repaired(Done, total=False):
     lost: list[str]
 
 
-class Version(Stamp, total=False):
+class Version(Stamp, Labels, total=False):
     number: Required[int]
     id: Required[str]
     content: str
-    detail: str
     type: str
     project: str | None
     domain: str
-    private: bool
     tags: list[str]
-    entity: str
-    data: dict[str, Any]
-    files: list[str]
     expires_at: str | None
     # In place of all those, for a forget.
     forgotten: bool
