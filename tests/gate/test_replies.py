@@ -9,6 +9,7 @@ import pytest
 from docs import calls
 from hub import operations, render, replies
 from hub.mcp import catalog
+from tests.support.machine import repository
 from tests.support.shapes import fields, misfits
 
 
@@ -21,6 +22,29 @@ def test_every_operation_declares_its_reply():
         for shape in get_args(operation.reply) or [operation.reply]:
             assert is_typeddict(shape) and is_a(shape, replies.Reply), name
             assert getattr(replies, shape.__name__) is shape, name
+
+
+def test_the_replies_that_commands_and_the_dashboard_read(hub, scratch):
+    owner, agent = hub.as_owner(repository(scratch / "shop")), hub.agent("cursor")
+    hub.grant("cursor", "propose")
+    agent.write("Deploys are on Fridays")
+    ids = [
+        owner.write(text, entity="Shop") for text in ("The shop runs on Django", "the shop runs on Django.")
+    ]
+    owner("link", links=[{"from": ids[0], "to": ids[1], "relation": "contradicts"}])
+    owner("token.create", agent="cursor", expires="1d")
+    assert {"proposal", "contradiction", "cleanup"} <= {one["kind"] for one in owner("inbox")["items"]}
+    assert owner("graph.recent")["links"] and owner("log")["events"]
+    assert owner("import.screen", text="Write to ada@lovelace.dev")["text"]
+    assert owner("import.transcript", items=[{}], origin="a file")["results"][0]["status"] == "failed"
+    assert owner("import.records", items=["Tests run in CI"], origin="a file", dry_run=True)["results"]
+    assert owner("permissions.apply", replace=True, dry_run=True)["removed"]
+    assert owner("projects.here")["project"] == "shop"
+    for name in ("agents", "clock", "integrity", "status", "backup.list", "token.list", "ui.sign_out"):
+        assert owner(name)
+    assert owner("token.revoke", target="cursor")["tokens"]
+    hub.hub.describe_server = lambda: {"url": "http://127.0.0.1:7391"}
+    assert owner("ui.link")["url"]
 
 
 def test_each_renderer_takes_the_reply_of_its_operation():
