@@ -1,20 +1,10 @@
 """Commands for documents, and for the memories behind a file."""
 
-from typing import Any
-
 from hub import render
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, option
 from hub.cli.options import given, takes
 from hub.cli.terminal import call
-from hub.render import Json
-from hub.render.documents import RENDERERS
-
-
-def _run(args: Args, operation: str, /, **arguments: Any) -> Json:
-    result: Json = call(args, operation, **arguments)
-    terminal.show(args, result, RENDERERS[operation](result))
-    return result
 
 
 @command(
@@ -33,7 +23,7 @@ def index(args: Args) -> None:
     for path in args.paths:
         results.append(result := call(args, "documents.index", path=path, **settings))
         if not args.json:
-            print(RENDERERS["documents.index"](result), *render.notes(result), sep="\n")
+            print(render.reply("documents.index", result))
     if args.json:
         terminal.show(args, {"results": results}, "")
     terminal.watch_download()
@@ -55,7 +45,8 @@ def register(args: Args) -> int:
     document = given(args, "location", "title", "summary", "source_system", "modified_at", "tags")
     if args.summary == "-":
         document["summary"] = terminal.read_stdin()
-    result = _run(args, "documents.register", documents=[document])
+    result = call(args, "documents.register", documents=[document])
+    terminal.show(args, result, render.body("documents.register", result))
     return int(result["results"][0]["status"] == "failed")
 
 
@@ -66,10 +57,10 @@ def register(args: Args) -> int:
 )
 def documents(args: Args) -> None:
     """List indexed and registered documents, the stale ones first."""
-    _run(args, "documents.status")
+    terminal.run(args, "documents.status")
 
 
 @command("why", *takes("why"), examples=["hub why src/billing.py"])
 def why(args: Args) -> None:
     """List the memories about a file and the commits that touched it, across renames."""
-    _run(args, "why")
+    terminal.run(args, "why")
