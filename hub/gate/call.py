@@ -35,13 +35,14 @@ V = TypeVar("V", bound=Mapping[str, Any])
 
 
 class Call:
-    def __init__(self, hub: Hub, caller: Caller, operation: str) -> None:
+    def __init__(self, hub: Hub, caller: Caller, operation: str, *, by_hub: bool = False) -> None:
         self.hub = hub
         self.store = hub.store
         self.caller = replace(
             caller, session=_plain(caller.session, "session"), project=_plain(caller.project, "project")
         )
         self.operation = operation
+        self.by_hub = by_hub
         self.rights = hub.rights(caller.agent, caller.auth)
         self.now = time.time()
         self.notes: list[str] = []

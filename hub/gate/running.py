@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 # What an operation needs: a level somewhere, or being the owner. `Call` then checks each memory's scope.
 ANYONE, READ, WRITE = "none", "read-only", "propose"
+# Internal, but a release answered agents that asked for them, as hooks on other machines still do.
+_STILL_OFFERED = {"hook", "distil.promote", "distil.fold"}
 
 Handler = Callable[[Call, Any], Mapping[str, Any]]
 H = TypeVar("H", bound=Handler)
@@ -31,6 +33,8 @@ class Operation:
     needs: str
     # Arguments that are never stored as given, such as a query or a passphrase.
     verbatim: tuple[str, ...]
+    # Whether an agent may ask for it by name. If so, its name and arguments are a promise.
+    is_offered: bool
 
     @property
     def reply(self) -> Any:
@@ -42,11 +46,17 @@ OPERATIONS: dict[str, Operation] = {}
 _settlers: list[Callable[[Hub], None]] = []
 
 
-def operation(name: str, needs: str, verbatim: tuple[str, ...] = ()) -> Callable[[H], H]:
-    """Registers a function of a `Call` and a `request`, whose annotation says how arguments are parsed."""
+def operation(
+    name: str, needs: str, verbatim: tuple[str, ...] = (), *, internal: bool = False
+) -> Callable[[H], H]:
+    """Registers a function of a `Call` and a `request`, whose annotation says how arguments are parsed.
+
+    An `internal` one serves the hub itself or the `hub` command, and is refused to an agent that asks.
+    """
 
     def register(handler: H) -> H:
-        OPERATIONS[name] = Operation(handler, get_type_hints(handler)["request"], needs, verbatim)
+        is_offered = needs != OWNER and (not internal or name in _STILL_OFFERED)
+        OPERATIONS[name] = Operation(handler, get_type_hints(handler)["request"], needs, verbatim, is_offered)
         return handler
 
     return register
@@ -58,11 +68,11 @@ def keep_settled(settle: Callable[[Hub], None]) -> Callable[[Hub], None]:
     return settle
 
 
-def run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
-    """Raises only `HubError`."""
+def run(hub: Hub, caller: Caller, name: str, arguments: object, *, by_hub: bool = False) -> Json:
+    """Raises only `HubError`. `by_hub` is for what the hub itself does in an agent's name."""
     began, outcome = time.perf_counter(), "ok"
     try:
-        return _run(hub, caller, name, arguments)
+        return _run(hub, caller, name, arguments, by_hub)
     except HubError as error:
         outcome = error.code
         # A message may repeat a name that the caller sent.
@@ -89,7 +99,7 @@ def unexpected(what: str, error: Exception) -> HubError:
     )
 
 
-def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
+def _run(hub: Hub, caller: Caller, name: str, arguments: object, by_hub: bool) -> Json:
     if name not in OPERATIONS:
         raise InvalidInput(
             "This hub has no such operation.", "Run `hub stop`, so that the installed version starts."
@@ -106,8 +116,8 @@ def _run(hub: Hub, caller: Caller, name: str, arguments: object) -> Json:
         )
     with contextlib.suppress(Unavailable):
         hub.saw(caller)
-    call = Call(hub, caller, name)
-    if wanted.needs == OWNER:
+    call = Call(hub, caller, name, by_hub=by_hub)
+    if wanted.needs == OWNER or not (wanted.is_offered or by_hub):
         call.require_owner()
     else:
         call.require(call.rights.best(), wanted.needs)

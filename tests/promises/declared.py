@@ -9,7 +9,7 @@ from hub.home import config
 from hub.mcp import catalog
 from hub.server.routes import ROUTES
 from hub.setup.install import clients
-from hub.vocabulary import LEVELS, OWNER
+from hub.vocabulary import LEVELS
 
 
 def facts():
@@ -71,7 +71,7 @@ def _http():
         yield from (f"route {method} {route.path}" for method in route.methods)
     # An older relay or hook on another machine calls these by name, through /call.
     for name, operation in operations.OPERATIONS.items():
-        if operation.needs != OWNER:
+        if operation.is_offered:
             yield f"operation {name}"
             for argument, field in operation.request.model_fields.items():
                 yield f"operation {name}: {argument}"

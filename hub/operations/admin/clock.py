@@ -9,7 +9,7 @@ from hub.vocabulary import OWNER
 _AHEAD, _BEHIND = times.DAY, 365 * times.DAY
 
 
-@operation("clock", OWNER)
+@operation("clock", OWNER, internal=True)
 def clock(call: Call, request: fields.Request) -> replies.Clock:
     latest = max((times.epoch(entry.at) for entry in call.store.entries.written(limit=1)), default=call.now)
     return {

@@ -40,7 +40,7 @@ def listing(call: Call, request: fields.Request) -> replies.Projects:
     return {"projects": [call.mask(view) for view in views]}
 
 
-@operation("projects.here", OWNER)
+@operation("projects.here", OWNER, internal=True)
 def standing(call: Call, request: fields.Request) -> replies.Here:
     """What the hub, with its own PATH and user, makes of the caller's folder."""
     here = call.projects.here

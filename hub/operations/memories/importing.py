@@ -57,7 +57,7 @@ class Prose(fields.Request):
     text: Annotated[str, Field(max_length=8 * MAX_PASTED)] = ""
 
 
-@operation("import.screen", OWNER, verbatim=("text",))
+@operation("import.screen", OWNER, verbatim=("text",), internal=True)
 def screen(call: Call, request: Prose) -> replies.Scrubbed:
     """Scrubs a file whole, before `hub import` cuts it up. Nothing is stored."""
     text, findings = call.hub.scrubber.within().scrub_json(request.text)

@@ -58,7 +58,7 @@ class Clearing(fields.Request):
 
 
 # `_keep` scrubs the texts, so that what must not be stored can still be answered.
-@operation("hook", ANYONE, verbatim=_TEXTS)
+@operation("hook", ANYONE, verbatim=_TEXTS, internal=True)
 def hook(call: Call, request: Report) -> replies.Hooked:
     caller = replace(call.caller, session=call.hub.scrubber.scrub(call.caller.session).text)
     if (

@@ -164,7 +164,7 @@ def _fold(hub: Hub, caller: Caller, events: Sequence[Event]) -> None:
     for key in {event.project for event in events}:
         # Tidying is not worth a place in the review queue.
         if rights.decide(known.get(key).keys, DEFAULT_DOMAIN).allows("read-write"):
-            running.run(hub, caller, "distil.fold", {"project": key, "since": events[0].at})
+            running.run(hub, caller, "distil.fold", {"project": key, "since": events[0].at}, by_hub=True)
 
 
 def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *, by_llm: bool) -> None:
@@ -174,7 +174,7 @@ def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *
             continue
         arguments = {**candidate.dump(), "number": number, "project": event.project, "by_llm": by_llm}
         try:
-            outcome = running.run(hub, caller, "distil.promote", arguments)["status"]
+            outcome = running.run(hub, caller, "distil.promote", arguments, by_hub=True)["status"]
         except (InvalidInput, Refused) as error:
             # A broken settings file is no verdict on the candidate.
             hub.reload()

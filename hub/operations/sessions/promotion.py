@@ -83,7 +83,7 @@ class _Plan(NamedTuple):
     needs_review: bool = False
 
 
-@operation("distil.promote", WRITE)
+@operation("distil.promote", WRITE, internal=True)
 def promote(call: Call, request: Captured) -> replies.Promoted:
     project = _project_of(call, request.project)
     origin = evidence.BY_LLM if request.by_llm else evidence.BY_RULES
@@ -91,7 +91,7 @@ def promote(call: Call, request: Captured) -> replies.Promoted:
     return {"id": plan.id, "status": plan.status}
 
 
-@operation("distil.fold", WRITE)
+@operation("distil.fold", WRITE, internal=True)
 def fold(call: Call, request: Saves) -> replies.Folded:
     """What the agent saved after the same had been distilled takes its place, and gets its evidence."""
     project = _project_of(call, request.project)
@@ -121,7 +121,7 @@ def fold(call: Call, request: Saves) -> replies.Folded:
     return {"folded": folded}
 
 
-@operation("import.transcript", OWNER, verbatim=("items",))
+@operation("import.transcript", OWNER, verbatim=("items",), internal=True)
 def transcript(call: Call, request: Transcript) -> replies.Transcribed:
     results: list[replies.Candidate] = []
     names: dict[str, None] = {}
@@ -190,14 +190,16 @@ def _settle(
         if is_reverted or call.store.local_flags.get(flag):
             return _Plan("unchanged")
         body = _body(call, item, project, origin, agent)
-        body = provenance.audience(project.key, sources, evidence.texts_of(body)).narrowed(body)
+        # An agent that sends a candidate itself could test guesses at a hidden note by what becomes of them.
+        # Its candidate waits for the owner instead, and is narrowed once it is accepted.
+        is_claimed = not (call.by_hub or call.caller.is_owner)
+        if not is_claimed:
+            body = provenance.audience(project.key, sources, evidence.texts_of(body)).narrowed(body)
         if not call.rights.decide(project.keys, body.domain).allows("propose"):
             return _Plan("unchanged")
         plan = _plan(call, item, body, project)
-        if plan.needs_review or not all(
-            call.rights.decide(project.keys, one).allows("read-write")
-            for one in (DEFAULT_DOMAIN, body.domain)
-        ):
+        levels = [call.rights.decide(project.keys, one) for one in (DEFAULT_DOMAIN, body.domain)]
+        if is_claimed or plan.needs_review or not all(one.allows("read-write") for one in levels):
             is_news = plan.entries and not _is_waiting(call, body)
             plan = plan._replace(status="proposed") if is_news else _Plan("unchanged")
             call.ask_for_review()

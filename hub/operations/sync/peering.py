@@ -95,7 +95,7 @@ def admits(hub: Hub, header: str, length: str) -> bool:
     return True
 
 
-@operation("sync.answer", OWNER, verbatim=("nonce", "message"))
+@operation("sync.answer", OWNER, verbatim=("nonce", "message"), internal=True)
 def answer(call: Call, request: Sealed) -> replies.Sealed:
     key = replication.required_key(call)
     asked, arriving = peer.unpack(key, "request", request.nonce, request.message)

@@ -82,6 +82,20 @@ def test_a_private_note_is_not_kept_twice(hub, order):
     assert hub.owner.listed() == [OTHER]
 
 
+@pytest.mark.parametrize("where", [{"private": True}, {"domain": "health"}])
+def test_a_candidate_that_an_agent_sends_itself_tells_nothing_of_a_hidden_note(hub, where):
+    save(hub, **where)
+    hub.grant("*", "none", domain="health")
+    guesser = hub.agent("guesser", project="shop")
+    for guess in (SAID, OTHER):
+        evidence = [{"event": guess, "kind": "prompt", "at": time.time()}]
+        reply = guesser("distil.promote", content=guess, evidence=evidence, project="name:shop")
+        assert reply["status"] == "proposed"
+    assert guesser.listed() == []
+    hub.owner("review.accept", all=True)
+    assert hub.agent("cursor", project="shop").listed() == [OTHER]
+
+
 def test_through_hooks_the_rest_of_the_session_is_still_handed_over(hub, scratch):
     shop = repository(scratch / "shop")
     hooks.send(hub, "claude-code", hooks.prompt(shop, SAID))
