@@ -7,8 +7,6 @@ import hmac
 import json
 import os
 import re
-import ssl
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import urlsplit
 
 from hub.errors import InvalidInput, Refused, Unavailable
@@ -74,58 +72,53 @@ class Line:
     """One connection, for one round."""
 
     def __init__(self, url: str, key: bytes) -> None:
+        # Imported late, since most hubs have no peer.
+        import httpx2
+
         self.url = url
         self._key = key
-        scheme, _, host = url.partition("://")
-        if scheme == "https":
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
-            self._connection: HTTPConnection = HTTPSConnection(host, timeout=CONNECT_TIMEOUT, context=context)
-        else:
-            self._connection = HTTPConnection(host, timeout=CONNECT_TIMEOUT)
+        self._was_open = False
+        timeout = httpx2.Timeout(REPLY_TIMEOUT, connect=CONNECT_TIMEOUT)
+        # A proxy never sees what was meant for the LAN.
+        self._client = httpx2.Client(verify=False, trust_env=False, timeout=timeout)
 
     def ask(self, fields: Json, entries: bytes = b"") -> tuple[Json, bytes]:
+        import httpx2
+
         # The other hub drops a connection that idles while this one merges. Asking twice does no harm.
-        was_open = self._connection.sock is not None
+        was_open, self._was_open = self._was_open, False
         nonce = os.urandom(16).hex()
         try:
             status, reply = self._post(nonce, pack(self._key, "request", nonce, fields, entries))
-        except (OSError, HTTPException, UnicodeError) as error:
-            self.close()
-            if was_open and not isinstance(error, TimeoutError):
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+            if was_open and not isinstance(error, httpx2.TimeoutException):
                 return self.ask(fields, entries)
             raise self._unreachable(error) from None
+        self._was_open = True
         if status != 200:
             raise self._refusal(status, reply)
         return unpack(self._key, "reply", nonce, reply)
 
     def close(self) -> None:
-        self._connection.close()
+        self._client.close()
 
     def _post(self, nonce: str, body: bytes) -> tuple[int, bytes]:
-        too_large = InvalidInput(
-            "One memory's history is larger than 64 MiB, which is too much for the LAN.",
-            "Erase that memory, or move it with `hub export`.",
-        )
-        if len(body) > MAX_MESSAGE_BYTES:
-            raise too_large
-        connection = self._connection
-        if connection.sock is None:
-            connection.connect()
-        connection.sock.settimeout(REPLY_TIMEOUT)
-        connection.request("POST", PATH, body, {"Authorization": proof(self._key, nonce, len(body))})
-        with connection.getresponse() as response:
-            if (response.length or 0) > MAX_MESSAGE_BYTES:
-                raise too_large
-            reply = response.read(MAX_MESSAGE_BYTES)
-            if response.length:
-                raise ConnectionResetError
-        return response.status, reply
+        _check_size(body)
+        headers = {"Authorization": proof(self._key, nonce, len(body)), "Accept-Encoding": "identity"}
+        reply = bytearray()
+        with self._client.stream("POST", self.url + PATH, content=body, headers=headers) as response:
+            # Raw, so that nothing unsealed is ever inflated.
+            for chunk in response.iter_raw():
+                reply += chunk
+                _check_size(reply)
+        return response.status_code, bytes(reply)
 
     def _unreachable(self, error: Exception) -> Unavailable:
-        cause = getattr(error, "strerror", "") or type(error).__name__
+        # The message of a protocol error may quote what the other side sent.
+        system = re.match(r"\[\w+ -?\d+\] (.*)", str(error))
+        cause = system[1] if system else type(error).__name__
         hint = "Check that `hub serve --lan` runs there, and that no firewall blocks the port."
-        if getattr(error, "reason", "") in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
+        if re.search("WRONG_VERSION_NUMBER|RECORD_LAYER_FAILURE", str(error)):
             cause, hint = "it has no TLS", "If it serves plain HTTP, start its address with http://."
         return Unavailable(f"The hub at {self.url} does not answer ({cause}).", hint)
 
@@ -141,6 +134,14 @@ class Line:
         except (ValueError, KeyError, TypeError, RecursionError):
             said = "Check the address, and that both machines run the same version."
         return Unavailable(f"The hub at {self.url} refused to sync (HTTP {status}).", said)
+
+
+def _check_size(message: bytes | bytearray) -> None:
+    if len(message) > MAX_MESSAGE_BYTES:
+        raise InvalidInput(
+            "One memory's history is larger than 64 MiB, which is too much for the LAN.",
+            "Erase that memory, or move it with `hub export`.",
+        )
 
 
 def _derive(key: bytes, label: str) -> bytes:

@@ -7,9 +7,8 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import IO
-from urllib.parse import urlsplit
 
 from hub import __version__
 from hub.errors import Unavailable
@@ -75,45 +74,36 @@ def server(host: Host, words: Sequence[str], environment: Mapping[str, str]) -> 
 
 def address(host: Host, url: str, authorization: str) -> int:
     import ssl
-    from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
-    headers = {
-        "Authorization": authorization,
-        "Content-Type": "application/json",
-        "Accept": "application/json, text/event-stream",
-    }
+    import httpx2
+
+    headers = {"Authorization": authorization, "Accept": "application/json, text/event-stream"}
 
     def send(message: Json) -> object:
-        connection.request("POST", f"{parts.path}?{parts.query}", json.dumps(message), headers)
-        response = connection.getresponse()
-        body = response.read()
-        if response.status >= 300:
+        response = client.post(url, json=message, headers=headers)
+        if (status := response.status_code) >= 300:
             cure = "Make a token with `hub token create` there, and run `hub install --url` again."
-            raise Unavailable(
-                f"{url} answers HTTP {response.status}.", cure if response.status == 401 else ""
-            )
-        return json.loads(body) if "id" in message else None
+            raise Unavailable(f"{url} answers HTTP {status}.", cure if status == 401 else "")
+        return response.json() if "id" in message else None
 
     try:
-        parts = urlsplit(url)
-        connection = HTTPConnection(parts.netloc, timeout=10)
-        if parts.scheme == "https":
-            context = ssl.create_default_context()
-            for name in ("NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"):
-                if host.environment.get(name):
-                    context.load_verify_locations(host.environment[name])
-            connection = HTTPSConnection(parts.netloc, timeout=10, context=context)
-        with closing(connection):
+        context = ssl.create_default_context()
+        for name in ("NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"):
+            if host.environment.get(name) and url.lower().startswith("https:"):
+                context.load_verify_locations(host.environment[name])
+        with httpx2.Client(verify=context, trust_env=False, timeout=10) as client:
             return _converse(send)
-    except ssl.SSLCertVerificationError:
+    except (OSError, httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise Unavailable(
+                f"The certificate of {url} is not trusted.",
+                "Copy tls/cert.pem from the hub's data folder, and name it in NODE_EXTRA_CA_CERTS, or for "
+                "Codex in CODEX_CA_CERTIFICATE.",
+            ) from None
+        # Its message would quote a malformed header, and so the token.
+        cause = "its token is malformed" if isinstance(error, httpx2.LocalProtocolError) else error
         raise Unavailable(
-            f"The certificate of {url} is not trusted.",
-            "Copy tls/cert.pem from the hub's data folder, and name it in NODE_EXTRA_CA_CERTS, or for Codex "
-            "in CODEX_CA_CERTIFICATE.",
-        ) from None
-    except (OSError, HTTPException, ValueError) as error:
-        raise Unavailable(
-            f"{url} does not answer ({error}).", "Check that `hub serve --lan` runs there."
+            f"{url} does not answer ({cause}).", "Check that `hub serve --lan` runs there."
         ) from None
 
 
