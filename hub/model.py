@@ -91,7 +91,7 @@ class Entry(Stored):
         return times.epoch(self.at), self.id
 
 
-# The store takes nothing else, and only the gate makes one.
+# The store takes nothing else, and only `Call.screen` makes one.
 Screened = NewType("Screened", Entry)
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -14,14 +14,15 @@ from hub.errors import InvalidInput, NotFound, Refused
 from hub.gate import fields, views
 from hub.gate.hub import Hub
 from hub.gate.scopes import CallerProjects
-from hub.model import Author, Caller, Content, Entry, Json, Memory, Screened, Stored, new_id
+from hub.model import NO_PROJECT, Author, Caller, Content, Entry, Json, Memory, Screened, Stored, new_id
 from hub.policy import Verdict
 from hub.projects import Project
 from hub.scrub import Finding, records
 from hub.scrub.scrubber import MAX_SECONDS
+from hub.store.entries import batches
 from hub.store.proposals import Proposal
 from hub.store.selection import Selection, Standing
-from hub.vocabulary import MAX_NESTING
+from hub.vocabulary import DEFAULT_DOMAIN, MAX_NESTING
 
 MAX_PROPOSALS = 1000
 # A larger write leaves its vectors to the background.
@@ -157,12 +158,15 @@ class Call:
             )
 
     def permit(self, project: Project, domain: str) -> None:
-        """Must precede `commit` for each scope that is written to."""
+        """Refuses before any work is done, and has `commit` record the project."""
+        self._require_writing(project, domain)
+        self._permitted[project.key] = project
+
+    def _require_writing(self, project: Project, domain: str) -> None:
         verdict = self.rights.decide(project.keys, domain)
         self.require(verdict, "propose", f" in {views.scope_name(project)}, domain {domain}")
         self.projects.require_sure(project)
         self._needs_review |= not verdict.allows("read-write")
-        self._permitted[project.key] = project
 
     def ask_for_review(self) -> None:
         """Makes `commit` queue the entries, whatever the caller's level."""
@@ -188,9 +192,17 @@ class Call:
                 agent=caller.agent, device=self.hub.settings.device, channel=caller.channel, auth=caller.auth
             ),
             at=times.iso(),
-            body=self.scrub_body(body.dump() if isinstance(body, Stored) else body),
+            body=body.dump() if isinstance(body, Stored) else body,
         )
-        return Screened(entry.model_copy(update={"batch": self.batch}) if self.batch else entry)
+        return self.screen(entry.model_copy(update={"batch": self.batch}) if self.batch else entry)
+
+    def screen(self, entry: Entry, *, as_it_is: bool = False) -> Screened:
+        """The only maker of what the store takes. What replicas must agree on is passed `as_it_is`."""
+        if as_it_is:
+            self.require_owner()
+        else:
+            entry = entry.model_copy(update={"body": self.scrub_body(entry.body)})
+        return Screened(entry)
 
     def revise(self, memory: Memory, slot: str, body: Stored | Json) -> Screened:
         """An entry that replaces all the slot's present heads."""
@@ -200,8 +212,9 @@ class Call:
         self, entries: Sequence[Screened], status: str, check: Callable[[], None] | None = None
     ) -> str:
         """Stores the entries durably, or queues them for review. Returns `status`, or `proposed`."""
-        if not (self._permitted or self.caller.is_owner):
-            raise AssertionError("commit without permit")
+        if not self.caller.is_owner:
+            for key, domain in self._scopes(entries):
+                self._require_writing(self._permitted.get(key) or self.projects.known.get(key), domain)
         self.wrote = True
         if self._needs_review:
             return self._propose(entries)
@@ -222,6 +235,37 @@ class Call:
         if len(reworded) > _EMBEDDED_AT_ONCE or self.hub.indexer.embedder is None:
             self.hub.indexer.wake()
         return status
+
+    def replicate(
+        self, entries: Sequence[Screened], held: Collection[str] = (), check: Callable[[], None] | None = None
+    ) -> None:
+        """Stores what arrived from another hub, or follows from what is stored. No agent's call may."""
+        self.require_owner()
+        self.store.entries.merge(entries, held, check)
+
+    def _scopes(self, entries: Sequence[Entry]) -> set[tuple[str, str]]:
+        """Each project and domain that they write to, or change a memory in. A new memory costs no query."""
+        scopes: set[tuple[str, str]] = set()
+        changed: set[str] = set()
+        created: set[str] = set()
+        for entry in entries:
+            body = entry.body or {}
+            if entry.slot in ("project", "erase"):
+                self.require_owner()
+            elif entry.slot == "domain":
+                scopes.add((NO_PROJECT, body["name"]))
+            elif entry.slot == "briefing":
+                changed.update(body["sources"])
+            else:
+                (created if entry.slot == "content" and not entry.parents else changed).add(entry.subject)
+            if entry.slot == "content":
+                scopes.add((body.get("project", NO_PROJECT), body.get("domain", DEFAULT_DOMAIN)))
+        for some in batches(list(changed - created)):
+            found = self.store.memories.by_id(self.visible("any"), some).values()
+            if len(found) < len(some):
+                raise NotFound("A memory that this would change is gone.", "Nothing was changed. Try again.")
+            scopes.update((one.body.project, one.body.domain) for memory in found for one in memory.revisions)
+        return scopes
 
     def _project_records(self) -> list[Screened]:
         known = self.projects.known

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import delete, insert, select
 
-from hub.model import Entry, Screened, to_json
+from hub.model import Entry, to_json
 from hub.store.database import Database
 from hub.store.tables import proposals
 
@@ -16,7 +16,7 @@ class Proposal(NamedTuple):
     at: float
     agent: str
     operation: str
-    entries: tuple[Screened, ...]
+    entries: tuple[Entry, ...]
 
 
 class Proposals:
@@ -40,5 +40,5 @@ class Proposals:
             connection.execute(delete(proposals).where(proposals.c.id.in_(ids)))
 
 
-def _entries(stored: str) -> tuple[Screened, ...]:
-    return tuple(Screened(Entry.model_validate(entry)) for entry in json.loads(stored))
+def _entries(stored: str) -> tuple[Entry, ...]:
+    return tuple(Entry.model_validate(entry) for entry in json.loads(stored))

@@ -246,6 +246,6 @@ def _replace(call: Call, lineage: Lineage, successors: dict[str, str]) -> None:
             return
 
 
-def _rescrubbed(call: Call, lineage: Lineage, entry: Entry) -> Screened:
+def _rescrubbed(call: Call, lineage: Lineage, entry: Entry) -> Entry:
     body = succession.pointing_on(lineage, entry.slot, call.hub.scrub_body(entry.body)[0])
-    return Screened(entry.model_copy(update={"body": body}))
+    return entry.model_copy(update={"body": body})

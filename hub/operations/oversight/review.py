@@ -10,7 +10,7 @@ from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import operation
-from hub.model import Entry, Memory, Screened
+from hub.model import Entry, Memory
 from hub.operations.common import evidence
 from hub.store.proposals import Proposal
 from hub.vocabulary import OWNER, SHORT_ID
@@ -47,10 +47,7 @@ def accept(call: Call, request: Decision) -> replies.Settled:
         call.notes.append(f"These still wait, since their memories have changed. Settle them by id: {ids}.")
     for proposal in chosen:
         # The rules may have grown while it waited.
-        entries = [
-            Screened(one.model_copy(update={"body": call.scrub_body(one.body)})) for one in proposal.entries
-        ]
-        call.commit(entries, "accepted")
+        call.commit([call.screen(one) for one in proposal.entries], "accepted")
     return _settle(call, chosen, "accepted")
 
 

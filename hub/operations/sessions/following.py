@@ -70,7 +70,7 @@ def _narrow(call: Call, ids: Collection[str]) -> None:
     for some in batches(sorted(ids)):
         stored = call.store.entries.of(some).values()
         if entries := [entry for own in stored for entry in _follow(call, provenance, own)]:
-            call.store.entries.merge([*entries, *_reinstated(call, entries)])
+            call.replicate([*entries, *_reinstated(call, entries)])
 
 
 def _follow(call: Call, provenance: Provenance, own: Sequence[Entry]) -> list[Screened]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hub import history, projects, replies
 from hub.errors import InvalidInput, Unavailable
 from hub.gate.call import Call
-from hub.model import NO_PROJECT, Entry, Json, Screened
+from hub.model import NO_PROJECT, Entry, Json
 from hub.operations.knowledge import entities
 from hub.operations.sync import succession
 from hub.store.entries import Merged, batches
@@ -134,7 +134,7 @@ def absorb(call: Call, entries: Sequence[Entry], *, purge: bool = True) -> Json:
             slots.add(entry.slot)
             pointing.update([entry.subject] if entry.slot in succession.POINTERS else ())
     if moved := succession.repointed(call, None if "erase" in slots else pointing):
-        call.store.entries.merge(moved)
+        call.replicate(moved)
     if slots & {"erase", "briefing"}:
         _follow_erasures(call)
     if "project" in slots:
@@ -210,7 +210,7 @@ def _merge(call: Call, lineage: Lineage, entries: Sequence[Entry], counts: Count
             held = {entry.id for entry in news.added if _trips_scrubber(call, entry)}
             check = partial(succession.require_unchanged, call, families, stored)
             try:
-                call.store.entries.merge([Screened(entry) for entry in news.added], held, check)
+                call.replicate([call.screen(entry, as_it_is=True) for entry in news.added], held, check)
             except succession.Overtaken:
                 lineage = call.store.entries.lineage().including(entries)
                 continue

@@ -34,7 +34,7 @@ def require_unchanged(call: Call, subjects: Collection[str], read: Subjects) -> 
 def erasure(call: Call, subject: str, successor: str | None = None) -> Screened:
     """Without a successor it is final, and takes every copy along."""
     marks: Json = {"successor": successor} if successor else {"final": True}
-    return Screened(call.entry(subject, "erase", {}).model_copy(update=marks))
+    return call.entry(subject, "erase", {}).model_copy(update=marks)
 
 
 class Family:
@@ -84,15 +84,15 @@ class Family:
             # Never the text itself, since an id outlives an erasure.
             id = digest(target, first, named, imitation.outline(to_json(body)))
             marks = {"id": id, "replaces": self._lineage.originals[target], "copy_of": first}
-            copies[id] = Screened(moved.model_copy(update=marks))
+            copies[id] = self._call.screen(moved.model_copy(update=marks), as_it_is=True)
             present[first].add(id)
         return list(copies.values())
 
-    def proposed(self, entry: Entry) -> Screened:
+    def proposed(self, entry: Entry) -> Entry:
         """An entry that waits for review, as it applies to the copy."""
         standing = [one for one in self._lineage.latest(entry.subject) if self._is_whole(one)]
         target = next((one for one in standing if not history.is_erased(self._own[one])), entry.subject)
-        return Screened(self._moved(entry, target, self._ids_in(target)))
+        return self._moved(entry, target, self._ids_in(target))
 
     def _trace(self, subject: str) -> None:
         """Earlier versions did not write `copy_of`, but copied in order, with the author and the time."""
@@ -197,7 +197,7 @@ def repointed(call: Call, subjects: Collection[str] | None = None) -> list[Scree
             body = pointing_on(lineage, head.slot, head.body or {})
             kept = {name: value for name, value in head.dump().items() if name not in ("replaces", "copy_of")}
             changes = {"id": digest(head.id, body[POINTERS[head.slot]]), "parents": [head.id], "body": body}
-            entries.append(Screened(Entry.model_validate(kept | changes)))
+            entries.append(call.screen(Entry.model_validate(kept | changes), as_it_is=True))
     return entries
 
 
