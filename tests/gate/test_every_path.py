@@ -94,8 +94,11 @@ def comparable(reply):
     return sorted(re.findall(r"\w+", reply))
 
 
-def test_a_hidden_memory_leaves_no_trace(hubs):
+def test_a_hidden_memory_leaves_no_trace(hubs, monkeypatch):
     """An agent gets the same replies from a hub that has such memories as from one that never did."""
+    # What counts as a retry must not depend on how long the walk takes.
+    for module in ("knowledge.progress", "common.checkpoints"):
+        monkeypatch.setattr(f"hub.operations.{module}._RETRY", 3600)
     without, having = hubs(), hubs()
     other = having.agent("other")
     visible = other.write("A zeppelin is an airship", entity=TEXT)

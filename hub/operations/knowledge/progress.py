@@ -21,6 +21,9 @@ Kind = Annotated[str, fields.choice(PROGRESS_KINDS)]
 MAX_EVENTS = 20_000
 _PER_GOAL = 3
 
+# Within this many seconds, the same event is one event.
+_RETRY = 60
+
 
 class NewEvent(fields.Request):
     kind: Kind = arg(..., "{choices}", cli="KIND", tool=True)
@@ -71,7 +74,7 @@ def add(call: Call, request: NewEvent) -> replies.Written:
     ):
         if (same.body.data, same.body.ref) == (body.data, body.ref) and abs(
             same.created_at - (request.at or call.now)
-        ) < 60:
+        ) < _RETRY:
             return {"scope": scope, "id": same.id, "status": "unchanged"}
     id = new_id()
     entries = [call.entry(id, "content", body), *(call.entry(id, "link", link) for link in links)]
