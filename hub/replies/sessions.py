@@ -8,6 +8,8 @@ from hub.replies.memories import Done, Reply, Scoped
 class Hooked(Reply):
     stored: bool
     context: str
+    # Why the call must not run, if a guard stops it.
+    deny: str
 
 
 class Event(TypedDict):

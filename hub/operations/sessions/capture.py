@@ -28,8 +28,9 @@ _replaying = ContextVar("replaying", default=False)
 
 
 class Report(fields.Request):
-    # `start`, `compact` and `stop` are moments of a session, and are not kept.
-    kind: Literal["prompt", "start", "shell", "tool", "reply", "commit", "compact", "stop"]
+    # `start`, `compact` and `stop` are moments of a session, and `before` is a call that has yet to run.
+    # None of them is kept.
+    kind: Literal["prompt", "start", "before", "shell", "tool", "reply", "commit", "compact", "stop"]
     at: float | None = None
     # The client's own id for the event.
     delivery: Captured = ""
@@ -37,7 +38,11 @@ class Report(fields.Request):
     command: Captured = ""
     output: Captured = ""
     failed: bool | None = None
+    # Those edited, or about to be.
     files: fields.Files = ()
+    # Neither of these two is kept: the files that a tool read, and where a command runs.
+    read: fields.Files = ()
+    folder: fields.Location = ""
     branch: fields.Location = ""
     commit: fields.Location = ""
     # The model has lost its context, as after a compaction.
@@ -58,7 +63,7 @@ class Clearing(fields.Request):
 
 
 # `_keep` scrubs the texts, so that what must not be stored can still be answered.
-@operation("hook", ANYONE, verbatim=_TEXTS, internal=True)
+@operation("hook", ANYONE, verbatim=(*_TEXTS, "read", "folder"), internal=True)
 def hook(call: Call, request: Report) -> replies.Hooked:
     caller = replace(call.caller, session=call.hub.scrubber.scrub(call.caller.session).text)
     if (
@@ -74,7 +79,7 @@ def hook(call: Call, request: Report) -> replies.Hooked:
     stored = keeps and _keep(call, caller, request)
     if keeps and request.kind in ("reply", "stop", "commit"):
         distilling.schedule(call.hub, caller)
-    return {"stored": stored, "context": _answer(call, caller.session, request)}
+    return {"stored": stored, "context": _answer(call, caller.session, request), "deny": ""}
 
 
 def _keeps(call: Call) -> bool:
@@ -86,7 +91,9 @@ def _keeps(call: Call) -> bool:
 
 def _keep(call: Call, caller: Caller, request: Report) -> bool:
     kind = request.kind
-    if kind in ("start", "compact", "stop") or not (request.text or request.command):
+    if kind in ("start", "before", "compact", "stop") or not (request.text or request.command):
+        return False
+    if request.read and not (request.files or request.command):
         return False
     project = call.projects.here or GLOBAL_SCOPE
     values = {"branch": "", "commit": "", **call.projects.revision_of(project)}

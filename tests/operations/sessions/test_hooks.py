@@ -271,3 +271,15 @@ def test_erased_text_leaves_the_events_and_the_spool(hub, shop, how):
         hub.owner("events.clear", project="all")
     assert files_holding(hub.folder, "zanzibar77") == []
     assert ("Unrelated" in [one["text"] for one in captured(hub)]) == (how != "clear")
+
+
+def test_a_read_and_a_call_that_has_yet_to_run_are_not_kept(hub, shop):
+    agent = hub.agent("codex", shop, session="s1")
+    replies = [
+        agent("hook", kind="tool", text="Read", read=["notes/zanzibar.md"]),
+        agent("hook", kind="before", text="Bash", command="make zanzibar", files=["a.py"]),
+    ]
+    assert replies == [{"stored": False, "context": "", "deny": ""}] * 2
+    agent("hook", kind="shell", command="make", folder="zanzibar")
+    assert [one["command"] for one in captured(hub)] == ["make"]
+    assert not files_holding(hub.folder, "zanzibar")
