@@ -18,12 +18,14 @@ from hub.scrub import Finding, Scrubber, records
 from hub.store import Store
 from hub.store.access import ANY, Sighting
 from hub.store.database import Outage
+from hub.store.values import Value
 from hub.vocabulary import EVERYONE
 
 log = logging.getLogger(__name__)
 
 State = TypeVar("State")
 
+_SALT = Value("salt", str)
 _SIGHTING_INTERVAL = 30
 _REMEMBERED_VIEWS = 50_000
 # `doubt` goes with the evidence of a proposal.
@@ -235,7 +237,7 @@ class Hub:
             log.warning(note)
         if not self._salt:
             self.store.entries.rederive()
-            self._salt = self.store.local_flags.change("salt", lambda old: old or new_id())
+            self._salt = self.store.values.change(_SALT, lambda old: old or new_id())
         self.indexer.use(self.settings.search.model)
         self.publish_levels()
         self._is_applied = True

@@ -14,7 +14,9 @@ from hub.store.ledger import Ledger
 from hub.store.memories import Memories
 from hub.store.proposals import Proposals
 from hub.store.search.index import Index
+from hub.store.sessions import Sessions
 from hub.store.sqlite.database import SqliteDatabase
+from hub.store.values import Values
 
 
 class Store:
@@ -33,7 +35,8 @@ class Store:
         self.events = Events(self.database)
         self.proposals = Proposals(self.database)
         self.flags = Flags(self.database.shared, tables.flags)
-        self.local_flags = Flags(self.database.local, tables.local_flags)
+        self.sessions = Sessions(self.database)
+        self.values = Values(self.database.local)
 
     def purge(self) -> bool:
         """Finishes an erasure, if one is pending. False if it must be tried again."""

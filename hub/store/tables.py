@@ -263,10 +263,53 @@ class InjectionRow(Local, table=True):
     session: str = Field(primary_key=True)
     item: str = Field(primary_key=True)
     at: float
+    # What made the hub give it.
+    trigger: str = Field(default="", sa_column_kwargs={"server_default": ""})
 
 
-class LocalFlagRow(Local, table=True):
-    __tablename__ = "local_flags"
+class BacklogRow(Local, table=True):
+    """A session that waits to be distilled."""
+
+    __tablename__ = "backlog"
+
+    seq: int | None = Field(default=None, primary_key=True)
+    queue: str
+    key: str
+    stamp: str
+    caller: str
+
+
+class SettledRow(Local, table=True):
+    """Made of no text, so that it can outlive an erasure and keep what was erased from coming back."""
+
+    __tablename__ = "settled"
+
+    step: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+
+
+class CapturedSessionRow(Local, table=True):
+    __tablename__ = "captured_sessions"
+
+    key: str = Field(primary_key=True)
+    since: float
+
+
+class RevertRow(Local, table=True):
+    __tablename__ = "reverts"
+
+    seq: int | None = Field(default=None, primary_key=True)
+    id: str
+    agent: str
+    since: float
+    until: float
+    undoes: str
+
+
+class LocalValueRow(Local, table=True):
+    """JSON, of the type that its `Value` declares."""
+
+    __tablename__ = "local_values"
 
     name: str = Field(primary_key=True)
     value: str
@@ -293,4 +336,8 @@ activity = _all["activity"]
 proposals = _all["proposals"]
 events = _all["events"]
 injections = _all["injections"]
-local_flags = _all["local_flags"]
+backlog = _all["backlog"]
+settled = _all["settled"]
+captured_sessions = _all["captured_sessions"]
+reverts = _all["reverts"]
+local_values = _all["local_values"]

@@ -17,18 +17,22 @@ from hub.home import database_url, endpoint, paths
 from hub.store import Store, binding
 from hub.store.sqlite import backups, recovery
 from hub.store.sqlite.backups import Backup, Backups
+from hub.store.values import Value
 from hub.vocabulary import OWNER
 
-_PROBLEM = "backup.problem"
+_PROBLEM = Value("backup.problem", str)
 _LOSSES = {
     "grants": "The rules could not be read, so every agent is now shut out. Set them again, "
     "then run `hub permissions unset '*'`.",
     "proposals": "The proposals that waited for review could not be read.",
     "events": "The captured sessions that were not yet distilled could not be read.",
     "activity": "The log of reads could not be read.",
-    "local_flags": "Sync is off until `hub sync init FOLDER` or `hub sync join`. A folder without git "
+    "reverts": "Reverts no longer hide the events that they covered. Their memories stay reverted.",
+    "local_values": "Sync is off until `hub sync init FOLDER` or `hub sync join`. A folder without git "
     "may now count as a new project: `hub project link` joins the two.",
 }
+# In a file that has not been migrated yet.
+_LOSSES["local_flags"] = _LOSSES["local_values"]
 
 
 class Busy(Unavailable):
@@ -54,7 +58,7 @@ def keep_up(hub: Hub) -> None:
         if hub.settings.backup.automatic and _is_due(copies, now):
             _make(hub, copies, now)
     except HubError as error:
-        hub.store.local_flags.set(_PROBLEM, error.message)
+        hub.store.values.set(_PROBLEM, error.message)
 
 
 def _is_due(copies: Backups, now: float) -> bool:
@@ -70,7 +74,7 @@ def notes(hub: Hub) -> list[str]:
     if not (copies := hub.store.backups):
         return []
     found = _damaged(copies)
-    if problem := hub.store.local_flags.get(_PROBLEM):
+    if problem := hub.store.values.get(_PROBLEM):
         found.append(f"The last automatic backup failed. {problem} `hub backup` tries again.")
     # Rotation leaves more than it should only when they hold what the newest lacks.
     for old in [one for one in copies.all() if one.number][: -hub.settings.backup.keep]:
@@ -153,8 +157,7 @@ def _not_ours() -> InvalidInput:
 def _make(hub: Hub, copies: Backups, now: float) -> Backup:
     made = copies.make(now)
     copies.rotate(made, hub.settings.backup.keep)
-    if problem := hub.store.local_flags.get(_PROBLEM):
-        hub.store.local_flags.clear(_PROBLEM, problem)
+    hub.store.values.set(_PROBLEM, "")
     return made
 
 

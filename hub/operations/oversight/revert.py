@@ -14,9 +14,10 @@ from hub.operations.access import permissions
 from hub.operations.common import evidence
 from hub.operations.common.guarded import FOLLOWING
 from hub.operations.common.provenance import Said
-from hub.operations.common.reverted import Reverted, Span
+from hub.operations.common.reverted import Reverted
 from hub.operations.memories.editing import state_entry
 from hub.operations.sessions import capture
+from hub.store.sessions import Span
 from hub.vocabulary import OWNER
 
 # They describe where a revision was written, and go with its text.
@@ -67,7 +68,7 @@ def revert(call: Call, request: Revert) -> replies.Reverted:
             return {**reply, "status": "preview"} if has_effect else reply
         # First, so that a crash leaves the events hidden, and the revert can be run again.
         if span:
-            reverted.add(span)
+            call.store.sessions.add_revert(span)
         return {**reply, "id": call.batch, "status": call.commit(entries, "reverted")}
 
 

@@ -1,65 +1,77 @@
 """Whether the LLM may be called now: the daily cap, and the pause after a failure. Both survive a restart."""
 
-import json
 import time
+from dataclasses import dataclass, replace
+from typing import Any
 
 from hub import replies, times
 from hub.backoff import Backoff
 from hub.gate.hub import Hub
-from hub.model import Json, digest, to_json
+from hub.model import digest
 from hub.sessions.distil.providers import Failure
+from hub.store.values import Value
 
-_FLAG = "distil.allowance"
 _FIRST_PAUSE, _LONGEST_PAUSE = 60, 6 * 3600
+
+
+@dataclass
+class _Spent:
+    day: str = ""
+    calls: int = 0
+    # A digest of the settings under which the rest came about.
+    settings: str = ""
+    failures: int = 0
+    until: float = 0
+    problem: str | None = None
+    hint: str | None = None
+
+
+_SPENT = Value("distil.allowance", _Spent)
 
 
 class Allowance:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._cap = hub.settings.distil.daily_calls
-        stored = json.loads(hub.store.local_flags.get(_FLAG) or "{}")
-        today, settings = times.iso()[:10], digest(hub.settings.distil.model_dump_json())
-        self._state: Json = {"day": today, "settings": settings, "calls": 0, "trouble": {}}
+        spent = hub.store.values.get(_SPENT)
         # A clock that is put back does not start a new day.
-        if stored.get("day", "") >= today:
-            self._state |= {"day": stored["day"], "calls": stored["calls"]}
+        if spent.day < (today := times.iso()[:10]):
+            spent.day, spent.calls = today, 0
         # New settings may be the cure, so they are tried at once.
-        if stored.get("settings") == settings:
-            self._state["trouble"] = stored["trouble"]
+        settings = digest(hub.settings.distil.model_dump_json())
+        self._spent = spent if spent.settings == settings else _Spent(spent.day, spent.calls, settings)
 
     @property
     def is_open(self) -> bool:
-        return bool(
-            self._state["calls"] < self._cap and time.time() >= self._state["trouble"].get("until", 0)
-        )
+        return self._spent.calls < self._cap and time.time() >= self._spent.until
 
     def spend(self) -> None:
         """Before the call: one that times out, or that a crash cuts off, is paid for too."""
-        self._save(calls=self._state["calls"] + 1)
+        self._save(calls=self._spent.calls + 1)
 
     def succeeded(self) -> None:
-        self._save(trouble={})
+        self._save(failures=0, until=0, problem=None, hint=None)
 
     def failed(self, failure: Failure) -> None:
-        count = self._state["trouble"].get("count", 0)
-        pause = Backoff(_FIRST_PAUSE, _LONGEST_PAUSE, count).failed(min(failure.wait, _LONGEST_PAUSE))
+        before = self._spent.failures
+        pause = Backoff(_FIRST_PAUSE, _LONGEST_PAUSE, before).failed(min(failure.wait, _LONGEST_PAUSE))
         words = self._hub.mask({"problem": failure.message, "hint": failure.hint})
-        self._save(trouble={**words, "count": count + 1, "until": time.time() + pause})
+        self._save(**words, failures=before + 1, until=time.time() + pause)
 
     def end_pause(self) -> None:
-        if trouble := self._state["trouble"]:
-            self._save(trouble={**trouble, "until": 0})
+        if self._spent.failures:
+            self._save(until=0)
 
     def describe(self) -> replies.Allowance:
-        trouble = self._state["trouble"]
+        spent = self._spent
         return {
-            "calls_today": self._state["calls"],
+            "calls_today": spent.calls,
             "daily_calls": self._cap,
-            "problem": trouble.get("problem"),
-            "hint": trouble.get("hint"),
-            "retry_at": times.iso(max(trouble["until"], time.time())) if trouble else None,
+            "problem": spent.problem,
+            "hint": spent.hint,
+            "retry_at": times.iso(max(spent.until, time.time())) if spent.failures else None,
         }
 
-    def _save(self, **changes: object) -> None:
-        self._state |= changes
-        self._hub.store.local_flags.set(_FLAG, to_json(self._state))
+    def _save(self, **changes: Any) -> None:
+        self._spent = replace(self._spent, **changes)
+        self._hub.store.values.set(_SPENT, self._spent)

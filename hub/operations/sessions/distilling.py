@@ -4,7 +4,7 @@ import logging
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hub import replies
 from hub.errors import HubError, InvalidInput, Refused
@@ -15,16 +15,15 @@ from hub.model import Caller, digest
 from hub.operations.common.provenance import Provenance
 from hub.operations.sessions import consent, promotion
 from hub.operations.sessions.allowance import Allowance
-from hub.operations.sessions.backlog import Backlog, Job
 from hub.sessions import distil
 from hub.sessions.distil import llm, providers
 from hub.sessions.distil.candidate import numbered
 from hub.sessions.events import Event
+from hub.store.sessions import Job, Queue
 from hub.vocabulary import DEFAULT_DOMAIN, OWNER
 
 log = logging.getLogger(__name__)
 
-_FOR_RULES, _FOR_LLM = "rules", "llm"
 # How long `hub distil` waits for the work to end.
 _PATIENCE = 20
 _SHORT_ID = 12
@@ -45,13 +44,13 @@ class _Worker:
 
 def schedule(hub: Hub, caller: Caller) -> None:
     """Returns once the session is noted on disk."""
-    Backlog(hub, _FOR_RULES).add(caller)
+    _enqueue(hub, "rules", caller)
     _wake(hub)
 
 
 def resume(hub: Hub) -> None:
     """Takes up what a restart, a failure or the daily cap left."""
-    if Backlog(hub, _FOR_RULES).jobs() or Backlog(hub, _FOR_LLM).jobs():
+    if hub.store.sessions.waiting("rules") or hub.store.sessions.waiting("llm"):
         _wake(hub)
 
 
@@ -77,7 +76,7 @@ def run(call: Call, request: fields.Request) -> replies.Distilled:
 @running.operation("distil.status", OWNER)
 def status(call: Call, request: fields.Request) -> replies.Distilling:
     hub, settings = call.hub, call.hub.settings.distil
-    waiting = len(Backlog(hub, _FOR_RULES).jobs())
+    waiting = len(hub.store.sessions.waiting("rules"))
     reply: replies.Distilling = {
         "waiting": waiting,
         "problem": hub.state(_Worker).problem or None,
@@ -88,11 +87,18 @@ def status(call: Call, request: fields.Request) -> replies.Distilling:
             "provider": settings.llm,
             "model": settings.model,
             "url": providers.address(settings),
-            "waiting": len(Backlog(hub, _FOR_LLM).jobs()),
+            "waiting": len(hub.store.sessions.waiting("llm")),
             **Allowance(hub).describe(),
         }
         reply["llm"] = call.mask(about)
     return reply
+
+
+def _enqueue(hub: Hub, queue: Queue, caller: Caller) -> None:
+    """What is not scrubbed says whose session it is, and in which project, so it stays as it is."""
+    scrub, checkout = hub.scrubber.scrub, caller.checkout
+    checkout = checkout and replace(checkout, branch=scrub(checkout.branch).text)
+    hub.store.sessions.enqueue(queue, replace(caller, session=scrub(caller.session).text, checkout=checkout))
 
 
 def _wake(hub: Hub) -> None:
@@ -117,7 +123,7 @@ def _work(hub: Hub, worker: _Worker) -> None:
         try:
             with hub.store.database.lock("distil"):
                 hub.reload()
-                for job in Backlog(hub, _FOR_RULES).jobs():
+                for job in hub.store.sessions.waiting("rules"):
                     _apply_rules(hub, job)
                 # One call, and then the rules again, so that a slow LLM does not hold them up for long.
                 more = _consult(hub)
@@ -145,9 +151,8 @@ def _apply_rules(hub: Hub, job: Job) -> None:
     try:
         events = _events(hub, job.caller)
         candidates = distil.by_rules(events)
-        flag = promotion.captured_flag(job.caller.agent, job.caller.session)
-        if candidates and not hub.store.local_flags.get(flag):
-            hub.store.local_flags.set(flag, str(events[0].at))
+        if candidates:
+            hub.store.sessions.note_captured(job.caller.agent, job.caller.session, events[0].at)
         _promote(hub, job.caller, candidates, by_llm=False)
         _fold(hub, job.caller, events)
     except Exception as error:  # noqa: BLE001
@@ -155,8 +160,8 @@ def _apply_rules(hub: Hub, job: Job) -> None:
         _report(hub.state(_Worker), error)
         return
     if events and hub.settings.distil.llm != "none":
-        Backlog(hub, _FOR_LLM).add(job.caller)
-    Backlog(hub, _FOR_RULES).finish(job)
+        _enqueue(hub, "llm", job.caller)
+    hub.store.sessions.finish(job)
 
 
 def _fold(hub: Hub, caller: Caller, events: Sequence[Event]) -> None:
@@ -170,7 +175,8 @@ def _fold(hub: Hub, caller: Caller, events: Sequence[Event]) -> None:
 def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *, by_llm: bool) -> None:
     for number, candidate in numbered(candidates):
         event = candidate.event
-        if hub.store.local_flags.get(promotion.settled_flag(caller.agent, event.id, number, by_llm=by_llm)):
+        key = promotion.candidate_key(caller.agent, event.id, number, by_llm=by_llm)
+        if hub.store.sessions.settled("promoted", key):
             continue
         arguments = {**candidate.dump(), "number": number, "project": event.project, "by_llm": by_llm}
         try:
@@ -185,17 +191,18 @@ def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *
 
 def _consult(hub: Hub) -> bool:
     """Puts one batch of events to the LLM. True if there may be more to do now."""
-    backlog, settings = Backlog(hub, _FOR_LLM), hub.settings.distil
-    job = next(iter(backlog.jobs()), None)
+    sessions, settings = hub.store.sessions, hub.settings.distil
+    job = next(iter(sessions.waiting("llm")), None)
     if job is None:
         return False
     events = [] if settings.llm == "none" else _events(hub, job.caller)
-    flag = f"consulted:{digest(job.caller.agent, job.caller.session)}"
-    read = set((hub.store.local_flags.get(flag) or "").split())
+    session = digest(job.caller.agent, job.caller.session)
+    marks = {event.id: f"{session}:{event.id[:_SHORT_ID]}" for event in events}
+    read = sessions.settled("consulted", *marks.values())
     # The provider is one more reader.
-    unread = Provenance(hub).open_events(event for event in events if event.id[:_SHORT_ID] not in read)
+    unread = Provenance(hub).open_events(event for event in events if marks[event.id] not in read)
     if not any(map(llm.can_be_cited, unread)):
-        backlog.finish(job)
+        sessions.finish(job)
         return True
     allowance, batch = Allowance(hub), llm.next_batch(unread)
     if not allowance.is_open:
@@ -213,9 +220,9 @@ def _consult(hub: Hub) -> bool:
     except providers.Failure as failure:
         allowance.failed(failure)
         # To the end of the line, in case it is this session that the model cannot answer.
-        backlog.add(job.caller)
+        _enqueue(hub, "llm", job.caller)
         return False
     _promote(hub, job.caller, found, by_llm=True)
-    hub.store.local_flags.set(flag, " ".join(read.union(event.id[:_SHORT_ID] for event in batch)))
+    sessions.settle("consulted", *(marks[event.id] for event in batch))
     allowance.succeeded()
     return True

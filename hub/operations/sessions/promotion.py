@@ -102,8 +102,7 @@ def fold(call: Call, request: Saves) -> replies.Folded:
     folded = 0
     with call.store.database.lock("promote"):
         for saved in call.store.memories.page(own, limit=_SAVES_FOLDED):
-            flag = f"folded:{saved.id}"
-            is_fresh = not (evidence.is_distilled(saved) or call.store.local_flags.get(flag))
+            is_fresh = not (evidence.is_distilled(saved) or call.store.sessions.settled("folded", saved.id))
             if not is_fresh or len(readers := _readers(saved, project)) != 1 or None in readers:
                 continue
             same = [
@@ -116,7 +115,7 @@ def fold(call: Call, request: Saves) -> replies.Folded:
             if same and call.rights.decide(project.keys, saved.body.domain).allows("read-write"):
                 call.commit(_absorb(call, saved, same), "merged")
                 # Once, so that what the owner then takes apart stays apart.
-                call.store.local_flags.set(flag, "1")
+                call.store.sessions.settle("folded", saved.id)
                 folded += len(same)
     return {"folded": folded}
 
@@ -134,11 +133,11 @@ def transcript(call: Call, request: Transcript) -> replies.Transcribed:
                 own.projects.to_write(request.project) if request.project else _project_in(own, item.folder)
             )
             names[project.name] = None
-            captured = call.store.local_flags.get(captured_flag(_TRANSCRIBED_AGENT, item.session))
+            captured = call.store.sessions.captured_since(_TRANSCRIBED_AGENT, item.session)
             if consent.is_excluded(call.hub, project, item.folder):
                 call.notes.append("Transcripts of projects that [capture] excludes were left out.")
                 plan = _Plan("unchanged")
-            elif captured and item.at >= float(captured) - _CLOCK_SLACK:
+            elif captured is not None and item.at >= captured - _CLOCK_SLACK:
                 plan = _Plan("unchanged")
             else:
                 origin = evidence.FROM_TRANSCRIPT
@@ -154,14 +153,8 @@ def transcript(call: Call, request: Transcript) -> replies.Transcribed:
     return call.mask(replies.Transcribed(results=results, scope=", ".join(names) or "no project"))
 
 
-def captured_flag(agent: str, session: str) -> str:
-    """Holds the time from which hooks saw the session. Its transcript gives those events other ids."""
-    return f"captured:{digest(agent, session)}"
-
-
-def settled_flag(agent: str, event: str, number: int, *, by_llm: bool) -> str:
-    """Made of no text, so that it can outlive an erasure and keep what was erased from coming back."""
-    return f"promoted:{digest(agent, event, str(number), str(by_llm))}"
+def candidate_key(agent: str, event: str, number: int, *, by_llm: bool) -> str:
+    return digest(agent, event, str(number), str(by_llm))
 
 
 def _project_of(call: Call, key: str) -> Project:
@@ -181,13 +174,13 @@ def _settle(
     call: Call, item: Candidate, project: Project, origin: str, agent: str, *, dry_run: bool = False
 ) -> _Plan:
     call.permit(project, DEFAULT_DOMAIN)
-    flag = settled_flag(agent, item.evidence[-1].event, item.number, by_llm=origin == evidence.BY_LLM)
+    key = candidate_key(agent, item.evidence[-1].event, item.number, by_llm=origin == evidence.BY_LLM)
     sources = [Said(one.event, agent, one.session, one.at, one.excerpt) for one in item.evidence]
     # Two promotions of one statement must not both find that it is new, and a revert must see them all.
     with call.store.database.lock("promote"):
         provenance = Provenance(call.hub)
         is_reverted = origin != evidence.FROM_TRANSCRIPT and any(map(provenance.is_reverted, sources))
-        if is_reverted or call.store.local_flags.get(flag):
+        if is_reverted or call.store.sessions.settled("promoted", key):
             return _Plan("unchanged")
         body = _body(call, item, project, origin, agent)
         # An agent that sends a candidate itself could test guesses at a hidden note by what becomes of them.
@@ -207,7 +200,7 @@ def _settle(
             if plan.entries:
                 call.commit(plan.entries, plan.status)
             # After the commit: a crash between the two only makes the candidate meet itself.
-            call.store.local_flags.set(flag, "1")
+            call.store.sessions.settle("promoted", key)
     return plan
 
 

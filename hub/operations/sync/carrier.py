@@ -10,8 +10,7 @@ from hub.gate.call import Call
 from hub.model import Entry
 from hub.operations.sync import replication
 from hub.store import Store
-
-_FLAG = "sync.pairing"
+from hub.store.values import Value
 
 
 class Pairing(BaseModel):
@@ -26,10 +25,13 @@ class Pairing(BaseModel):
 
     @classmethod
     def load(cls, store: Store) -> "Pairing":
-        return cls.model_validate_json(store.local_flags.get(_FLAG) or "{}")
+        return store.values.get(_PAIRING)
 
     def save(self, store: Store) -> None:
-        store.local_flags.set(_FLAG, self.model_dump_json())
+        store.values.set(_PAIRING, self)
+
+
+_PAIRING = Value("sync.pairing", Pairing)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """A round of sync through every carrier, one at a time, and the thread that runs rounds by itself."""
 
-import json
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -12,17 +11,26 @@ from hub.errors import HubError, Unavailable
 from hub.gate import running
 from hub.gate.call import Call
 from hub.gate.hub import Hub
-from hub.model import Caller, to_json
+from hub.model import Caller
 from hub.operations.sync import folder_carrier, peering, replication
 from hub.operations.sync.carrier import Carrier, Pairing, Round
+from hub.store.values import Value
 from hub.vocabulary import OWNER
 
 CARRIERS: list[Carrier] = [folder_carrier.CARRIER, peering.CARRIER]
 
-_OUTCOME = "sync.outcome"
 _PATIENCE = 600
 # A locked keyring may show a dialog each time that it is asked, and a bug would fill the log.
 _LONG_PAUSE = 300
+
+
+@dataclass
+class _Outcome:
+    errors: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+_OUTCOME = Value("sync.outcome", _Outcome)
 
 
 @dataclass
@@ -82,9 +90,8 @@ def run(call: Call, *, asked: bool = True, carriers: Sequence[Carrier] = CARRIER
 
 def outcome(hub: Hub) -> replies.LastRound:
     """How the last round went. It touches no carrier, since a dead mount can hang."""
-    kept = json.loads(hub.store.local_flags.get(_OUTCOME) or "{}")
-    errors, problems = kept.get("errors", []), kept.get("problems", [])
-    return {"errors": errors, "problems": problems, "checked_at": hub.state(_Runner).checked_at}
+    kept = hub.store.values.get(_OUTCOME)
+    return {"errors": kept.errors, "problems": kept.problems, "checked_at": hub.state(_Runner).checked_at}
 
 
 def notes(hub: Hub) -> list[str]:
@@ -120,6 +127,4 @@ def _automatic(hub: Hub) -> None:
 
 
 def _note(hub: Hub, errors: list[str], problems: list[str]) -> None:
-    text = to_json({"errors": errors, "problems": problems})
-    if text != hub.store.local_flags.get(_OUTCOME):
-        hub.store.local_flags.set(_OUTCOME, text)
+    hub.store.values.set(_OUTCOME, _Outcome(errors, problems))

@@ -4,33 +4,33 @@ Writers take turns under an advisory lock, as they do under SQLite's. So whateve
 true until it commits, and sequence numbers commit in their order and can serve as cursors.
 """
 
-import json
 import logging
 import os
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, insert
 from sqlalchemy.exc import DBAPIError
 
 from hub import replies
 from hub.errors import Unavailable
 from hub.home import database_url
-from hub.model import Json, new_id, to_json
+from hub.model import Json, new_id
 from hub.store import binding, migrations, tables
 from hub.store.columns import vector_text
 from hub.store.database import Outage
-from hub.store.flags import Flags
 from hub.store.postgres import erasing, settings
 from hub.store.postgres.locks import Locks
 from hub.store.postgres.server import Server, raw
 from hub.store.sqlite import backups
+from hub.store.values import Value, Values
 
 log = logging.getLogger(__name__)
 
 _OLDEST = 14
-_IDENTITY, _SETTINGS = "database.id", "database.settings"
+_IDENTITY, _SETTINGS = Value("database.id", str), Value("database.settings", dict[str, Any])
 _BRANCHES = (migrations.SHARED, migrations.LOCAL)
 _READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 # The limit ends the turn of a hub that froze in the middle of it.
@@ -81,14 +81,14 @@ class _Turns:
 class _Secrets:
     """In the database, so that a key which one hub replaces is replaced on all."""
 
-    def __init__(self, flags: Flags) -> None:
-        self._flags = flags
+    def __init__(self, values: Values) -> None:
+        self._values = values
 
     def get(self, name: str) -> str | None:
-        return self._flags.get(f"secret.{name}") or None
+        return self._values.get(Value(f"secret.{name}", str)) or None
 
     def put(self, name: str, value: str | None) -> str:
-        self._flags.set(f"secret.{name}", value or "")
+        self._values.set(Value(f"secret.{name}", str), value or "")
         return "The key is kept in the database, where all its hubs can read it." if value else ""
 
     def where(self, name: str) -> str | None:
@@ -104,8 +104,8 @@ class PostgresDatabase:
         self._preparing = threading.Lock()
         self.shared = _Turns(self._server, "shared", self._prepare)
         self.local = _Turns(self._server, "local", self._prepare)
-        self._flags = Flags(self.local, tables.local_flags)
-        self.secrets = _Secrets(self._flags)
+        self._values = Values(self.local)
+        self.secrets = _Secrets(self._values)
         self._locks = Locks(self._server)
         try:
             self._prepare()
@@ -137,13 +137,10 @@ class PostgresDatabase:
         return self._locks.keep("leader")
 
     def agreed(self, own: Json) -> Json:
-        return {**own, **json.loads(self._flags.get(_SETTINGS) or "{}")}
+        return {**own, **self._values.get(_SETTINGS)}
 
     def propose(self, own: Json, insist: Collection[str] = ()) -> None:
-        def merged(old: str | None) -> str:
-            return to_json(settings.edited(json.loads(old or "{}"), own, self._binding.settings, insist))
-
-        self._flags.change(_SETTINGS, merged)
+        self._values.change(_SETTINGS, lambda old: settings.edited(old, own, self._binding.settings, insist))
         self._bind(self._binding._replace(settings=settings.marks(own)))
 
     def purge(self) -> bool:
@@ -250,7 +247,9 @@ class PostgresDatabase:
                     branch.upgrade(connection)
             link.patience = patience
             if not _identity(connection):
-                self._flags.put(connection, _IDENTITY, new_id())
+                connection.execute(
+                    insert(tables.local_values), {"name": _IDENTITY.name, "value": _IDENTITY.encode(new_id())}
+                )
 
     def _add_pgvector(self, connection: Connection) -> None:
         try:
@@ -272,5 +271,8 @@ class PostgresDatabase:
 
 
 def _identity(connection: Connection) -> str:
-    query = f"SELECT value FROM local_flags WHERE name = '{_IDENTITY}'"
-    return connection.exec_driver_sql(query).scalar() or ""
+    """It is checked before any migration, so it may still be where local revision 0002 kept it."""
+    is_old = migrations.LOCAL.current(connection) in ("0001", "0002")
+    query = f"SELECT value FROM {'local_flags' if is_old else 'local_values'} WHERE name = '{_IDENTITY.name}'"
+    stored = connection.exec_driver_sql(query).scalar()
+    return (stored or "") if is_old else _IDENTITY.decode(stored)

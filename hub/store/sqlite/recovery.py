@@ -12,7 +12,7 @@ from hub import times
 from hub.errors import InvalidInput, NotFound, Unavailable
 from hub.home import paths
 from hub.model import BODIES, Entry, new_id
-from hub.store import migrations, tables
+from hub.store import migrations
 from hub.store.access import ANY
 from hub.store.sqlite import backups, connections
 from hub.store.sqlite.backups import COLUMNS, JOURNALS, LOCAL, SHARED, Backup, Backups, Row
@@ -22,6 +22,9 @@ from hub.vocabulary import EVERYONE
 _SMALLEST_ROW = 100
 _UNREADABLE = (driver.Error, UnicodeDecodeError, MemoryError)
 _NEXT = f"SELECT seq, {COLUMNS} FROM entries WHERE seq >= ? ORDER BY seq LIMIT 1"
+_CARRIED = """
+    SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('tokens', 'local_version') ORDER BY 1
+"""
 
 
 class Restored(NamedTuple):
@@ -81,10 +84,11 @@ def mend_local(folder: str) -> Mended:
             paths.write_atomically(path, b"")
         elif not os.path.exists(path) or backups.is_intact(path):
             raise InvalidInput(f"{path} is not damaged.", "Nothing was changed.")
-        fresh = _fresh(workshop, "new.db", migrations.LOCAL)
-        old = _working_copy(path, workshop, fresh)
+        old = _working_copy(path, workshop, _fresh(workshop, "sound.db", migrations.LOCAL))
+        # The next start migrates it, as it would have the old one.
+        fresh = _fresh(workshop, "new.db", migrations.LOCAL, _local_revision(old) if old else "head")
         with closing(driver.connect(fresh)) as connection, connection:
-            names = sorted(tables.Local.metadata.tables.keys() - {"tokens"})
+            names = [name for (name,) in connection.execute(_CARRIED).fetchall()]
             lost = [name for name in names if not (old and _carry(old, name, connection))]
             if "grants" in lost:
                 # Any of the lost rules may have been a denial.
@@ -127,9 +131,9 @@ def _workshop(folder: str) -> Iterator[str]:
         yield workshop
 
 
-def _fresh(workshop: str, name: str, branch: migrations.Branch) -> str:
+def _fresh(workshop: str, name: str, branch: migrations.Branch, revision: str = "head") -> str:
     with closing(connections.SqliteFile(os.path.join(workshop, name))) as file, file.write() as connection:
-        branch.upgrade(connection)
+        branch.upgrade(connection, revision)
     return file.path
 
 
@@ -218,6 +222,14 @@ def _erasures(path: str) -> list[Row]:
     with suppress(*_UNREADABLE):
         return [row for row in backups.erasures(path) if _is_valid(row)]
     return []
+
+
+def _local_revision(path: str) -> str:
+    with suppress(*_UNREADABLE), _tolerant(path) as connection:
+        for (found,) in connection.execute("SELECT version_num FROM local_version").fetchall():
+            if found in migrations.LOCAL.revisions:
+                return str(found)
+    return "head"
 
 
 def _carry(old: str, table: str, connection: Any) -> bool:
