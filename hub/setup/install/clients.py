@@ -104,6 +104,7 @@ class Client:
     gates: list[Gate]
     detect: Paths = field(default_factory=list)
     programs: Sequence[str] = ()
+    delivers: bool = False
     borrows: Mapping[str, str] = field(default_factory=dict)
 
     def is_on(self, host: Host) -> bool:
