@@ -1,4 +1,5 @@
 import functools
+import gc
 import itertools
 import os
 import shutil
@@ -15,6 +16,7 @@ pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [f"tests.support.{name}" for name in ("keyrings", "lan", "llm", "syncing")]
 
 from hub import embedding
+from hub.store import Store
 from tests.support.inside import Inside
 from tests.support.machine import SERVER_FILES, Machine
 from tests.support.postgres import PREFIX, Postgres
@@ -98,15 +100,27 @@ def machine(machines):
     return machines()
 
 
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """Migrated once, to be copied. It has no rows, so no two hubs share a salt or an identity."""
+    folder = tmp_path_factory.mktemp("empty")
+    Store(str(folder)).close()
+    return list(folder.glob("*.db"))
+
+
 @pytest.fixture
-def hubs(scratch, request, monkeypatch, database_of):
-    """Makes hubs inside this process."""
+def hubs(scratch, request, monkeypatch, database_of, empty_store):
+    """Makes hubs inside this process. One that is given a folder finds there only what the test put."""
     numbers = itertools.count()
 
     def make(model=False, folder=None, url=None):
         if model:
             monkeypatch.setattr(embedding, "load", request.getfixturevalue("model"))
-        folder = folder or scratch / f"hub{next(numbers)}"
+        if folder is None:
+            folder = scratch / f"hub{next(numbers)}"
+            folder.mkdir(exist_ok=True)
+            for file in () if url or _ON_POSTGRES else empty_store:
+                shutil.copy(file, folder)
         made = Inside(folder, model, database_of(folder) if url is None else url)
         request.addfinalizer(made.close)
         return made
@@ -129,6 +143,17 @@ def pytest_collection_modifyitems(config, items):
     if _ON_POSTGRES:
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("sqlite")])
         items[:] = [item for item in items if not item.get_closest_marker("sqlite")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported lives to the end, and the collector would walk it again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(wrapper=True)

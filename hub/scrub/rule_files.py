@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 from typing import Any
 from unicodedata import normalize
 
@@ -25,7 +26,8 @@ _USER_CHECKS = ("filled", "luhn", "password", "random")
 _HINT = "The format of rule files is in docs/scrubbing.md."
 
 
-def read_shipped(folder: str) -> list[Rule]:
+@cache
+def read_shipped(folder: str) -> tuple[Rule, ...]:
     """These are checked by the test suite, so that loading stays quick."""
     rules = []
     for path in _files(folder):
@@ -39,7 +41,7 @@ def read_shipped(folder: str) -> list[Rule]:
             rules.append(Rule(patterns=patterns, **fields))
     if not rules:
         raise InvalidInput(f"The shipped scrub rules are missing from {folder}.", "Reinstall hub.")
-    return rules
+    return tuple(rules)
 
 
 def read_own(folder: str) -> tuple[list[Rule], list[str]]:

@@ -72,7 +72,7 @@ class Scrubber:
         if preset not in PRESETS:
             raise InvalidInput(f"There is no scrub preset {preset!r}.", suggestion(preset, PRESETS))
         own, own_allow = read_own(folder) if folder else ([], [])
-        rules = own + read_shipped(os.path.join(shipped("policies"), "scrub"))
+        rules = [*own, *read_shipped(os.path.join(shipped("policies"), "scrub"))]
         actions = actions or {}
         if not isinstance(actions, Mapping):
             raise InvalidInput("[scrub.actions] must be a table.", 'For example: email = "allow"')
