@@ -1,9 +1,9 @@
 import functools
-import gc
 import itertools
 import os
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -16,8 +16,9 @@ pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [f"tests.support.{name}" for name in ("keyrings", "lan", "llm", "syncing")]
 
 from hub import embedding
+from hub.server import heap
 from hub.store import Store
-from tests.support.inside import Inside
+from tests.support.inside import Inside, answering
 from tests.support.machine import SERVER_FILES, Machine
 from tests.support.postgres import PREFIX, Postgres
 
@@ -96,8 +97,15 @@ def machines(scratch, request, database_of):
 
 
 @pytest.fixture
-def machine(machines):
-    return machines()
+def machine(machines, request, monkeypatch):
+    made = machines()
+    if request.node.get_closest_marker("hosted"):
+        for name in ("HOME", "USERPROFILE"):
+            monkeypatch.setenv(name, str(made.home))
+        with answering(request.getfixturevalue("hubs")(folder=made.data, is_new=True)), closing(made):
+            yield made
+    else:
+        yield made
 
 
 @pytest.fixture(scope="session")
@@ -110,16 +118,17 @@ def empty_store(tmp_path_factory):
 
 @pytest.fixture
 def hubs(scratch, request, monkeypatch, database_of, empty_store):
-    """Makes hubs inside this process. One that is given a folder finds there only what the test put."""
+    """Makes hubs inside this process. Only a new one starts from `empty_store`."""
     numbers = itertools.count()
 
-    def make(model=False, folder=None, url=None):
+    def make(model=False, folder=None, url=None, is_new=False):
         if model:
             monkeypatch.setattr(embedding, "load", request.getfixturevalue("model"))
         if folder is None:
-            folder = scratch / f"hub{next(numbers)}"
+            folder, is_new = scratch / f"hub{next(numbers)}", True
+        if is_new and not (url or _ON_POSTGRES):
             folder.mkdir(exist_ok=True)
-            for file in () if url or _ON_POSTGRES else empty_store:
+            for file in empty_store:
                 shutil.copy(file, folder)
         made = Inside(folder, model, database_of(folder) if url is None else url)
         request.addfinalizer(made.close)
@@ -147,13 +156,8 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection():
-    """What is imported lives to the end, and the collector would walk it again and again."""
-    gc.disable()
-    try:
+    with heap.importing():
         return (yield)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -56,12 +56,13 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
 
 
 def _serve(folder: str, options: Options, started: Callable[[], None]) -> None:
-    from hub.gate.hub import Ended
-    from hub.home import config
-    from hub.operations import Hub, upkeep
-    from hub.server import logs
-    from hub.server.listener import HttpListener
-    from hub.server.local import LocalServer
+    with heap.importing():
+        from hub.gate.hub import Ended
+        from hub.home import config
+        from hub.operations import Hub, upkeep
+        from hub.server import logs
+        from hub.server.listener import HttpListener
+        from hub.server.local import LocalServer
 
     stopping = threading.Event()
     for name in ("SIGTERM", "SIGINT", "SIGHUP"):

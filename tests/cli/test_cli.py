@@ -34,6 +34,7 @@ def test_the_everyday_verbs(machine):
     assert "> We use yarn" in machine.run("context")
 
 
+@pytest.mark.hosted
 def test_mistakes_get_a_next_step(machine):
     assert "Did you mean `hub recall`?" in machine.error("recal", "x")
     assert "put quotes" in machine.error("remember", "two", "words")

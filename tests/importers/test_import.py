@@ -18,6 +18,7 @@ def write(folder, files):
     return folder
 
 
+@pytest.mark.hosted
 def test_json_lines_go_into_the_current_project_once(machine):
     shop = repository(machine.home / "shop")
     lines = [
@@ -46,6 +47,7 @@ def test_json_lines_go_into_the_current_project_once(machine):
     assert machine.json("import", file, cwd=shop)["status"] == "unchanged"
 
 
+@pytest.mark.hosted
 def test_a_bad_record_is_named_by_its_line(machine):
     file = machine.home / "notes.jsonl"
     file.write_text('{"content": "Good"}\n\n{"content": "Bad", "type": "rumour"}\n')
@@ -53,6 +55,7 @@ def test_a_bad_record_is_named_by_its_line(machine):
     assert machine.contents("list") == ["Good"]
 
 
+@pytest.mark.hosted
 def test_with_no_path_it_offers_the_project_and_the_home_folder(machine):
     shop = write(
         repository(machine.home / "shop"), {"AGENTS.md": "- Use pnpm", ".cursor/rules/a.mdc": "No any."}
@@ -77,6 +80,7 @@ def test_with_no_path_it_offers_the_project_and_the_home_folder(machine):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+@pytest.mark.hosted
 def test_includes_stop_at_four_deep_and_at_the_projects_edge(machine):
     write(machine.home, {".ssh/notes.txt": "Outside"})
     shop = write(
@@ -114,6 +118,7 @@ def test_secrets_are_in_no_preview_and_no_file(machine):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("answer", "saved"), [("n", []), ("y", ["Use pnpm"])])
+@pytest.mark.hosted
 def test_a_terminal_gets_a_preview_and_a_question(machine, answer, saved):
     write(machine.home, {"notes.md": "- Use pnpm"})
     ours, theirs = os.openpty()
@@ -161,6 +166,7 @@ def test_the_import_tool_opens_no_file(hub, scratch):
     assert files_holding(hub.folder, "zeppelin") == []
 
 
+@pytest.mark.hosted
 def test_the_markdown_export_is_by_project_and_type(machine):
     rows = [
         {

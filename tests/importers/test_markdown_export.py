@@ -112,6 +112,7 @@ def test_a_document_without_its_comments_is_refused():
         read(f"{readable.TITLE}\n\n## Global\n\n> Therapy at noon\n\nBy owner · 2026-01-01 · private\n")
 
 
+@pytest.mark.hosted
 def test_the_command_leaves_private_notes_out_and_keeps_projects_of_one_name_apart(machine):
     machine.run("remember", "Therapy at noon", "--private", "--global")
     for owner in ("acme", "other"):

@@ -4,6 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from hub import importers
 from hub.importers.source import Source
 from tests.support.machine import files_holding
@@ -170,6 +172,7 @@ def test_the_official_servers_graph(hub, scratch):
     assert (works["content"], works["links"][0]["to"]) == ("Mira works at Acme", acme["id"])
 
 
+@pytest.mark.hosted
 def test_links_reach_across_batches(machine):
     rows = [lodis(f"m{number}", f"Note {number}") for number in range(260)]
     rows[0]["superseded_by"] = "m259"

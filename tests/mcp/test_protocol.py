@@ -52,6 +52,7 @@ def test_every_verb_works_in_both_eras(machine, era):
     assert "`name`" in agent.error("memory_nonsense")
 
 
+@pytest.mark.hosted
 def test_bad_lines_get_errors_and_the_connection_lives_on(machine):
     wire = machine.wire("cursor")
     for line, code in (
@@ -72,11 +73,13 @@ def test_bad_lines_get_errors_and_the_connection_lives_on(machine):
     assert not wire.call("memory_write", content="a lone \ud800 surrogate and a \0")["isError"]
 
 
+@pytest.mark.hosted
 def test_calls_sent_before_the_end_of_input_are_answered(machine):
     call = {"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": {"name": "memory_list"}}
     assert json.loads(machine.run("mcp", "--agent", "cursor", input=json.dumps(call) + "\n"))["id"] == 7
 
 
+@pytest.mark.hosted
 def test_a_client_started_at_home_is_placed_by_its_roots(machine):
     shop = repository(machine.home / "my shop")
 
@@ -89,6 +92,7 @@ def test_a_client_started_at_home_is_placed_by_its_roots(machine):
     assert agent.json("memory_write", content="Placed by roots")["project"] == "my shop"
 
 
+@pytest.mark.hosted
 def test_an_agent_is_told_when_its_tools_change(machine):
     machine.run("permissions", "set", "cursor", "none")
     wire = machine.wire("cursor")
@@ -121,6 +125,7 @@ def test_replies_are_bounded_and_a_long_text_can_be_read_in_parts(hub, form):
     assert len(parts) > 1
 
 
+@pytest.mark.hosted
 def test_the_relay_outlives_a_bad_id_and_a_bad_root(machine):
     wire = machine.wire("cursor")
     for id in (b"[Infinity]", b"NaN", b"1e999"):

@@ -1,13 +1,18 @@
 """A real hub inside the test's process, for the many tests that need no transport."""
 
 import base64
+import socket
+import threading
+from contextlib import contextmanager, suppress
 
 import pytest
 
 from hub import operations
 from hub.errors import HubError
+from hub.home import endpoint, paths
 from hub.mcp import dispatch
 from hub.model import Caller
+from hub.server.local import LocalServer
 from tests.support.machine import until
 from tests.support.shapes import misfits
 
@@ -88,3 +93,18 @@ class Inside:
 
     def close(self):
         self.hub.close()
+
+
+@contextmanager
+def answering(inside):
+    """Serves the commands and relays of its data folder over the real socket, so that they start no hub."""
+    paths.make_private_folder(endpoint.file(str(inside.folder), ""))
+    server = LocalServer(inside.hub, threading.Event())
+    server.start()
+    try:
+        yield
+    finally:
+        server.close()
+        # A real hub leaves its socket to the end of its process.
+        with server._socket, suppress(OSError):
+            server._socket.shutdown(socket.SHUT_RDWR)

@@ -20,6 +20,7 @@ def test_each_reader_of_toml_bounds_its_nesting(scratch, text):
             reader(str(scratch))
 
 
+@pytest.mark.hosted
 def test_a_deep_preset_is_refused(machine):
     (machine.home / "mine.toml").write_text(DEEP_TOML[1])
     assert "nested more than 32 deep" in machine.error("permissions", "apply", "mine.toml")

@@ -109,6 +109,7 @@ def test_a_conflict_across_scopes_needs_access_to_both(hubs):
     assert (first.agent("cursor").listed(), first.agent("codex").listed()) == ([], ["Harmless"])
 
 
+@pytest.mark.hosted
 def test_proposals_wait_unseen_until_the_owner_accepts_them(machine):
     known = machine.json("remember", "Deploys are on Tuesdays")["id"]
     machine.run("permissions", "set", "intern", "propose")
@@ -131,6 +132,7 @@ def test_proposals_wait_unseen_until_the_owner_accepts_them(machine):
     assert "No proposal" in machine.error("review", "accept", forget["id"])
 
 
+@pytest.mark.hosted
 def test_presets_can_be_applied_and_copied(machine):
     assert [one["name"] for one in machine.json("permissions", "preset")["presets"]] == [
         "locked-down",
@@ -157,6 +159,7 @@ def test_presets_can_be_applied_and_copied(machine):
     assert "`rule.domian` is unknown" in machine.error("permissions", "apply", mine)
 
 
+@pytest.mark.hosted
 def test_the_log_and_the_agent_list(machine):
     cursor = machine.stdio("cursor")
     id = cursor.write("A note on zebras")
@@ -293,6 +296,7 @@ def test_what_was_said_while_a_memory_was_private_stays_so(hub):
     assert "Only the owner" in agent.error("list", forgotten=True)
 
 
+@pytest.mark.hosted
 def test_the_revert_command_previews_first(machine):
     machine.stdio("rogue").write("Planted")
     assert "forget  Planted" in machine.error("revert", "--agent", "rogue", "--since", "2h")

@@ -290,6 +290,7 @@ def test_an_outside_document_grows_old_until_it_is_registered_again(agent, monke
     assert states(agent) == {"notion://plan": "current"}
 
 
+@pytest.mark.hosted
 def test_the_commands(machine, shop):
     write(shop, {"README.md": "Hello \x1b[2J"})
     assert "3 added" in machine.run("index", "docs", "README.md", cwd=shop)

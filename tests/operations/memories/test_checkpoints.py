@@ -131,6 +131,7 @@ def test_a_draft_shows_only_what_could_have_been_saved_for_the_reader(hub, shop,
     assert latest(hub.agent("claude-code", shop))
 
 
+@pytest.mark.hosted
 def test_the_command_line(machine):
     shop = repository(machine.home / "shop")
     assert "No checkpoint in project shop" in machine.run("checkpoint", cwd=shop)

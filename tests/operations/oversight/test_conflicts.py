@@ -100,6 +100,7 @@ def test_two_scrubbed_copies_of_one_memory(pair):
     assert [one["id"] for one in pair[1].owner("list")["memories"]] == [second]
 
 
+@pytest.mark.hosted
 def test_the_commands(pair, machine):
     id = corrected_twice(pair, tags=["tooling\x1b[2J"])
     meet(*pair)
@@ -139,6 +140,7 @@ def test_a_link_makes_two_projects_one_on_both_machines(pair, scratch, remotes):
     assert (project["memories"], project["folders"]) == (2, [str(folders[0])])
 
 
+@pytest.mark.hosted
 def test_a_link_shows_how_rules_will_spread_before_it_is_made(machine):
     vault, shop = repository(machine.home / "vault"), repository(machine.home / "shop")
     machine.run("remember", "The combination", cwd=vault)

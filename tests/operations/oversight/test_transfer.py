@@ -102,6 +102,7 @@ def test_a_plain_export_cut_at_a_lines_end_is_refused(hubs):
     assert second.owner.listed() == []
 
 
+@pytest.mark.hosted
 def test_export_does_not_replace_another_file_unasked(machine):
     file = machine.home / "notes.txt"
     file.write_text("Mine")
@@ -207,6 +208,7 @@ def test_a_plain_export_with_refused_text_changes_nothing(hubs):
     assert second.owner.listed() == []
 
 
+@pytest.mark.hosted
 def test_the_commands_export_one_project_and_use_the_sync_key(machine):
     machine.run("remember", "We bill monthly", "--project", "shop")
     machine.run("remember", "Lunch is at noon", "--global")
@@ -219,6 +221,7 @@ def test_the_commands_export_one_project_and_use_the_sync_key(machine):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.hosted
 def test_a_terminal_is_shown_an_export_before_it_is_imported(hub, machine):
     hub.owner.write("A note")
     (machine.home / "memory.jsonl").write_bytes(hub.export())

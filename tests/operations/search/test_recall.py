@@ -317,6 +317,7 @@ def test_an_excerpt_starts_at_the_matching_sentence(query, text, start):
     assert ranking.excerpt_at(query_terms(query), text) == text.index(start)
 
 
+@pytest.mark.hosted
 def test_explain_shows_the_signals_of_each_hit(machine):
     machine.run("remember", "The build fails with ERR_42 on arm64")
     explain = machine.json("recall", "ERR_42", "--explain")["memories"][0]["explain"]

@@ -209,6 +209,7 @@ def bash(id, command, output, failed=False):
     return ("assistant", [use]), ("user", [result])
 
 
+@pytest.mark.hosted
 def test_import_distils_a_transcript_into_its_own_project(machine):
     shop, key = repository(machine.home / "shop"), private_key()
     text = transcript(
