@@ -1,13 +1,19 @@
 """What a release has written opens in every later one. A sample is never changed or made again."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
+from hub import git, importers, projects
+from hub.importers.source import Source
+from hub.model import ProjectRecord
 from hub.sync import code
+from tests.support.machine import repository
 from tests.support.samples import SAMPLES, check
 
 PASSPHRASE = "größe sample"
@@ -39,6 +45,47 @@ def test_an_export_with_scrubs_and_erasures_with_and_without_their_marks(hub):
     hub.merge(sample, erase=True)
     assert sorted(text.split()[0] for text in hub.owner.listed()) == ["Alpha", "Bravo", "Charlie", "Foxtrot"]
     assert sorted(hub.export().splitlines()) == sorted(sample.splitlines())
+
+
+def test_a_markdown_export(hub):
+    reading = importers.read(Source("export.md", data=(SAMPLES / "export.md").read_bytes()), None)[1]
+    hub.owner("import.records", items=[item for _, item in reading.records], origin="export.md")
+    expected = [
+        {"content": "Invoices go out each January", "detail": "The auditors asked for it.", "agent": "cursor"}
+        | {"project": "shop", "type": "decision", "tags": ["billing"], "files": ["docs/billing.md"]}
+        | {"entity": "Invoices", "data": {"day": 2}, "given_confidence": 0.3},
+        {"content": "Größe zählt 日本語\ttwice \\ \nover", "project": None, "domain": "health"}
+        | {"private": True, "permanence": "canonical", "created_at": "2025-03-04T00:00:00+00:00"},
+    ]
+    found = sorted(hub.owner("list", project="all")["memories"], key=lambda one: one["created_at"])
+    assert [{name: one[name] for name in own} for one, own in zip(found, expected, strict=True)] == expected
+    assert not reading.skipped
+
+
+def test_the_rows_by_which_a_folder_is_known_again(scratch):
+    rows = json.loads((SAMPLES / "folders.json").read_bytes())
+    records = [ProjectRecord(name=name, keys=(rows[f"/home/me/{name}"],)) for name in ("shop", "notes")]
+    known, blank = projects.Projects(records, rows, ""), projects.Projects(records, {}, "")
+    notes, shop = known.all()
+    here = git.Checkout(
+        "/home/me/shop", "shop", mark="1234-1735776000000000000", worktree="/home/me/shop-fix"
+    )
+    plain = git.Checkout("/home/me/notes", "notes", inode="5678")
+    far = projects.from_afar(git.Checkout("/src/shop", "shop", mark="4321-1735776000000000000"), "laptop")
+    read = projects.from_afar(git.Checkout("/src/shop-copy", "shop"), "laptop")
+    written = {}
+    for checkout, project in ((here, shop), (plain, notes), (far, shop), (read, shop)):
+        written |= dict.fromkeys(blank.new_signs(checkout, project, wrote=checkout != read), project.key)
+        assert known.last_seen(checkout) == project
+    assert written == rows
+    assert [known.last_seen(replace(one, folder="/moved")) for one in (here, far)] == [shop, shop]
+    assert (known.at("/home/me/shop-fix/src"), known.folders(shop)) == (shop, ["/home/me/shop"])
+    # A stored sign is found only while a folder yields the same one.
+    dot_git, loose = repository(scratch / "shop") / ".git", scratch / "notes"
+    loose.mkdir()
+    mark = f"{dot_git.stat().st_ino}-{(dot_git / 'description').stat().st_ctime_ns}"
+    assert git.inspect(str(dot_git.parent)).mark == mark
+    assert git.inspect(str(loose)).inode == str(loose.stat().st_ino)
 
 
 def test_a_sync_folder(hub, scratch):
