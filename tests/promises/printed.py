@@ -86,6 +86,9 @@ def _memories(run):
     run("remember 'We use postgres 16.' --type decision --source inferred")
     for line in ("todo", "consolidate --dry-run", "consolidate", "eval", "forget --tag db --reason Old"):
         run(line)
+    run.machine.wire("cursor", cwd=run.folder).call("memory_write", content="Redis may help", confidence=0.9)
+    run("list")
+    run("show", run("recall redis")["memories"][0]["id"])
 
 
 def _knowledge(run):
@@ -169,6 +172,7 @@ def _sync(here, there):
 
 
 def _machine(here, there):
+    here("export", "all.md", "--markdown")
     here("export", "all.jsonl", "--plain")
     there("import", here.folder / "all.jsonl")
     for line in ("install cursor --dry-run", "install cursor", "doctor", "uninstall cursor", "backup"):
