@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hub.render import checkpoints, documents, recall, reports, writes
+from hub.render import checkpoints, context, documents, recall, reports, writes
 from hub.render.checkpoints import checkpoint
+from hub.render.context import by_voice
 from hub.render.recall import memory
 from hub.render.text import Json, Renderers, block, count, label, line, moment, quote, safe, safe_json, short
 
@@ -12,6 +13,7 @@ __all__ = [
     "Json",
     "block",
     "body",
+    "by_voice",
     "checkpoint",
     "count",
     "label",
@@ -28,6 +30,7 @@ __all__ = [
 
 RENDERERS: Renderers = {
     **recall.RENDERERS,
+    **context.RENDERERS,
     **checkpoints.RENDERERS,
     **writes.RENDERERS,
     **reports.RENDERERS,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hub import replies
-from hub.render.checkpoints import checkpoint
 from hub.render.text import Renderers, byline, count, label, line, moment, quote, short
 from hub.vocabulary import DEFAULT_DOMAIN
 
@@ -59,7 +58,7 @@ def memory(view: replies.Memory) -> str:
             line(f"In conflict with this version by {label(rival['agent'])}, {rival['at'][:10]}:"),
             quote(rival["content"]),
         ]
-    lines += _evidence(view)
+    lines += evidence(view)
     if explain := view.get("explain"):
         signals = ", ".join(f"{name} {value:+.2f}" for name, value in explain["signals"].items())
         lines.append(f"Score {explain['score']:.2f} = {signals}. Relevance {explain['relevance']:.2f}.")
@@ -72,7 +71,7 @@ def memory(view: replies.Memory) -> str:
     return "\n".join(lines)
 
 
-def _evidence(view: replies.Memory) -> list[str]:
+def evidence(view: replies.Memory) -> list[str]:
     if "evidence" not in view:
         return []
     shown, total = len(view["evidence"]), view["evidence_total"]
@@ -123,16 +122,6 @@ def listing(result: replies.Page) -> str:
     return memories(f"{shown:,} of {count(total)} in {result['scope']}:", result, more)
 
 
-def _context(result: replies.Context) -> str:
-    access = f" (your access: {result['level']})" if "level" in result else ""
-    handoffs = [checkpoint(view) for view in result.get("checkpoints", ())]
-    if not (result["memories"] or result["omitted"] or handoffs):
-        return line(f"No memories yet in {result['scope']}{access}.")
-    more = f"{result['omitted']:,} more exist: use memory_search." if result["omitted"] else ""
-    parts = [line(f"From {result['scope']}{access}:"), *handoffs, *map(memory, result["memories"]), more]
-    return "\n\n".join(filter(None, parts))
-
-
 def _got(result: replies.Got) -> str:
     return memories("", result)
 
@@ -140,6 +129,5 @@ def _got(result: replies.Got) -> str:
 RENDERERS: Renderers = {
     "search": _search,
     "list": listing,
-    "context": _context,
     "get": _got,
 }

@@ -125,6 +125,8 @@ class Memory(_Always, Labels, total=False):
     forgotten: bool
     flagged: bool
     conflicts: list[Rival]
+    # In a briefing: `owner` for the owner's own words, `imported` for a rule that the owner imported.
+    voice: str
     # What its writer said, before age and feedback moved it.
     given_confidence: float
     # Reasons to doubt it, or to trust it.

@@ -14,7 +14,7 @@ from hub.gate.fields import arg
 from hub.gate.running import READ, operation
 from hub.gate.scopes import Scope
 from hub.model import NO_PROJECT, Memory, to_json
-from hub.operations.common import checkpoints
+from hub.operations.common import checkpoints, voices
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
 from hub.operations.search import recall
@@ -87,6 +87,7 @@ def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> 
         present(call, reserved),
         present(call, list({one.id: one for one in ranked}.values()), selection),
     )
+    voices.mark(call, [*rules, *others])
     chosen = _pack(rules, others, budget - cost([]), request.format)
     while chosen and cost(chosen) > budget:
         chosen.pop()

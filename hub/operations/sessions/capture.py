@@ -15,7 +15,7 @@ from hub.gate.fields import arg
 from hub.gate.hub import Hub
 from hub.gate.running import ANYONE, operation
 from hub.model import Caller, Json, new_id
-from hub.operations.sessions import consent, distilling, injection
+from hub.operations.sessions import briefing, consent, distilling, giving, injection
 from hub.projects import GLOBAL_SCOPE
 from hub.sessions import events, spool
 from hub.sessions.events import Event
@@ -115,14 +115,14 @@ def _keep(call: Call, caller: Caller, request: Report) -> bool:
 def _answer(call: Call, session: str, request: Report) -> str:
     # Another machine's clock says nothing about how long its hook has waited.
     began = call.now if call.caller.auth == "token" else request.at or call.now
-    given = injection.Given(call, session, began + request.wait)
+    given = giving.Given(call, session, began + request.wait)
     if request.afresh or request.kind == "compact":
         given.reset()
     if not call.hub.settings.capture.inject or not request.wait or time.time() > given.deadline:
         return ""
     match request.kind:
         case "start":
-            return injection.at_start(call, given)
+            return briefing.at_start(call, given)
         case "prompt":
             return injection.on_prompt(call, given, request.text)
         case "shell" if request.failed is not False:
