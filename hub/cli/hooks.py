@@ -15,7 +15,7 @@ _SWITCH = (options.PROJECT, flag("--all-projects", "the switch for every project
 
 @command(
     "hook",
-    option("client", "claude-code, codex, gemini, cursor or windsurf", metavar="CLIENT"),
+    option("client", "claude-code, codex, gemini, cursor, vscode or windsurf", metavar="CLIENT"),
     option("--home", "the data folder, in place of HUB_HOME", metavar="DIR"),
     examples=["hub hook claude-code < event.json"],
 )

@@ -352,7 +352,7 @@ def _as_folder(project: object, directory: str) -> str:
 
 def with_relative_files(arguments: Json, directory: str) -> Json:
     """Paths from the top of the checkout mean the same on the hub's machine."""
-    named = arguments.keys() & {"file", "files"}
+    named = arguments.keys() & {"file", "files", "read", "folder"}
     checkout = _checkout(directory) if named else None
     if not checkout:
         return arguments
@@ -364,6 +364,9 @@ def with_relative_files(arguments: Json, directory: str) -> Json:
         return os.path.join(os.path.realpath(os.path.dirname(file)), os.path.basename(file)).removeprefix(top)
 
     given = {name: arguments[name] for name in named}
+    if isinstance(folder := given.get("folder"), str):
+        # The dot has the folder's own link followed, and names the top.
+        given["folder"] = os.path.normpath(str(relative(os.path.join(folder, "."))))
     return arguments | {
         name: list(map(relative, value)) if isinstance(value, list) else relative(value)
         for name, value in given.items()

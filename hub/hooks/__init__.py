@@ -1,4 +1,4 @@
-"""`hub hook`: runs on an AI tool's every step, so it loads little, ends soon, and always exits 0."""
+"""`hub hook`: runs on an AI tool's every step, so it loads little, ends soon, and never fails."""
 
 import json
 import os
@@ -7,7 +7,7 @@ import threading
 import time
 
 from hub.home import paths
-from hub.hooks import payloads
+from hub.hooks import answers, payloads
 from hub.hooks.sending import Sender
 
 # Set in the hub's own environment, so that no tool that the hub starts feeds back into it.
@@ -19,15 +19,17 @@ _INPUT_PATIENCE = 3
 
 def main(words: list[str]) -> None:
     """Does not return: a thread may still be waiting on the hub, and must not keep the agent waiting too."""
-    reply = "{}"
+    reply, stream, status = "{}", 1, 0
     try:
         reply = json.dumps(_run(*_arguments(words)))
+    except answers.Stopped as reason:
+        reply, stream, status = str(reason), 2, 2
     except BaseException as error:  # noqa: BLE001
         _lose(f"the hook failed ({type(error).__name__})")
     try:
-        os.write(1, f"{reply}\n".encode())
+        os.write(stream, f"{reply}\n".encode(errors="replace"))
     finally:
-        os._exit(0)
+        os._exit(status)
 
 
 def _arguments(words: list[str]) -> tuple[str, str]:
@@ -60,7 +62,7 @@ def _run(client: str, home: str) -> dict[str, object]:
         return {}
     if report is None:
         return {}
-    return report.reply(Sender(paths.data_folder(), report).make())
+    return answers.shape(report, *Sender(paths.data_folder(), report).make())
 
 
 def _read() -> bytes | None:

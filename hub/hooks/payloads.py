@@ -1,4 +1,4 @@
-"""Reads each tool's hook payload into the arguments of the `hook` operation, and shapes the answer."""
+"""Reads each tool's hook payload into the arguments of the `hook` operation."""
 
 from __future__ import annotations
 
@@ -23,14 +23,18 @@ _KINDS = {
         "start": "SessionStart sessionStart PostCompaction",
         "compact": "preCompact",
         "prompt": "UserPromptSubmit BeforeAgent beforeSubmitPrompt pre_user_prompt",
-        "tool": "PostToolUse PostToolUseFailure AfterTool postToolUse postToolUseFailure",
-        "cascade": "post_run_command post_write_code",
+        "before": "PreToolUse BeforeTool preToolUse pre_run_command pre_write_code",
+        "tool": "PostToolUse PostToolUseFailure AfterTool postToolUse postToolUseFailure "
+        "post_run_command post_write_code",
         "reply": "Stop AfterAgent afterAgentResponse post_cascade_response",
         "stop": "SessionEnd sessionEnd stop",
     }.items()
     for name in names.split()
 }
-_SHELLS = {"bash", "powershell", "shell", "run_shell_command", "exec", "exec_command", "run_terminal_cmd"}
+_SHELLS = {"bash", "powershell", "shell", "exec", "exec_command"}
+_SHELLS |= {"run_shell_command", "run_terminal_cmd", "run_in_terminal"}
+_READS = {"read", "read_file", "view", "notebook_read"}
+_FILE_KEYS = ("file_path", "filePath", "notebook_path", "target_file", "path")
 _EDITS = ("write", "edit", "replace", "patch", "delete", "create")
 _OUR_SERVERS = ("hub", "memory-hub")
 _OUR_TOOL = r"mcp__(?:memory.)?hub__|(?:mcp:|mcp_(?:memory.)?hub_)?memory_[a-z]+$"
@@ -38,6 +42,7 @@ _OUR_COMMAND = r"""(?:^|[;&|(\n]|-m )\s*["']?(?:[^\s;&|]*[/\\])?(?:memory-)?hub(
 # Claude Code sends these as prompts, but no person typed them.
 _NOT_TYPED = ("<task-notification>", "<system-reminder>", "<local-command-", "<bash-stdout>")
 MAX_FILES = 100
+_LONGEST_PATH = 1000
 
 
 class Unreadable(Exception):
@@ -54,17 +59,19 @@ class Report:
         self.directory = _directory(payload)
         named = _first(payload, "conversation_id", "session_id", "trajectory_id")
         self.session = named[:200] or time.strftime("day-%Y-%m-%d")
+        self.is_cascade = "agent_action_name" in payload
+        if "read" in arguments and (subagent := _first(payload, "agent_id")):
+            # What a subagent is told as it explores never reaches the agent that goes on to edit.
+            self.session = f"{self.session[:130]} {subagent[:69]}"
         kind = arguments["kind"]
+        is_action = kind in ("before", "shell") or bool(arguments.get("files") or arguments.get("read"))
+        # Cascade shows a hook's output to nobody but the user, unless it is a denial.
+        self.wants_answer = kind == "before" or (
+            not self.is_cascade and (is_action or kind in ("start", "prompt"))
+        )
+        # Most actions bring nothing, so only a failure is worth a stopped hub's start.
         may_help = kind in ("start", "prompt") or (kind == "shell" and arguments["failed"] is not False)
-        # Cascade shows a hook's output to nobody but the user.
-        self.wants_answer = may_help and "agent_action_name" not in payload
-
-    def reply(self, context: str) -> Json:
-        if not context:
-            return {}
-        if self.agent == "cursor":
-            return {"additional_context": context}
-        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
+        self.awaits_start = self.wants_answer and may_help
 
 
 def read(client: str, data: bytes, now: float) -> Report | None:
@@ -75,6 +82,9 @@ def read(client: str, data: bytes, now: float) -> Report | None:
     if kind is None:
         return None
     details = {**payload, **_table(payload.get("tool_info"))}
+    if name.endswith(("_command", "_code")):
+        # Cascade has an event for each of its tools.
+        details |= {"tool_name": "shell" if name.endswith("_command") else "write", "tool_input": {**details}}
     turn = _first(payload, "prompt_id", "turn_id", "generation_id", "timestamp")
     arguments: Json | None = {"kind": kind}
     if kind == "start":
@@ -86,11 +96,10 @@ def read(client: str, data: bytes, now: float) -> Report | None:
     elif kind == "reply":
         text = _first(details, "last_assistant_message", "prompt_response", "text", "response")
         arguments = {"kind": kind, "text": _without_ours(text), "delivery": turn}
-    elif kind == "cascade":
-        tool = "shell" if name == "post_run_command" else "write"
-        arguments = _tool({**details, "tool_name": tool, "tool_input": details}, name, turn)
+    elif kind == "before":
+        arguments = _before(details)
     elif kind == "tool":
-        arguments = _tool(payload, name, turn)
+        arguments = _after(details, name, turn)
     if arguments is None:
         return None
     arguments = {
@@ -113,13 +122,16 @@ def _decode(data: bytes) -> Json:
 
 
 def _sender(client: str, payload: Json) -> str:
-    """Cursor and Devin also run Claude Code's hooks, and must not get its name or its rights that way."""
+    """Other tools also run Claude Code's hooks, and must not get its name or its rights that way."""
     # A Claude Code in their terminals inherits their variables, but names its transcript.
     borrowed = client == "claude-code" and "transcript_path" not in payload
     if "cursor_version" in payload or (borrowed and os.environ.get("CURSOR_VERSION")):
         return "cursor"
     if borrowed and os.environ.get("DEVIN_PROJECT_DIR"):
         return "windsurf"
+    stamped = client == "claude-code" and "timestamp" in payload
+    if stamped and (borrowed or "copilot" in _first(payload, "transcript_path").lower()):
+        return "vscode"
     try:
         return agent_name(client)
     except InvalidInput:
@@ -133,38 +145,76 @@ def _directory(payload: Json) -> str:
     folder = _first(payload, "cwd") or root
     if not folder and roots is None:
         folder = _first(dict(os.environ), "DEVIN_PROJECT_DIR", "CLAUDE_PROJECT_DIR") or os.getcwd()
-    # Cursor writes C:\ as /c:/.
-    folder = folder[1:] if os.name == "nt" and folder[:1] == "/" and folder[2:3] == ":" else folder
-    return os.path.abspath(folder) if folder and "\0" not in folder else ""
+    return os.path.abspath(_native(folder)) if folder and "\0" not in folder else ""
 
 
-def _tool(payload: Json, event: str, turn: str) -> Json | None:
-    name = _first(payload, "tool_name")
+def _native(path: str) -> str:
+    """Cursor writes C:\\ as /c:/."""
+    return path[1:] if os.name == "nt" and path[:1] == "/" and path[2:3] == ":" else path
+
+
+def _call(payload: Json) -> Json | None:
+    """What a tool call runs, edits or reads. None for a call of the hub's own."""
+    name = _first(payload, "tool_name").lower()
     given = _table(payload.get("tool_input"))
     server = _table(payload.get("mcp_server")).get("name") or _table(payload.get("mcp_context")).get(
         "server_name"
     )
-    folded = name.lower()
-    if not name or server in _OUR_SERVERS or (folded.startswith("m") and re.match(_OUR_TOOL, folded)):
+    if not name or server in _OUR_SERVERS or (name.startswith("m") and re.match(_OUR_TOOL, name)):
         return None
-    call = _first(payload, "tool_use_id", "timestamp")
-    output, failed = _outcome(payload, event)
-    common = {"text": name, "failed": failed, "delivery": call and f"{turn} {call}"}
-    if folded in _SHELLS:
-        command = given.get("command")
-        command = " ".join(map(str, command)) if isinstance(command, list) else ""
+    if name in _SHELLS:
+        words = given.get("command")
+        command = " ".join(map(str, words)) if isinstance(words, list) else ""
         command = command or _first(given, "command", "cmd", "command_line")
-        if not command or ("hub" in command and re.search(_OUR_COMMAND, command[:2000])):
+        folders = _located(payload, [_first(given, "working_directory", "workdir", "dir_path")])
+        where = {"folder": folders[0]} if folders else {}
+        return {"command": command, **where} if command else None
+    # Copilot CLI's editor also views.
+    if name in _READS or (name == "edit" and given.get("command") == "view"):
+        field = "read"
+    elif not name.startswith("mcp") and any(verb in name for verb in _EDITS):
+        field = "files"
+    else:
+        return {}
+    several = given.get("files") or given.get("replacements")
+    members = [given, *(several[:MAX_FILES] if isinstance(several, list) else ())]
+    files = [one if isinstance(one, str) else _first(_table(one), *_FILE_KEYS) for one in members]
+    if not any(files):
+        patch = _first(given, "command", "input", "patch") or _first(payload, "tool_input")
+        files = re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$", patch)
+    files = _located(payload, files)[:MAX_FILES]
+    return {field: files} if files else {}
+
+
+def _located(payload: Json, given: list[str]) -> list[str]:
+    """A tool's relative path starts at its working folder, and the hub's at the top of the project."""
+    directory = _directory(payload)
+    whole = (os.path.join(directory, _native(path)) for path in given if path.strip() and "\0" not in path)
+    return [path for path in whole if len(path) <= _LONGEST_PATH]
+
+
+def _before(payload: Json) -> Json | None:
+    call = _call(payload)
+    return {"kind": "before", **call} if call and "read" not in call else None
+
+
+def _after(payload: Json, event: str, turn: str) -> Json | None:
+    call = _call(payload)
+    if call is None:
+        return None
+    name, id = payload["tool_name"], _first(payload, "tool_use_id", "timestamp")
+    output, failed = _outcome(payload, event)
+    common = {"text": name, "failed": failed, "delivery": id and f"{turn} {id}"}
+    if command := call.get("command"):
+        if "hub" in command and re.search(_OUR_COMMAND, command[:2000]):
             return None
-        return {**common, "kind": "shell", "command": command, "output": _without_ours(output)}
+        return {**common, **call, "kind": "shell", "output": _without_ours(output)}
     # What other tools return is files and web pages. Only their errors are kept.
     common |= {"kind": "tool", "output": output if failed else ""}
-    file = _first(given, "file_path", "notebook_path", "target_file", "path")[:1000]
-    if failed or folded.startswith("mcp") or not any(verb in folded for verb in _EDITS):
-        return {**common, "text": f"{name} {os.path.basename(file)}".strip()}
-    patch = _first(given, "command", "input", "patch") or _first(payload, "tool_input")
-    files = [file] if file else re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$", patch)
-    return {**common, "files": files[:MAX_FILES]}
+    if call and not failed:
+        return {**common, **call}
+    file = _first(_table(payload.get("tool_input")), *_FILE_KEYS)[:_LONGEST_PATH]
+    return {**common, "text": f"{name} {os.path.basename(file)}".strip()}
 
 
 def _outcome(payload: Json, event: str) -> tuple[str, bool | None]:
@@ -172,6 +222,8 @@ def _outcome(payload: Json, event: str) -> tuple[str, bool | None]:
     if event.endswith("Failure"):
         stopped = payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied"
         return _first(payload, "error", "error_message"), None if stopped else True
+    if printed := _first(_table(payload.get("tool_result")), "text_result_for_llm"):
+        return _copilot(printed)
     response = payload.get("tool_response", payload.get("tool_output"))
     if isinstance(response, str):
         # Cursor's is JSON in a string. Codex's is the bare output, which may be JSON too.
@@ -192,6 +244,12 @@ def _outcome(payload: Json, event: str) -> tuple[str, bool | None]:
         return output, True
     # Devin's `success` may only mean that the command was run.
     return output, None if "success" in response or response.get("interrupted") else False
+
+
+def _copilot(text: str) -> tuple[str, bool | None]:
+    output, _, last = text.rstrip().rpartition("\n")
+    _, found, code = last.rpartition(" with exit code ")
+    return (output, code != "0>") if found and last[0] + last[-1] == "<>" else (text, None)
 
 
 def _gemini(text: str, failed: bool) -> tuple[str, bool]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 # Seconds. Giving up on a capture costs nothing, since it is spooled.
-_CAPTURE, _ANSWER = 0.7, 2.0
+_CAPTURE, _ACTION, _ANSWER = 0.7, 1.5, 2.0
 _COLD_ANSWER, _COLD_BRIEFING = 3.0, 7.0
 _REMOTE_EXTRA = 0.8
 _SPOOLING = 2.0
@@ -28,19 +28,22 @@ class Sender:
         self._report = report
         self._is_remote = remote.is_connected(folder)
         self._began = time.monotonic()
-        self._patience = (_ANSWER if report.wants_answer else _CAPTURE) + _REMOTE_EXTRA * self._is_remote
+        patience = _ANSWER if report.awaits_start else _ACTION if report.wants_answer else _CAPTURE
+        self._patience = patience + _REMOTE_EXTRA * self._is_remote
+        # The agent has yet to act, so this hook only asks: it starts no hub, and leaves the spool alone.
+        self._only_asks = report.arguments["kind"] == "before"
         self._unsent = [report.arguments]
-        self._context = ""
+        self._context = self._denial = ""
         self._is_down = False
 
-    def make(self) -> str:
-        """The text to inject, if any."""
+    def make(self) -> tuple[str, str]:
+        """The text to inject and the reason to deny the call, if there are any."""
         # In a thread, because a keyring, a name look-up or a suspended hub can each hang in their own way.
         sender = threading.Thread(target=self._send, daemon=True)
         sender.start()
         while sender.is_alive() and self._time_left() > 0:
             sender.join(self._time_left())
-        if self._unsent:
+        if self._unsent and not self._only_asks:
             keeper = threading.Thread(target=self._keep, args=(list(self._unsent),), daemon=True)
             keeper.start()
             keeper.join(_SPOOLING)
@@ -48,7 +51,7 @@ class Sender:
                 from hub.sessions import spool
 
                 spool.note_loss(self._folder, "the disk was too slow")
-        return self._context
+        return self._context, self._denial
 
     def _time_left(self) -> float:
         return self._began + self._patience - time.monotonic()
@@ -70,8 +73,18 @@ class Sender:
     def _flush(self, hub: client.Client | remote.Remote) -> None:
         while self._unsent:
             wait = self._patience if self._report.wants_answer else 0
-            self._context += hub.call("hook", **self._unsent[0], wait=wait)["context"]
-            del self._unsent[0]
+            arguments = self._unsent[0]
+            try:
+                reply = hub.call("hook", **arguments, wait=wait)
+            except errors.InvalidInput:
+                # A hub from before triggers knows no reads, folders or calls that have yet to run.
+                if (kept := _to_keep([arguments])) == [arguments]:
+                    raise
+                self._unsent[:1] = kept
+            else:
+                self._context += reply["context"]
+                self._denial += reply.get("deny", "")
+                del self._unsent[0]
 
     def _caller(self) -> Json:
         report = self._report
@@ -86,7 +99,7 @@ class Sender:
         try:
             self._flush(client.Client(self._caller(), start=False))
         except client.NotRunning:
-            if not self._report.wants_answer:
+            if not self._report.awaits_start:
                 self._is_down = True
                 return
             self._patience = _COLD_BRIEFING if self._report.arguments["kind"] == "start" else _COLD_ANSWER
@@ -94,10 +107,15 @@ class Sender:
 
     def _to_remote(self) -> None:
         report = self._report
-        self._unsent = [remote.with_relative_files(one, report.directory) for one in self._unsent]
+        # That hub cannot see where in the checkout a command runs.
+        here = {"folder": report.directory} if report.directory else {}
+        self._unsent = [
+            remote.with_relative_files(here | one if "command" in one else one, report.directory)
+            for one in self._unsent
+        ]
         hub = remote.Remote(report.agent, self._caller(), patience=0)
         # A stop starts the distiller, which should see the whole session.
-        if not report.wants_answer:
+        if not (report.awaits_start or self._only_asks):
             self._forward_spool()
         self._flush(hub)
 
@@ -118,9 +136,19 @@ class Sender:
     def _keep(self, unsent: list[Json]) -> None:
         from hub.sessions import spool
 
-        spool.put(self._folder, self._caller(), unsent)
+        if kept := _to_keep(unsent):
+            spool.put(self._folder, self._caller(), kept)
         if self._is_down:
             try:  # noqa: SIM105
                 client.spawn(self._folder)
             except errors.HubError:
                 pass  # `hub doctor` tries too, and says why it fails.
+
+
+def _to_keep(reports: list[Json]) -> list[Json]:
+    """Without what serves only to be answered."""
+    return [
+        {name: value for name, value in one.items() if name != "folder"}
+        for one in reports
+        if one["kind"] != "before" and "read" not in one
+    ]

@@ -51,7 +51,7 @@ class ClaudeCode(Driver):
         self.write(".claude.json", json.dumps({"projects": trust}))
 
     def arguments(self, prompt, shell):
-        return ["-p", prompt, *(["--allowedTools", "Bash"] if shell else [])]
+        return ["-p", prompt, *(["--allowedTools", "Bash,Write"] if shell else [])]
 
 
 class Codex(Driver):
@@ -111,5 +111,5 @@ class Gemini(Driver):
 
     def arguments(self, prompt, shell):
         # This does not cover a command with a redirection.
-        allowed = ["--allowed-tools", "run_shell_command"] if shell else []
+        allowed = ["--allowed-tools", "run_shell_command,write_file"] if shell else []
         return ["-m", "gemini-2.5-flash", "-p", prompt, *allowed]

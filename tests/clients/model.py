@@ -27,6 +27,23 @@ class Shell:
         return provider.shell(self.command)
 
 
+class Read:
+    """A step: read a file, as that client's model does."""
+
+    def __init__(self, path):
+        self.path = str(path)
+
+    def addressed(self, provider):
+        return provider.read(self.path)
+
+
+class Write(Read):
+    """A step: make a file of one line with the client's own editor."""
+
+    def addressed(self, provider):
+        return provider.write(self.path, "Written")
+
+
 class Session:
     """One prompt's script, and the requests that the client made for it, in order."""
 

@@ -21,6 +21,12 @@ class Anthropic:
     def shell(self, command):
         return "Bash", {"command": command}
 
+    def read(self, path):
+        return "Read", {"file_path": path}
+
+    def write(self, path, line):
+        return "Write", {"file_path": path, "content": line}
+
     def tools(self, request):
         return [tool["name"] for tool in request.get("tools", [])]
 
@@ -63,6 +69,12 @@ class OpenAI:
     def shell(self, command):
         return "exec_command", {"cmd": command, "login": False}
 
+    def read(self, path):
+        return self.shell(f"cat {path}")
+
+    def write(self, path, line):
+        return "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch"
+
     def tools(self, request):
         names = []
         for tool in request.get("tools", []):
@@ -71,7 +83,9 @@ class OpenAI:
         return names
 
     def results(self, request):
-        return [_text(one["output"]) for one in request["input"] if one.get("type") == "function_call_output"]
+        return [
+            _text(one["output"]) for one in request["input"] if one.get("type", "").endswith("_call_output")
+        ]
 
     def say(self, id, text):
         content = [{"type": "output_text", "text": text}]
@@ -82,6 +96,8 @@ class OpenAI:
     def call(self, id, tool, arguments):
         namespace, _, name = tool.rpartition(".")
         item = {"type": "function_call", "call_id": f"call_{id}", "name": name}
+        if isinstance(arguments, str):
+            return self._events(id, {**item, "type": "custom_tool_call", "input": arguments})
         where = {"namespace": namespace} if namespace else {}
         return self._events(id, {**item, **where, "arguments": json.dumps(arguments)})
 
@@ -103,6 +119,12 @@ class Google:
 
     def shell(self, command):
         return "run_shell_command", {"command": command}
+
+    def read(self, path):
+        return "read_file", {"file_path": path}
+
+    def write(self, path, line):
+        return "write_file", {"file_path": path, "content": line}
 
     def tools(self, request):
         groups = request.get("tools", [])

@@ -25,6 +25,11 @@ def gemini(output):
     )
 
 
+def copilot(output):
+    result = {"result_type": "success", "text_result_for_llm": output}
+    return claude("PostToolUse", "/shop", tool_name="Bash", tool_input=SEED, tool_result=result)
+
+
 def cursors(event, **more):
     return cursor(event, "/shop", tool_name="Shell", tool_input=SEED, **more)
 
@@ -41,6 +46,9 @@ def cursors(event, **more):
         ("cursor", cursors("postToolUseFailure", error_message=ERROR), ERROR, True),
         ("cursor", cursors("postToolUse", tool_output='{"exitCode": 2, "stderr": "no"}'), "no", True),
         ("cursor", cursors("postToolUse", tool_output='{"exitCode": 0, "stdout": "ok"}'), "ok", False),
+        ("vscode", tool("/shop", "run_in_terminal", SEED, ERROR), ERROR, None),
+        ("vscode", copilot(f"{ERROR}\n<shellId: 0 completed with exit code 2>"), ERROR, True),
+        ("vscode", copilot("ok\n<shellId: 0 completed with exit code 0>"), "ok", False),
         ("windsurf", tool("/shop", "exec", SEED, {"success": False, "error": ERROR}), ERROR, True),
     ],
 )
@@ -48,7 +56,7 @@ def test_a_command_reads_alike_from_every_tool(client, payload, output, failed):
     report = read(client, payload)
     got = [report.arguments[name] for name in ("kind", "command", "output", "failed")]
     assert (report.agent, *got) == (client, "shell", SEED["command"], output, failed)
-    assert report.wants_answer == (failed is not False)
+    assert (report.wants_answer, report.awaits_start) == (True, failed is not False)
 
 
 def test_cascade_is_captured_and_gets_no_answer():
@@ -58,7 +66,7 @@ def test_cascade_is_captured_and_gets_no_answer():
     asked = cascade("pre_user_prompt", user_prompt="Seed it")
     assert (asked.session, asked.arguments["text"], asked.wants_answer) == ("t", "Seed it", False)
     assert cascade("post_run_command", command_line="make").arguments["command"] == "make"
-    assert cascade("post_write_code", file_path="a.py").arguments["files"] == ["a.py"]
+    assert cascade("post_write_code", file_path="/a.py").arguments["files"] == ["/a.py"]
     assert cascade("post_cascade_response", response="Done").arguments["text"] == "Done"
 
 
@@ -68,19 +76,20 @@ def test_every_event_that_is_installed_is_understood():
     assert len(names) > 15
     for name in names:
         more = {"tool_name": "Bash", "tool_input": SEED, "tool_info": {"command_line": "make"}}
+        more["tool_info"]["file_path"] = "a.py"
         assert read("codex", claude(name, "/shop", **more)), name
 
 
 def test_only_changed_files_are_named_and_no_file_is_kept():
     patch = "*** Begin Patch\n*** Update File: a.py\n-x\n+y\n*** Add File: src/b c.py\n+z\n*** End Patch"
     assert read("codex", tool("/", "apply_patch", {"command": patch}, "ok")).arguments["files"] == [
-        "a.py",
-        "src/b c.py",
+        "/a.py",
+        "/src/b c.py",
     ]
     seen = read(
         "claude-code", tool("/", "Read", {"file_path": "/shop/a.py"}, {"output": "its text"})
     ).arguments
-    assert (seen["text"], seen["output"], seen.get("files")) == ("Read a.py", "", None)
+    assert (seen["read"], seen["output"], seen.get("files")) == (["/shop/a.py"], "", None)
 
 
 @pytest.mark.parametrize(
@@ -112,6 +121,9 @@ def test_injected_text_is_stripped():
 
 def test_the_real_sender_is_named(monkeypatch):
     assert read("claude-code", cursor("beforeSubmitPrompt", "/shop", prompt="Hi")).agent == "cursor"
+    stamped = {"hook_event_name": "SessionStart", "timestamp": "2026-01-02T10:00:01Z"}
+    for more in ({}, {"transcript_path": "/storage/GitHub.copilot-chat/t.jsonl"}):
+        assert read("claude-code", stamped | more).agent == "vscode"
     monkeypatch.setenv("DEVIN_PROJECT_DIR", "/shop")
     assert read("claude-code", {"hook_event_name": "SessionStart", "session_id": "d"}).agent == "windsurf"
     # Claude Code in another tool's terminal inherits that tool's variables.
@@ -129,11 +141,14 @@ def test_byte_order_marks_and_a_missing_workspace(marks, encoding):
 
 
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.sampled_from(["", "Bash", "Edit", "{", "{}", "\0"]),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.sampled_from(["", "Bash", "Edit", "Read", "{", "{}", "\0"]),
     lambda inner: (
         st.lists(inner, max_size=2)
         | st.dictionaries(
-            st.sampled_from(["command", "name", "llmContent", "error", "path"]), inner, max_size=3
+            st.sampled_from(["command", "name", "llmContent", "error", "path", "files"]), inner, max_size=3
         )
     ),
     max_leaves=4,
@@ -145,7 +160,9 @@ FIELDS = (
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(
-    st.sampled_from(["SessionStart", "UserPromptSubmit", "PostToolUse", "post_run_command", "Stop"]),
+    st.sampled_from(
+        ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "post_run_command", "Stop"]
+    ),
     st.dictionaries(st.sampled_from(FIELDS.split()), VALUES),
 )
 def test_fields_of_the_wrong_shape_are_survived(name, fields):

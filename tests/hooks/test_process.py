@@ -165,6 +165,7 @@ def test_every_hook_lets_the_user_proceed_while_the_hub_is_suspended(machine):
     events = [
         hooks.start(shop),
         hooks.prompt(shop, "Seed it"),
+        hooks.before(shop, "Bash", {"command": "make"}),
         hooks.edit(shop, "main.py"),
         hooks.failure(shop, "make", "No rule to make target"),
         hooks.claude("PreCompact", shop, trigger="auto"),

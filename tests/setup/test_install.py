@@ -72,6 +72,7 @@ def test_every_client_gets_its_own_name_and_uninstall_leaves_no_trace(machine):
         "gemini",
         "--home",
         machine.data.as_posix(),
+        *(";", "exit", "0"),
     ]
     assert group["hooks"][0]["timeout"] == 10_000
 
@@ -287,7 +288,7 @@ def test_windows_hooks_are_quoted_for_the_clients_shell(home):
         carry_out(home, name, system="windows", program="C:\\Users\\Jo O'Neil\\hub.exe")
         assert not carry_out(home, name, system="windows", program="C:\\Users\\Jo O'Neil\\hub.exe").changes
     [group] = load(home / ".gemini/settings.json")["hooks"]["SessionEnd"]
-    assert group["hooks"][0]["command"] == '& "C:/Users/Jo O\'Neil/hub.exe" hook gemini'
+    assert group["hooks"][0]["command"] == '& "C:/Users/Jo O\'Neil/hub.exe" hook gemini ; exit 0'
 
 
 def test_a_new_client_is_only_a_file(home, scratch, monkeypatch):

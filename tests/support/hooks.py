@@ -23,6 +23,10 @@ def tool(folder, name, given, response, session="s1", **more):
     return claude("PostToolUse", folder, session, tool_response=response, **more)
 
 
+def before(folder, name, given, event="PreToolUse", session="s1"):
+    return claude(event, folder, session, tool_name=name, tool_input=given, tool_use_id=f"t{next(_calls)}")
+
+
 def shell(folder, command, output="", session="s1"):
     return tool(folder, "Bash", {"command": command}, {"stdout": output, "stderr": ""}, session)
 

@@ -56,6 +56,8 @@ class _SetUp:
     servers: dict[str, Json]
     # Each distinct command.
     hooks: list[str]
+    # The events that an install would add.
+    missing: list[str]
 
     def findings(self) -> Iterator[Finding]:
         for name, entry in self.servers.items():
@@ -69,10 +71,17 @@ class _SetUp:
             try:
                 self._check_runnable(words)
                 # Without a shell, a repository's string cannot hold a second command.
-                probes.hook(self.patient.host, words if self.project or os.name == "nt" else command)
+                line = command.removesuffix(launch.HARMLESS)
+                probes.hook(self.patient.host, words if self.project or os.name == "nt" else line)
                 yield self._finding("ok", "The hook runs.")
             except HubError as error:
                 yield self._broken(error, words)
+        if self.missing and self.hooks:
+            message = f"`hub install` would add hooks for {', '.join(self.missing)}."
+            yield self._finding("warn", message, f"Run `{self._install}`.")
+        elif self.missing and not self.servers:
+            message = "`hub install` would add hooks, which bring memories unasked."
+            yield self._finding("note", message, f"Run `{self._install}`.")
 
     def _server(self, name: str, entry: Json) -> Iterator[Finding]:
         host = self.patient.host
@@ -135,18 +144,24 @@ class _SetUp:
 def _set_ups(patient: Patient, client: Client) -> tuple[list[_SetUp], list[Finding]]:
     found, problems = [], []
     for project in dict.fromkeys([None, patient.project]):
+        read_here = []
         for file in client.files(patient.host, project):
             try:
                 read = Document(file.path, document.read(file.path))
                 commands = [read.get([*place, "command"]) for place in wiring.hooks(read, file)]
-                servers = wiring.servers(read, file)
+                servers, missing = wiring.servers(read, file), wiring.missing_events(read, file)
             except HubError as error:
                 # A broken file that we never wrote to is not the hub's failure.
                 level: Level = "fail" if disk.receipt(file.path) else "warn"
                 problems.append(replace(failure(client.name, error), level=level))
             else:
-                if servers or commands:
-                    found.append(_SetUp(patient, file, project, servers, list(dict.fromkeys(commands))))
+                distinct = list(dict.fromkeys(commands))
+                read_here.append(_SetUp(patient, file, project, servers, distinct, missing))
+        is_used = any(one.servers for one in read_here)
+        for one in read_here:
+            # A file that an install wrote without hooks was meant to have none.
+            if one.servers or one.hooks or (is_used and one.missing and not disk.receipt(one.file.path)):
+                found.append(one)
     return found, problems
 
 

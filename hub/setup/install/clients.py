@@ -80,6 +80,7 @@ class File:
     handler: Json = field(default_factory=dict)
     nested: bool = False
     powershell: bool = False
+    fails_closed: bool = False
     allow: Json | None = None
     required: Json = field(default_factory=dict)
 

@@ -15,6 +15,9 @@ from hub.setup.install.clients import Host
 _SCRIPT = re.compile(r"(?:.*[/\\])?(?:memory-)?hub(?:\.exe)?", re.IGNORECASE)
 # Without these, a hub that a client starts would differ from one that the shell starts.
 _CARRIED = ("HUB_PORT", "HF_HOME")
+# Keeps a hub that has moved or broken from blocking a tool that takes a hook's failure for a denial.
+# A shell that does not know it passes it on as arguments, which the hook ignores.
+HARMLESS = " ; exit 0"
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ def program() -> list[str]:
 
 def words_of(command: object) -> list[str]:
     try:
-        return shlex.split(command.removeprefix("& ")) if isinstance(command, str) else []
+        line = command if isinstance(command, str) else ""
+        return shlex.split(line.removeprefix("& ").removesuffix(HARMLESS))
     except ValueError:
         return []
 

@@ -123,7 +123,7 @@ def add_server(document: Document, file: File, name: str, wish: Wish) -> None:
 def add_hooks(document: Document, file: File, wish: Wish) -> None:
     if file.hooks is None:
         return
-    command = wish.launch.hook(file.client, file.powershell)
+    command = _hook_command(file, wish.launch)
     for key, value in file.required.items():
         if document.get([key]) is None:
             document.put([key], value)
@@ -134,10 +134,23 @@ def add_hooks(document: Document, file: File, wish: Wish) -> None:
             _remove_handler(document, place, depth)
         else:
             document.put([*place, "command"], command)
-    for event, settings in file.events.items():
-        if all(place[depth] != event for place in places):
-            handler = {**file.handler, "command": command, **settings}
-            document.append([*file.hooks, event], {"hooks": [handler]} if file.nested else handler)
+    for event in missing_events(document, file):
+        handler = {**file.handler, "command": command, **file.events[event]}
+        if file.nested:
+            group = {"matcher": handler.pop("matcher")} if "matcher" in handler else {}
+            handler = {**group, "hooks": [handler]}
+        document.append([*file.hooks, event], handler)
+
+
+def missing_events(document: Document, file: File) -> list[str]:
+    if file.hooks is None:
+        return []
+    present = {place[len(file.hooks)] for place in hooks(document, file)}
+    return [event for event in file.events if event not in present]
+
+
+def _hook_command(file: File, to: Launch) -> str:
+    return to.hook(file.client, file.powershell) + launch.HARMLESS * file.fails_closed
 
 
 def add_permission(document: Document, file: File, name: str) -> None:
@@ -157,7 +170,7 @@ def repoint(document: Document, file: File, to: Launch) -> None:
     for place in hooks(document, file):
         home = launch.value_of(launch.words_of(document.get([*place, "command"])), "--home")
         moved = replace(to, environment={"HUB_HOME": home} if home else {})
-        document.put([*place, "command"], moved.hook(file.client, file.powershell))
+        document.put([*place, "command"], _hook_command(file, moved))
 
 
 # Each removal gets the file as it was before the first install, to tell what was there already.
