@@ -5,13 +5,14 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Annotated, Any, NewType
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from hub import times
 from hub.git import Checkout
-from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MAX_WHEN
 
 Json = dict[str, Any]
 
@@ -111,7 +112,10 @@ class Content(Stored):
     tags: Annotated[tuple[str, ...], LABEL] = ()
     entity: Annotated[str, LABEL] = ""
     data: Annotated[Json, LABEL] = {}
+    # When it matters: the situation in words, and the paths, globs and commands that bring it.
+    when: Annotated[str, LABEL] = ""
     files: Annotated[tuple[str, ...], LABEL] = ()
+    commands: Annotated[tuple[str, ...], LABEL] = ()
     # A hash of each file as it was when this was written.
     anchors: dict[str, str] = {}
     source: str = "observed"
@@ -134,14 +138,21 @@ class Content(Stored):
         return f"{self.content}\n{self.detail}" if self.detail else self.content
 
     @property
+    def searched(self) -> str:
+        return f"{self.text}\n{self.when}" if self.when else self.text
+
+    @property
     def identity(self) -> str:
         """The same for a record that is imported twice."""
         return digest(self.text, self.ref, self.session)
 
 
 LABELS = tuple(name for name, field in Content.model_fields.items() if LABEL in field.metadata)
-# Lists add up. With another value for one of these, the same text says something else.
-SINGLE_LABELS = tuple(name for name in LABELS if Content.model_fields[name].default != ())
+CUES = ("when", "files", "commands")
+# Lists and cues add up. With another value for one of these, the same text says something else.
+SINGLE_LABELS = tuple(
+    name for name in LABELS if Content.model_fields[name].default != () and name not in CUES
+)
 
 
 def joined_labels(bodies: Sequence[Content]) -> Json:
@@ -153,9 +164,16 @@ def joined_labels(bodies: Sequence[Content]) -> Json:
             joined[name] = tuple(dict.fromkeys(item for value in values for item in value))
         elif isinstance(values[0], dict):
             joined[name] = {key: item for value in reversed(values) for key, item in value.items()}
+        elif name in CUES:
+            joined[name] = reduce(_joined_line, values)
         else:
             joined[name] = next(filter(None, values), values[0])
     return joined
+
+
+def _joined_line(first: str, second: str) -> str:
+    both = f"{first}; {second}" if first not in second else second
+    return first if second in first or len(both) > MAX_WHEN else both
 
 
 class State(Stored):

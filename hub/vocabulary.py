@@ -70,6 +70,9 @@ BUNDLE_FORMAT = "memory-hub"
 
 MAX_TEXT = 100_000
 MAX_QUERY = 20_000
+MAX_WHEN = 1000
+# Of a command or a glob. PostgreSQL indexes no longer text whole.
+MAX_TRIGGER = 300
 # Of one text in a hook's event, as it is sent. Less is kept.
 MAX_CAPTURED = 40_000
 MAX_REQUEST_BYTES = 4 * 1024 * 1024

@@ -69,7 +69,8 @@ def import_(args: Args) -> int:
     if reports and not only_look and terminal.wait_for_model()["state"] != "ready":
         notes += owner().call("status").get("notes", [])
     counts = {name: total[name] for name in _COUNTS}
-    status = "preview" if only_look else "imported" if total["imported"] or total["entries"] else "unchanged"
+    has_changed = total["imported"] or total["updated"] or total["entries"]
+    status = "preview" if only_look else "imported" if has_changed else "unchanged"
     lines = [line for report in reports for line in _describe(report, None if args.dry_run else _PREVIEWED)]
     lines.append(f"{'Would import' if only_look else 'Imported'} {_tally(counts)}.")
     result = {"status": status, **counts, "files": reports, "notes": list(dict.fromkeys(notes))}
@@ -191,7 +192,7 @@ def _chosen(args: Args, found: list[Found]) -> list[Found]:
         sample = one._replace(reading=replace(one.reading, records=one.reading.records[:1000]))
         report = _bring(args, sample, dry_run=True, quiet=True)
         unseen = max(0, len(one.reading.records) - 1000)
-        if not report["imported"] + unseen:
+        if not report["imported"] + report["updated"] + unseen:
             chosen.append(one)
             continue
         terminal.say(
@@ -232,7 +233,7 @@ def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> J
             update(counts.total(), len(reading.records))
     if len(batches) > 1 and not dry_run:
         _join_batches(reading.records, ids, request)
-    report |= {name: counts[name] for name in ("imported", "unchanged", "failed")}
+    report |= {name: counts[name] for name in ("imported", "updated", "unchanged", "failed")}
     report |= {"skipped": reading.skipped.total(), "reasons": dict(reading.skipped), "notes": notes}
     return report | ({"memories": memories} if dry_run else {"redacted": dict(redacted)})
 

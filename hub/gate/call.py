@@ -223,7 +223,7 @@ class Call:
         reworded = {entry.subject for entry in contents}
         # The model works while the disk does.
         early = (
-            self.hub.indexer.begin(Content.model_validate(contents[0].body).text)
+            self.hub.indexer.begin(Content.model_validate(contents[0].body).searched)
             if len(contents) == 1
             else None
         )

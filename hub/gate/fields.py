@@ -16,10 +16,10 @@ from pydantic import (
     model_validator,
 )
 
-from hub import times
+from hub import times, triggers
 from hub.errors import InvalidInput
 from hub.model import Json, to_json
-from hub.vocabulary import LEVELS, MANAGED_TYPES, MAX_QUERY, MAX_TEXT, PERMANENCE, SOURCES, TYPES
+from hub.vocabulary import LEVELS, MANAGED_TYPES, MAX_QUERY, MAX_TEXT, MAX_WHEN, PERMANENCE, SOURCES, TYPES
 
 MAX_DATA = 20_000
 MAX_IDS = 50
@@ -151,6 +151,17 @@ def _check_id(value: str) -> str:
     return value
 
 
+def _as_files(value: Any) -> Any:
+    """A comma between braces belongs to a glob."""
+    value = _unpacked(value, "[")
+    return _as_list(re.findall(r"(?:\{[^{}]*\}|[^,])+", value) if isinstance(value, str) else value)
+
+
+def _check_command(value: str) -> str:
+    triggers.check_command(value)
+    return value.strip()
+
+
 def _check_data(value: Json) -> Json:
     if len(to_json(value)) > MAX_DATA:
         raise ValueError(f"is too long: the limit is {MAX_DATA:,} characters of JSON")
@@ -179,7 +190,10 @@ Domain = Annotated[str, text(64), AfterValidator(lambda name: "-".join(name.case
 Id = Annotated[str, AfterValidator(_check_id)]
 Ids = Annotated[tuple[Id, ...], Field(min_length=1, max_length=MAX_IDS), LIST, DISTINCT]
 Tags = Annotated[tuple[Label, ...], Field(max_length=50), LIST, DISTINCT]
-Files = Annotated[tuple[Location, ...], Field(max_length=100), LIST, DISTINCT]
+Files = Annotated[tuple[Location, ...], Field(max_length=100), BeforeValidator(_as_files), DISTINCT]
+When = Annotated[str, text(MAX_WHEN, blank=True), AfterValidator(_one_line)]
+Command = Annotated[str, AfterValidator(_check_command)]
+Commands = Annotated[tuple[Command, ...], Field(max_length=100), JSON_LIST, DISTINCT]
 Data = Annotated[Json, OBJECT, AfterValidator(_check_data)]
 Type = Annotated[str, choice(TYPES)]
 Types = Annotated[tuple[Annotated[str, choice(TYPES + MANAGED_TYPES)], ...], LIST]

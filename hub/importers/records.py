@@ -21,7 +21,8 @@ _NAMES = {
     "origin_agent": ("agent", "author"),
 }
 _SAME = (
-    "project domain private entity files confidence permanence ttl valid_from valid_to expires_at session ref"
+    "project domain private entity when files commands confidence permanence ttl valid_from valid_to "
+    "expires_at session ref"
 )
 _NAMES |= {name: (name.replace("_", ""),) for name in _SAME.split()}
 _LISTS = ("memories", "items", "records", "notes", "entries", "data", "results", "facts")

@@ -68,7 +68,8 @@ TOOLS = (
     Tool(
         "memory_write",
         "Save something that later sessions and the user's other AI tools should know: a decision with its "
-        "reason, a preference, a fix that worked. One self-contained fact per call. Secrets are removed.",
+        "reason, a preference, a fix that worked. One self-contained fact per call. Set when, and any files "
+        "and commands that it applies to, so that it comes back at the right moment. Secrets are removed.",
         "remember",
         writes=True,
     ),
@@ -86,7 +87,7 @@ TOOLS = (
         "context",
         only="query token_budget project",
     ),
-    Tool("memory_list", "Browse memories, newest first.", "list"),
+    Tool("memory_list", "Browse memories, newest first. It filters as search does.", "list", explains="sort"),
     Tool(
         "memory_correct",
         "Replace the text or the labels of a memory that is wrong. The old version stays in its history.",

@@ -38,6 +38,7 @@ JOBS = [
     Job(_follow_other_hubs, 4, on_every_hub=True),
     Job(lambda hub: hub.store.activity.trim(), 3600),
     Job(lambda hub: hub.store.purge(), 30),
+    Job(lambda hub: hub.store.triggers.warm(), 10, on_every_hub=True),
     Job(capture.ingest, 5, on_every_hub=True),
     Job(capture.expire, 600),
     Job(backups.keep_up, 600),

@@ -42,6 +42,8 @@ def _memory(one: replies.Memory) -> str:
         one.get("origin") and f"from {label(one['origin'])}",
         one.get("entity") and f"about {label(one['entity'])}",
         one.get("files") and f"files: {', '.join(map(label, one['files']))}",
+        one.get("commands") and f"commands: {', '.join(map(label, one['commands']))}",
+        one.get("when") and f"when: {label(one['when'])}",
         one["tags"] and f"tags: {', '.join(map(label, one['tags']))}",
         one.get("private") and "private",
         one["permanence"] != "active" and one["permanence"],

@@ -29,6 +29,7 @@ def heading(view: replies.Memory) -> str:
         view.get("origin") and f"from {label(view['origin'])}",
         " ".join(f"#{label(tag)}" for tag in view["tags"]),
         view.get("files") and f"on {', '.join(map(label, view['files']))}",
+        view.get("commands") and f"on running {', '.join(map(label, view['commands']))}",
         {"canonical": "pinned", "archived": "archived"}.get(view["permanence"]),
         view["confidence"] < 0.6 and f"low confidence {view['confidence']}",
         *(state for state in ("private", "flagged", "expired", "forgotten") if view.get(state)),
@@ -42,6 +43,8 @@ def memory(view: replies.Memory) -> str:
     lines = [heading(view), quote(("… " if view.get("offset") else "") + view["content"])]
     if "detail" in view:
         lines.append(quote(view["detail"]))
+    if "when" in view:
+        lines.append(quote(f"When: {view['when']}"))
     if "data" in view:
         # A distilled failure says in its text what its data holds for matching.
         said = (

@@ -14,6 +14,7 @@ _CURES = {
     "stale": "confirm, correct or forget",
     "compound": "split",
     "untyped": "correct, with a type",
+    "untriggered": "correct, with the files or commands that it applies to, or else with when",
     "unlinked": "link, or correct with an entity",
 }
 

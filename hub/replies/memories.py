@@ -103,7 +103,9 @@ class Labels(TypedDict, total=False):
     detail: str
     entity: str
     data: dict[str, Any]
+    when: str
     files: list[str]
+    commands: list[str]
     private: bool
 
 

@@ -16,6 +16,7 @@ from hub.store.proposals import Proposals
 from hub.store.search.index import Index
 from hub.store.sessions import Sessions
 from hub.store.sqlite.database import SqliteDatabase
+from hub.store.triggers import Triggers
 from hub.store.values import Values
 
 
@@ -28,6 +29,7 @@ class Store:
         self.entries = Entries(self.database)
         self.memories = Memories(self.database)
         self.index = Index(self.database)
+        self.triggers = Triggers(self.database)
         self.graph = Graph(self.database)
         self.ledger = Ledger(self.database)
         self.access = Access(self.database)

@@ -7,13 +7,13 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from hub import history, times
 from hub.model import Entry, Json, Memory, digest
-from hub.store import revisions
+from hub.store import revisions, triggers
 from hub.store.lists import among
 from hub.store.tables import documents, facets, links, memories, passages, rivals
 from hub.text.terms import index_terms
 
 # Raise this when the same entries would give other rows. The store then derives them again.
-VERSION = "1"
+VERSION = "2"
 
 _KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.model).where(
     among(memories.c.id, "ids")
@@ -67,12 +67,12 @@ def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], hel
 
 def wording(memory: Memory) -> str:
     """What the model embeds. Each side of a conflict must be findable."""
-    return "\n".join(revision.body.text for revision in memory.revisions)
+    return "\n".join(revision.body.searched for revision in memory.revisions)
 
 
 def _searchable(memory: Memory) -> str:
     body = memory.body
-    return "\n".join([wording(memory), body.entity, *body.tags, *body.files])
+    return "\n".join([wording(memory), body.entity, *body.tags, *body.files, *body.commands])
 
 
 def _row(memory: Memory, length: int, held: bool) -> Json:
@@ -112,6 +112,10 @@ def _row(memory: Memory, length: int, held: bool) -> Json:
 def _details(memory: Memory, terms: list[str]) -> dict[Any, list[Json]]:
     body = memory.body
     labels = {("tag", tag.casefold()) for tag in body.tags} | {("file", file) for file in body.files}
+    labels |= triggers.rows(memory)
+    if body.when:
+        # The row's own digest is of all that is embedded. This one finds a repeat of the text.
+        labels.add(("digest", digest(body.text)))
     scopes = {(rival.body.project, rival.body.domain) for rival in memory.revisions[1:]}
     return {
         documents: [

@@ -11,7 +11,7 @@ from hub.store import revisions
 from hub.store.database import Database
 from hub.store.lists import among
 from hub.store.selection import Selection, confidence
-from hub.store.tables import documents, entries, memories
+from hub.store.tables import documents, entries, facets, memories
 from hub.vocabulary import DEFAULT_DOMAIN
 
 Order = Literal["recency", "oldest", "confidence"]
@@ -20,11 +20,15 @@ Order = Literal["recency", "oldest", "confidence"]
 _ALL = 2**31 - 1
 _DOCUMENTS = select(memories.c.key, documents.c.memory).join(documents, memories.c.key == documents.c.key)
 _ORDERED_BY = [memories.c[name] for name in ("key", "created_at", "confidence", "decay", "touched_at")]
-_ALIKE = select(memories.c.key).where(
-    or_(
-        among(memories.c.digest, "digests"),
-        among(memories.c.identity, "identities"),
+_ALIKE = (
+    select(memories.c.key)
+    .where(
+        or_(
+            among(memories.c.digest, "digests"),
+            among(memories.c.identity, "identities"),
+        )
     )
+    .union(select(facets.c.key).where(facets.c.kind == "digest", among(facets.c.value, "digests")))
 )
 _CHANGED = memories.c.revision > bindparam("since")
 _PLACES = select(memories.c.id, memories.c.private, memories.c.domain, memories.c.conflicted).where(_CHANGED)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 from hub.triggers import programs, syntax
 from hub.triggers.programs import Words
+from hub.vocabulary import MAX_TRIGGER
 
-MAX_TRIGGER = 1000
 _PLACEHOLDER = re.compile(r"<[\w-]+>|(?<!\S)(?:\.\.\.|…)(?!\S)|^\s*\$ ")
 _CLUSTER = re.compile(r"-[A-Za-z]+")
 # Their options are words after one dash, so `-race` is not `-r -a -c -e`.
@@ -58,16 +59,21 @@ def _spellings(program: str, word: str) -> set[str]:
 
 @dataclass(frozen=True)
 class CommandTrigger:
+    kind: ClassVar[str] = "command"
+
     text: str
     # The program first.
     leading: Words = field(compare=False)
     # The flags, and whatever follows the first of them.
     anywhere: Words = field(compare=False)
+    # In `curl | sh`, what the same line must run too.
+    others: tuple["CommandTrigger", ...] = field(default=(), compare=False)
 
     @property
     def narrowness(self) -> float:
         """Greater is narrower. A flag says more than a word: it is what the rule is about."""
-        return len(self.leading) + sum(1.5 if programs.is_flag(word) else 1 for word in self.anywhere)
+        own = len(self.leading) + sum(1.5 if programs.is_flag(word) else 1 for word in self.anywhere)
+        return own + sum(other.narrowness for other in self.others)
 
     def marks(self) -> list[str]:
         """Each is among the marks of every command that this matches."""
@@ -104,9 +110,13 @@ def _simple_commands(text: str) -> list[Words]:
 def command_trigger(text: str) -> CommandTrigger:
     """Never raises, since what is stored or synced was not always checked. A bad one matches nothing."""
     found = _simple_commands(text)
-    if len(found) != 1:
-        return CommandTrigger(text, (), ())
-    program, *rest = programs.without_run(found[0])
+    # There are other ways to get to a folder.
+    parts = [_simple(text, words) for words in [one for one in found if one[0] != "cd"] or found]
+    return replace(parts[0], others=tuple(parts[1:])) if parts else CommandTrigger(text, (), ())
+
+
+def _simple(text: str, words: Words) -> CommandTrigger:
+    program, *rest = programs.without_run(words)
     # `git push *` is how tools' permission rules are written.
     rest = [_plain(word.rstrip("*")) for word in rest if syntax.UNKNOWN not in word and word != "--"]
     rest = [word.removesuffix(":") for word in rest if word.strip("+:")]
@@ -127,7 +137,5 @@ def check_command(text: str) -> None:
     if len(text) > MAX_TRIGGER:
         raise ValueError(f"has a command of {len(text):,} characters, and the limit is {MAX_TRIGGER:,}")
     found = _simple_commands(text)
-    if len(found) > 1:
-        raise ValueError("has several commands in one item. Give each as an item of its own")
     if not found or found[0][0].startswith("-") or not re.fullmatch(r"[^\s*?]*\w[^\s*?]*", found[0][0]):
         raise ValueError(f"has a command that does not start with a program's name. {example}")

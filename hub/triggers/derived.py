@@ -1,12 +1,17 @@
-"""Triggers for a rule that has none, from the paths and commands that it names. In doubt, there is none."""
+"""A memory's triggers. A rule with none written gets the paths and commands that it names, if any."""
 
 import re
 from typing import NamedTuple
 
+from hub.model import Content
 from hub.triggers import programs, shell
 from hub.triggers.commands import check_command
 from hub.triggers.files import check_file
+from hub.vocabulary import MANAGED_TYPES
 
+RULE_TYPES = ("guideline", "warning", "procedure")
+# A memory of another type is a rule if it is worded as one.
+_ORDER = re.compile(r"(?i)\b(?:must|(?:^|(?<=[.:;,!\n] )|(?<=\n))(?:never|always|do not|don.t|avoid))\b")
 # A text that names more is a map or a manual, and is about none of them.
 MAX_DERIVED = 4
 MAX_READ = 10_000
@@ -51,12 +56,30 @@ _LOOKING = re.compile(r"git (?:status|diff|log|show|branch|grep|blame)|gh \w+ (?
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]*")
 
 
-class Derived(NamedTuple):
-    files: tuple[str, ...]
-    commands: tuple[str, ...]
+class Triggers(NamedTuple):
+    """False if there are none."""
+
+    files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    is_derived: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.commands)
 
 
-def derive(text: str) -> Derived:
+def of(body: Content) -> Triggers:
+    if body.type in MANAGED_TYPES:
+        return Triggers()
+    # A known error comes when it happens again. Its files only say where it was met.
+    if "signature" in body.data:
+        return Triggers((), body.commands)
+    if body.files or body.commands:
+        return Triggers(body.files, body.commands)
+    is_rule = body.type in (*RULE_TYPES, "preference") or _ORDER.search(body.content, 0, MAX_READ)
+    return derive(body.content) if is_rule else Triggers()
+
+
+def derive(text: str) -> Triggers:
     """Blocks of code are passed over: they show how to do a thing, and not when it matters."""
     prose = _LINK.sub("_", _FENCED.sub("\n", text[:MAX_READ]))
     bare = _CODE.sub(lambda code: "_" * len(code[0]), prose)
@@ -73,7 +96,7 @@ def derive(text: str) -> Derived:
         files.append(_file(named, is_code=is_code, is_warning=is_warning))
         if found.re is not _PATH:
             commands.append(_command(named, is_warning=is_warning))
-    return Derived(_few(files), _few(commands))
+    return Triggers(_few(files), _few(commands), is_derived=True)
 
 
 def _few(found: list[str]) -> tuple[str, ...]:

@@ -5,6 +5,9 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import ClassVar
+
+from hub.vocabulary import MAX_TRIGGER
 
 MAX_ALTERNATIVES = 64
 # The narrowness of a trigger that names the very file, and of a file's name in a glob. A folder counts 1.
@@ -31,9 +34,8 @@ class File:
 
     def __init__(self, path: str) -> None:
         self.path = _normal(path.replace("\\", "/"))
-        # Globs speak of the project's files only.
         self.is_inside = bool(path) and not _OUTSIDE.match(self.path)
-        self.encoded = self.path.encode(errors="replace")
+        self.encoded = self.path.lstrip("/").encode(errors="replace")
 
     def marks(self) -> set[str]:
         path = self.path.lstrip("/")
@@ -48,15 +50,13 @@ def _grams(text: str) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class FileTrigger:
+    kind: ClassVar[str] = "file"
+
     text: str
     # What it names when taken letter for letter, as a file's name may hold any sign.
     path: str = field(compare=False)
     # With braces expanded. Empty for a plain path or folder.
     globs: tuple[str, ...] = field(compare=False)
-
-    @property
-    def is_glob(self) -> bool:
-        return bool(self.globs)
 
     @functools.cached_property
     def narrowness(self) -> float:
@@ -74,9 +74,11 @@ class FileTrigger:
         for path in (self.path, self.path.lstrip("/")):
             if path and (file.path == path or file.path.startswith(f"{path}/")):
                 return True
-        if not file.is_inside:
-            return False
-        return self.path == "." or any((fits := _compiled(one)) and fits(file.encoded) for one in self.globs)
+        if self.path == ".":
+            return file.is_inside
+        # A glob speaks of the project's files, unless it starts outside too.
+        globs = (one for one in self.globs if file.is_inside or _OUTSIDE.match(one))
+        return any((fits := _compiled(one)) and fits(file.encoded) for one in globs)
 
 
 def _depth(path: str) -> float:
@@ -148,22 +150,32 @@ def file_trigger(text: str) -> FileTrigger:
     glob = re.sub("/+", "/", _SEPARATOR.sub("/", text))
     glob = glob[1:] if glob.startswith("./") else glob
     glob = _ROUTE.sub(lambda name: re.sub(r"[\[\]]", r"\\\g<0>", name[0]), glob)
-    is_glob = re.search(r"[*?]|\\\[", text) or _CLASS.search(glob) or _BRACES.search(glob)
+    is_wild = re.search(r"[*?]|\\\[", text) or _CLASS.search(glob) or _BRACES.search(glob)
     # Only a glob with a wildcard and no slash may match at any depth.
     globs = [one.strip() for one in expand_braces(glob) if one.strip("/ ")]
     globs = [one if _WILD.search(one) else f"/{one.lstrip('/')}" for one in globs]
-    return FileTrigger(text, path, tuple(dict.fromkeys(globs)) if is_glob else ())
+    return FileTrigger(text, path, tuple(dict.fromkeys(globs)) if is_wild else ())
+
+
+def is_glob(text: str) -> bool:
+    return bool(file_trigger(text).globs)
+
+
+def split_glob(text: str) -> tuple[str, str]:
+    """The folder in which a glob starts, and the rest of it. A plain path has no rest."""
+    if not is_glob(text):
+        return text, ""
+    parts = _SEPARATOR.sub("/", text).split("/")
+    at = next((at for at, part in enumerate(parts) if is_glob(part) or "{" in part), 0)
+    return "/".join(parts[:at]) or "/" * bool(at), "/".join(parts[at:])
 
 
 def check_file(text: str) -> None:
-    """Raises ValueError, worded to follow the field's name. It never quotes the text.
-
-    Without `*` or `?` any text may be a file's name, and so is accepted.
-    """
-    if not text.strip():
-        raise ValueError("has an empty path. Give a file, a folder, or a glob such as src/**/*.py")
-    if "://" in text or not re.search(r"[*?]", text):
+    """Raises ValueError, worded to follow the field's name. It never quotes the text."""
+    if "://" in text or not re.search(r"^!|[*?\[{]", text):
         return
+    # The scrubber's mark is no range of characters.
+    text = re.sub(r"\[REDACTED:[\w-]+\]", "_", text)
     if cause := _fault(text, file_trigger(text).globs):
         raise ValueError(f"has a bad glob: {cause}")
 
@@ -171,14 +183,18 @@ def check_file(text: str) -> None:
 def _fault(text: str, globs: tuple[str, ...]) -> str:
     if text.startswith("!"):
         return "`!` cannot leave files out. Name the files that the memory is about"
-    if not globs:
+    if not expand_braces(text):
         return f"its braces give more than {MAX_ALTERNATIVES} alternatives. Use a wider glob"
-    for glob in globs:
+    if globs and len(text) > MAX_TRIGGER:
+        return f"it has {len(text):,} characters, and the limit is {MAX_TRIGGER}"
+    for glob in globs or (text,):
         bare = _WILD.sub("*", glob)
         if "[" in bare:
             return "a `[` is never closed. Close it, or write `\\[` for the sign itself"
         if bare.count("{") != bare.count("}"):
             return "its braces do not pair. Write alternatives as in *.{ts,tsx}"
+        if not globs:
+            break
         if "***" in glob:
             return "it has three stars in a row. Write `*` within a name, and `**` for any folders"
         if ".." in glob.split("/"):

@@ -39,25 +39,33 @@ class _Shelves(Generic[T]):
 
 
 class Index(Generic[K]):
-    """Answers give each key once, by its narrowest trigger: the narrowest first, then in the order given."""
+    """Answers give each key once, by its narrowest trigger, the narrowest first."""
 
-    def __init__(self, pairs: Iterable[tuple[K, Trigger]]) -> None:
-        self._keys: dict[Trigger, list[tuple[int, K]]] = {}
+    def __init__(self, pairs: Iterable[tuple[K, Trigger]] = ()) -> None:
+        # A trigger that has lost its keys stays on its shelf, since most come back at once.
+        self._keys: dict[Trigger, dict[K, None]] = {}
+        self._triggers: dict[K, list[Trigger]] = {}
         self._files = _Shelves[FileTrigger]()
         self._commands = _Shelves[CommandTrigger]()
-        for place, (key, trigger) in enumerate(pairs):
-            keys = self._keys.setdefault(trigger, [])
-            keys.append((place, key))
-            if len(keys) > 1:
-                continue
+        for key, trigger in pairs:
+            self.add(key, trigger)
+
+    def add(self, key: K, trigger: Trigger) -> None:
+        if trigger not in self._keys:
             if isinstance(trigger, CommandTrigger):
                 self._commands.put(trigger, trigger.marks())
             else:
                 for marks in trigger.marks():
                     self._files.put(trigger, marks)
+        self._keys.setdefault(trigger, {})[key] = None
+        self._triggers.setdefault(key, []).append(trigger)
+
+    def remove(self, key: K) -> None:
+        for trigger in self._triggers.pop(key, ()):
+            self._keys[trigger].pop(key, None)
 
     def for_paths(self, paths: Iterable[str]) -> list[Match[K]]:
-        """Paths are from the project's top. One outside it matches only a plain path."""
+        """Paths are from the project's top. One outside it matches only a trigger that is outside."""
         return self._ranked(
             (trigger, file.path, EXACT if trigger.path == file.path else trigger.narrowness)
             for file in map(File, paths)
@@ -68,20 +76,18 @@ class Index(Generic[K]):
     def for_commands(self, commands: Iterable[Words]) -> list[Match[K]]:
         """Takes the `commands` of what `shell.read` gives."""
         forms = dict.fromkeys(form for words in commands for form in (words, programs.without_run(words)))
+        line = [Command(words) for words in forms]
         return self._ranked(
             (trigger, " ".join(command.words), trigger.narrowness)
-            for command in map(Command, forms)
+            for command in line
             for trigger in self._commands.under(command.marks())
-            if trigger.matches(command)
+            if trigger.matches(command) and all(any(map(other.matches, line)) for other in trigger.others)
         )
 
     def _ranked(self, found: Iterable[tuple[Trigger, str, float]]) -> list[Match[K]]:
-        matches = [
-            (place, Match(key, trigger, subject, narrowness))
-            for trigger, subject, narrowness in found
-            for place, key in self._keys[trigger]
-        ]
         best: dict[K, Match[K]] = {}
-        for _, match in sorted(matches, key=lambda one: (-one[1].narrowness, one[0])):
-            best.setdefault(match.key, match)
+        for trigger, subject, narrowness in sorted(found, key=lambda one: (-one[2], one[0].text)):
+            for key in self._keys[trigger]:
+                if key not in best:
+                    best[key] = Match(key, trigger, subject, narrowness)
         return list(best.values())

@@ -9,7 +9,7 @@ from hub.triggers.files import expand_braces
 from hub.triggers.programs import Words
 from hub.triggers.syntax import UNKNOWN
 
-# What lies past one of these limits is not read, and `Activity.is_whole` says so.
+# What lies past one of these limits is not read.
 MAX_LINE = 200_000
 MAX_COMMANDS = 1000
 MAX_FILES = 1000
@@ -30,15 +30,14 @@ class Activity(NamedTuple):
     commands: tuple[Words, ...]
     # With forward slashes. A path that depends on a variable is left out, and `*` is not expanded.
     files: tuple[Touch, ...]
-    is_whole: bool
 
 
 def read(line: str, folder: str = "", *, powershell: bool = False) -> Activity:
     """Takes linear time and never raises. Relative paths are joined to `folder`, where the line starts."""
-    walk = _Walk(is_whole=len(line) <= MAX_LINE)
+    walk = _Walk()
     walk.script(syntax.parse(line[:MAX_LINE], powershell=powershell), folder.replace("\\", "/"), 0)
     files = tuple(Touch(*one) for one in walk.files.items())
-    return Activity(tuple(dict.fromkeys(walk.commands)), files, walk.is_whole)
+    return Activity(tuple(dict.fromkeys(walk.commands)), files)
 
 
 def _joined(folder: str, path: str) -> str:
@@ -49,17 +48,15 @@ def _joined(folder: str, path: str) -> str:
 
 
 class _Walk:
-    def __init__(self, *, is_whole: bool) -> None:
+    def __init__(self) -> None:
         self.commands: list[Words] = []
         self.files: dict[str, bool] = {}
-        self.is_whole = is_whole
 
-    def script(self, script: syntax.Script, folder: str, layer: int, nesting: int = 0) -> None:
-        self.is_whole &= nesting <= syntax.MAX_NESTING
+    def script(self, script: syntax.Script, folder: str, layer: int) -> None:
         previous, pushed = UNKNOWN, []
         for one in script:
             if isinstance(one, list):
-                self.script(one, folder, layer, nesting + 1)
+                self.script(one, folder, layer)
                 continue
             self._touch(operands.Files(tuple(one.inputs), tuple(one.outputs)), folder)
             words = programs.command(one.words)
@@ -75,7 +72,6 @@ class _Walk:
         if not words or not words[0] or UNKNOWN in words[0]:
             return
         if layer > MAX_LAYERS or len(self.commands) >= MAX_COMMANDS:
-            self.is_whole = False
             return
         self.commands.append(words)
         if words[0] == "git":
@@ -94,7 +90,6 @@ class _Walk:
             short = (word for word in named if len(word) <= _LONGEST_PATH)
             for word in (one for whole in short for one in expand_braces(whole) or [whole]):
                 if len(self.files) >= MAX_FILES:
-                    self.is_whole = False
                     return
                 if not _NO_FILE.match(word) and (path := _joined(folder, word)) != UNKNOWN:
                     self.files[path] = is_edit or self.files.get(path, False)

@@ -69,6 +69,12 @@ def test_another_command_does_not(trigger, line):
     assert not matches(trigger, line)
 
 
+def test_a_trigger_of_several_commands_needs_them_all():
+    assert matches("curl | sh", "curl -s example.org | sudo sh")
+    assert not matches("curl | sh", "curl -s example.org")
+    assert matches("cd api && make test", "make test")
+
+
 def test_more_words_are_narrower():
     texts = ["git", "git push", "git push origin", "git push --force", "git push origin --force"]
     scores = [command_trigger(text).narrowness for text in texts]
@@ -81,7 +87,6 @@ def test_more_words_are_narrower():
         ("", "empty"),
         (" \n", "empty"),
         *[(text, "program's name") for text in ("--force", "&&", "''", "A=1", "*", "# x", "$X")],
-        ("a && b", "several"),
         ("a" * 1001, "limit"),
     ],
 )

@@ -2,7 +2,8 @@
 
 import pytest
 
-from hub.triggers import derive
+from hub.model import Content
+from hub.triggers import derive, of
 
 
 @pytest.mark.parametrize(
@@ -16,7 +17,7 @@ from hub.triggers import derive
     ],
 )
 def test_a_named_path_is_a_trigger(text, files):
-    assert derive(text) == (tuple(files), ())
+    assert derive(text)[:2] == (tuple(files), ())
 
 
 @pytest.mark.parametrize(
@@ -32,7 +33,7 @@ def test_a_named_path_is_a_trigger(text, files):
     ],
 )
 def test_a_named_command_is_a_trigger(text, commands):
-    assert derive(text) == ((), tuple(commands))
+    assert derive(text)[:2] == ((), tuple(commands))
 
 
 @pytest.mark.parametrize(
@@ -50,4 +51,19 @@ def test_a_named_command_is_a_trigger(text, commands):
     ids=lambda text: text[:20],
 )
 def test_a_passing_mention_is_none(text):
-    assert derive(text) == ((), ())
+    assert derive(text)[:2] == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"type": "guideline"}, (("src/a.ts",), (), True)),
+        ({"content": "Never edit src/a.ts"}, (("src/a.ts",), (), True)),
+        ({"type": "guideline", "commands": ["make"]}, ((), ("make",), False)),
+        ({}, ((), (), False)),
+        ({"type": "document", "files": ["a.md"]}, ((), (), False)),
+        ({"type": "error_pattern", "files": ["a.py"], "data": {"signature": "x"}}, ((), (), False)),
+    ],
+)
+def test_only_a_rule_with_no_written_trigger_gets_derived_ones(fields, expected):
+    assert tuple(of(Content(**{"content": "src/a.ts is generated", **fields}))) == expected

@@ -54,15 +54,15 @@ def test_what_a_trigger_covers(trigger, inside, outside):
         *("why?.md", "a b/(c).md", "../a.md", "C:\\a\\b.md", "~/.zshrc", "https://example.com/a?b[=*"),
     ],
 )
-def test_an_odd_path_is_accepted_and_matches_itself(path):
-    check_file(path)
+def test_an_odd_path_matches_itself(path):
     assert matches(path, path)
 
 
 @pytest.mark.parametrize(
     ("glob", "cause"),
     [
-        (" ", "empty"),
+        ("src/[a", "never closed"),
+        ("a" * 300 + "*", "limit"),
         ("src/[a*.py", "never closed"),
         ("*.{ts,tsx", "braces do not pair"),
         ("*[z-a]", "low to high"),
@@ -76,6 +76,12 @@ def test_a_bad_glob_is_refused_with_its_cause(glob, cause):
     with pytest.raises(ValueError, match=cause):
         check_file(glob)
     assert not matches(glob, "lib/x.md")
+
+
+def test_only_a_glob_that_starts_outside_the_project_matches_there():
+    assert matches("/etc/**/*.conf", "/etc/a/b.conf")
+    assert matches("~/.config/*.toml", "~/.config/a.toml")
+    assert not matches("*.conf", "/etc/a/b.conf")
 
 
 def test_narrowness_falls_from_a_file_to_everything():

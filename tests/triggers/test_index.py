@@ -19,6 +19,14 @@ def test_each_key_comes_once_with_its_narrowest_trigger():
     ]
 
 
+def test_a_key_is_removed_alone_and_can_come_back():
+    index = Index([(1, file_trigger("api")), (2, file_trigger("api"))])
+    index.remove(1)
+    assert [one.key for one in index.for_paths(["api/a"])] == [2]
+    index.add(1, file_trigger("api/a"))
+    assert [one.key for one in index.for_paths(["api/a"])] == [1, 2]
+
+
 def test_a_path_is_no_command():
     index = Index([("file", file_trigger("make")), ("command", command_trigger("make"))])
     assert [one.key for one in index.for_paths(["make"])] == ["file"]

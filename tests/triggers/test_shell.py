@@ -101,13 +101,14 @@ def test_powershell():
     ],
     ids=range(7),
 )
-def test_passing_a_limit_is_reported(line):
-    assert not read(line).is_whole
+def test_what_lies_before_a_limit_is_read(line):
+    activity = read(f"git push; {line}")
+    assert activity.commands[0] == ("git", "push")
+    assert len(activity.commands) <= shell.MAX_COMMANDS and len(activity.files) <= shell.MAX_FILES
 
 
 def test_a_command_after_a_long_heredoc_is_found():
     activity = read("cat > a <<E\n" + "text (\n" * 20_000 + "E\ngit push")
-    assert activity.is_whole
     assert activity.commands[-1] == ("git", "push")
 
 

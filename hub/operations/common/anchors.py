@@ -8,7 +8,7 @@ import stat
 import time
 from collections.abc import Iterable, Sequence
 
-from hub import replies
+from hub import replies, triggers
 from hub.gate.call import Call
 from hub.model import Content, Memory, digest
 from hub.operations.common import sections, workspace
@@ -32,7 +32,9 @@ def fingerprints(call: Call, project: Project | None, files: Iterable[str]) -> d
     space = workspace.of(call, project) if files else None
     if space is None:
         return {}
-    return {file: f"<{now[0]}>" for file in files if (now := _present(space, file))}
+    found = {file: now[0] for file in files if (now := _present(space, file))}
+    # A glob is no anchor, unless a file has that very name.
+    return {file: f"<{now}>" for file, now in found.items() if now != ABSENT or not triggers.is_glob(file)}
 
 
 def recorded(body: Content, file: str) -> str:
@@ -77,7 +79,7 @@ def _change(call: Call, space: Workspace, body: Content, file: str) -> replies.C
             return None
         then = ""
     elif not then:
-        then = _committed(space, body.commit, file)
+        then = ABSENT if triggers.is_glob(file) else _committed(space, body.commit, file)
     if then == ABSENT or then in now:
         return None
     if ABSENT not in now:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hub import replies, times
+from hub import replies, times, triggers
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import MAX_IDS
@@ -148,6 +148,11 @@ def _chores(call: Call, selection: Selection, memories: list[Memory]) -> dict[st
         ],
         "untyped": [
             ("no type was given", [one]) for one in memories if "type" not in one.body.model_fields_set
+        ],
+        "untriggered": [
+            ("nothing says when it matters", [one])
+            for one in memories
+            if one.body.type in triggers.RULE_TYPES and not (one.body.when or triggers.of(one.body))
         ],
         "unlinked": [("no link and no entity", [one]) for one in graph.unlinked(call, memories)],
     }

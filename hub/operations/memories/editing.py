@@ -9,7 +9,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Memory, Pin, Screened, State, Validity
-from hub.operations.common import anchors
+from hub.operations.common import anchors, triggers
 from hub.operations.memories.labels import EMPTY, Labelled
 from hub.vocabulary import SHORT_ID
 
@@ -61,7 +61,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
         changes["expires_at"] = None
     here = call.projects.within(project)
     if "files" in request.model_fields_set:
-        changes["files"] = tuple(call.projects.relative(here, file) for file in request.files)
+        changes["files"] = triggers.placed(call, here, request.files)
     # Giving the default type settles a memory that had none.
     typed = "type" in changes and "type" not in old.model_fields_set
     changes = {

@@ -16,7 +16,24 @@ class Labelled(fields.Request):
     domain: fields.Domain | None = arg(None, "an area such as work or health", cli="--domain D", tool=True)
     entity: fields.Label = arg("", cli="--entity NAME", tool="The person or thing that it is about")
     tags: fields.Tags = arg((), "a tag", cli="--tag X", tool=True)
-    files: fields.Files = arg((), "a file that it is about", cli="--file PATH", tool="Files that it is about")
+    when: fields.When = arg(
+        "",
+        "the situation or question in which it matters",
+        cli="--when TEXT",
+        tool="One line on the situation or question in which this matters. It is searched too",
+    )
+    files: fields.Files = arg(
+        (),
+        "a file, folder or glob that it is about",
+        cli="--file PATH",
+        tool="Paths, folders or globs (src/**/*.sql). Shown to an agent that reads or edits one. Be narrow",
+    )
+    commands: fields.Commands = arg(
+        (),
+        "a command that it is about: its first words, and any flags",
+        cli="--command PREFIX",
+        tool="Leading words and flags (git push --force). Shown to an agent that runs one",
+    )
     data: fields.Data = arg(
         {},
         "structured data, as a JSON object",

@@ -1,18 +1,19 @@
 """Saving many memories at once, with a status for each. Running it twice changes nothing."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field
 
-from hub import replies
+from hub import history, replies
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Screened, digest, new_id
+from hub.model import CUES, Content, Screened, digest, joined_labels, new_id
 from hub.operations.memories.writing import NewMemory, compose
 from hub.projects import Project
 
@@ -24,7 +25,7 @@ class Upload(fields.Request):
     items: Annotated[list[Any], Field(min_length=1, max_length=MAX_ITEMS), fields.JSON_LIST] = arg(
         ...,
         tool=f"Up to {MAX_ITEMS:,}, each with memory_write's arguments",
-        each=(NewMemory, "content type tags"),
+        each=(NewMemory, "content type tags when files commands"),
     )
     project: fields.Location | None = fields.WRITE_PROJECT
     dry_run: bool = arg(False, tool=True)
@@ -60,22 +61,67 @@ def prepare(call: Call, request: Upload, kind: type[N], amend: Callable[[N, Cont
         except (InvalidInput, Refused) as error:
             batch.results.append({"status": "failed", "error": call.hub.scrubber.scrub(error.message).text})
     known = _known(call, [body for _, body in batch.accepted.values()])
+    bodies: dict[str, list[Content]] = defaultdict(list)
+    created = set()
     for position, (_, body) in batch.accepted.items():
         key = _key(call, body, body.identity)
-        if key in known:
-            batch.results[position] = {"id": known[key], "status": "unchanged"}
-        else:
-            known[key] = new_id()
-            batch.entries.append(call.entry(known[key], "content", body))
-            batch.results[position] = {"id": known[key], "status": "created"}
+        is_new = key not in known
+        id = known.setdefault(key, new_id())
+        created.update([id] * is_new)
+        bodies[id].append(body)
+        batch.results[position] = {"id": id, "status": "created" if is_new else "unchanged"}
+    updated = set()
+    for id, own in bodies.items():
+        if id in created:
+            batch.entries.append(call.entry(id, "content", _cued(own[0], own[1:])))
+        elif entry := _with_new_cues(call, id, own):
+            batch.entries.append(entry)
+            updated.add(id)
+    for result in batch.results:
+        if result.get("id") in updated:
+            result["status"] = "updated"
     return batch
+
+
+def _cued(body: Content, repeats: Sequence[Content]) -> Content:
+    if not repeats:
+        return body
+    joined = joined_labels([body, *repeats])
+    joined["anchors"] = {file: mark for one in (*repeats, body) for file, mark in one.anchors.items()}
+    names = [name for name in (*CUES, "anchors") if joined[name] != getattr(body, name)]
+    return body.model_copy(update={name: joined[name] for name in names})
+
+
+def _with_new_cues(call: Call, id: str, repeats: Sequence[Content]) -> Screened | None:
+    """A cue that the memory has ever had is not new, so one that was taken off stays off."""
+    if not any(getattr(one, name) for one in repeats for name in CUES):
+        return None
+    entries = call.store.entries.of([id]).get(id, [])
+    memory = history.derive(entries)
+    if memory is None or memory.forgotten or len(memory.revisions) > 1:
+        return None
+    past = [Content.model_validate(entry.body) for entry in history.wordings(entries)]
+    past = [old for old in past if call.can_read(old, memory.creator)]
+    news = []
+    for one in repeats:
+        files = tuple(file for file in one.files if not any(file in old.files for old in past))
+        cues = {
+            "when": "" if any(one.when in old.when for old in past) else one.when,
+            "files": files,
+            "commands": tuple(new for new in one.commands if not any(new in old.commands for old in past)),
+            "anchors": {file: mark for file, mark in one.anchors.items() if file in files},
+        }
+        news.append(one.model_copy(update=cues))
+    body = _cued(memory.body, news)
+    has_moved = _key(call, body, "") != _key(call, repeats[0], "")
+    return None if has_moved or body == memory.body else call.revise(memory, "content", body)
 
 
 def finish(call: Call, request: Upload, batch: Batch[N]) -> replies.Uploaded:
     entries = batch.entries
     status = "preview" if request.dry_run else call.commit(entries, "imported") if entries else "unchanged"
     for result in batch.results:
-        if result["status"] == "created" and status == "proposed":
+        if result["status"] in ("created", "updated") and status == "proposed":
             result["status"] = status
     return {"status": status, "results": batch.results, "scope": views.scope_name(batch.project)}
 

@@ -15,7 +15,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import SINGLE_LABELS, Content, Feedback, Memory, Screened, digest, joined_labels, new_id
-from hub.operations.common import anchors, checkpoints, domains, likeness
+from hub.operations.common import anchors, checkpoints, domains, likeness, triggers
 from hub.operations.memories.editing import DEFAULT_LIFETIMES, require_reach, supersede_entry
 from hub.operations.memories.labels import Labelled
 from hub.projects import Project
@@ -156,7 +156,11 @@ def _related(call: Call, id: str, body: Content) -> list[replies.Hint]:
 
 def compose(call: Call, request: NewMemory, project: Project) -> Content:
     """The body for a request, with what the connection says about where it was written."""
-    files = tuple(dict.fromkeys(call.projects.relative(project, file) for file in request.files))
+    files = (
+        tuple(dict.fromkeys(call.projects.relative(project, file) for file in request.files))
+        if request.type in MANAGED_TYPES
+        else triggers.placed(call, project, request.files)
+    )
     lifetime = request.ttl or (
         DEFAULT_LIFETIMES.get(request.type) if request.permanence != "canonical" else None
     )
@@ -204,6 +208,7 @@ def _exact_repeat(call: Call, body: Content, project: Project) -> Memory | None:
         if (
             own
             and kept
+            and body.when in joined_labels([old, body])["when"]
             and _spaced(old.text) == _spaced(body.text)
             and (body.type in (old.type, DEFAULT_TYPE) or "type" not in old.model_fields_set)
             and old.private == body.private

@@ -147,7 +147,13 @@ def test_the_to_do_list(hub):
     write("We use pnpm. Node is pinned. Lint runs first.", type="decision", entity="Tooling")
     untyped = write("Lunch is at noon")
     counts = hub.owner("todo")["counts"]
-    assert counts == {"contradictory": 0, "stale": 1, "compound": 1, "untyped": 1, "unlinked": 1}
+    assert {name for name, count in counts.items() if count == 1} == {
+        "stale",
+        "compound",
+        "untyped",
+        "unlinked",
+    }
+    assert counts["contradictory"] == counts["untriggered"] == 0
     hub.owner("correct", id=untyped, type="fact")
     assert hub.owner("todo")["counts"]["untyped"] == 0
 

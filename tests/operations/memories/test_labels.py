@@ -35,4 +35,5 @@ def test_a_repeat_loses_no_label(hub, name):
         assert hub.owner("consolidate")["merged"] == []
         assert [hub.owner.get(id)[name] for id in (first, second)] == [value(name, "one"), value(name, "two")]
     else:
-        assert (second, hub.owner.get(first)[name]) == (first, ["one", "two"])
+        both = "one; two" if name == "when" else ["one", "two"]
+        assert (second, hub.owner.get(first)[name]) == (first, both)

@@ -92,7 +92,7 @@ function conflict(item) {
   const [first] = item.versions;
   const written = item.versions.filter((one) => !one.forgotten);
   const shown = (value) => (value && typeof value === "object" ? JSON.stringify(value) : String(value ?? "none"));
-  const differing = ["detail", "type", "project", "domain", "private", "tags", "entity", "data", "files", "expires_at"]
+  const differing = ["detail", "type", "project", "domain", "private", "tags", "entity", "data", "when", "files", "commands", "expires_at"]
     .filter((name) => written.some((one) => shown(one[name]) !== shown(first[name])));
   const version = (one) => h(".version",
     h(".byline", h("strong", `Version ${one.number}`), who(one.agent), one.device && `on ${one.device}`, when(one.at)),

@@ -72,6 +72,8 @@ function details(memory, viewer) {
       ["Project", memory.project ?? "global"],
       ["Domain", among({ domain: memory.domain }, memory.domain)],
       ["About", memory.entity && h("a", { href: to("entities", { name: memory.entity }) }, memory.entity)],
+      ["When", memory.when],
+      ["Commands", memory.commands && h(".byline", memory.commands.map((command) => h("code", command)))],
       ["Tags", memory.tags.length > 0 && h(".byline", memory.tags.map((tag) => among({ tags: tag }, `#${tag}`)))],
       ["Written", when(memory.created_at)],
       ["Changed", memory.updated_at && when(memory.updated_at)],
