@@ -14,6 +14,7 @@ from hub.embedding.vectors import unit
 from hub.policy import OWNER_RIGHTS
 from hub.store.search.mirror import Mirror
 from hub.store.selection import Selection
+from hub.store.sqlite.watch import Watch
 from hub.text.terms import query_terms
 from tests.support.developer_notes import NOTES, OFF_TOPIC
 from tests.support.machine import until
@@ -258,7 +259,9 @@ def test_the_file_shrinks_back_after_purges(hub, use):
     assert hub.owner.found("feline") == ["cat naps"]
 
 
-def test_the_mirror_follows_another_hub_on_the_same_database(hubs, use):
+def test_the_mirror_follows_another_hub_on_the_same_database(hubs, use, monkeypatch):
+    # Only PostgreSQL has several hubs. On SQLite, one would stop at the other's erasure, as at an overwrite.
+    monkeypatch.setattr(Watch, "_is_overwritten", lambda *_: False)
     writer = hubs()
     reader = hubs(folder=writer.folder)
     use(writer)
