@@ -48,11 +48,18 @@ def reject(args: Args) -> None:
     _settle(args, "review.reject")
 
 
-@command("log", *takes("log"), examples=["hub log --agent cursor --since 2h", "hub log --action refused"])
+@command("log", *takes("log"), examples=["hub log --agent cursor --since 2h", "hub log --action delivered"])
 def log(args: Args) -> None:
-    """Show who wrote, changed, read or was refused what, newest first."""
+    """Show who wrote, changed, read, was given or was refused what, newest first."""
     result = call(args, "log")
-    rows = [(render.moment(one["at"]), one["agent"], one["action"], _what(one)) for one in result["events"]]
+    # A hook's read and its delivery are one happening.
+    given = {(one["agent"], id) for one in result["events"] if "trigger" in one for id in one["ids"]}
+    rows = [
+        (render.moment(one["at"]), one["agent"], one["action"], _what(one))
+        for one in result["events"]
+        if (one["action"], one.get("operation")) != ("read", "hook")
+        or not given.issuperset((one["agent"], id) for id in one["ids"])
+    ]
     terminal.show(args, result, table(["when", "agent", "action", "what"], rows, "Nothing matches."))
 
 
@@ -158,4 +165,6 @@ _VERBS = {
 def _what(event: replies.Logged) -> str:
     ids = " ".join(id[:SHORT_ID] for id in event["ids"][:5]) + (" ..." if len(event["ids"]) > 5 else "")
     tool = event.get("operation") if event["action"] in ("read", "refused") else ""
+    if "trigger" in event:
+        tool = f"by {event['trigger']}, to session {event['session']}"
     return " ".join(filter(None, [tool and f"{tool}:", ids, event.get("excerpt"), event.get("reason")]))

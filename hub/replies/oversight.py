@@ -17,6 +17,9 @@ class Logged(TypedDict):
     device: NotRequired[str]
     operation: NotRequired[str]
     reason: NotRequired[str]
+    # Of a delivery. The trigger is briefing, prompt, error, file, command or guard.
+    session: NotRequired[str]
+    trigger: NotRequired[str]
 
 
 class Log(Reply):

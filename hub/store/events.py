@@ -1,13 +1,14 @@
 """Captured events, and which memories each session was given. Neither leaves this machine."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, and_, bindparam, delete, func, insert, or_, select
+from sqlalchemy import Select, and_, bindparam, delete, func, insert, literal, or_, select, update
 
-from hub.model import digest, to_json
+from hub.model import digest, new_id, to_json
 from hub.sessions.events import Event
 from hub.store.database import Database
 from hub.store.entries import batches
@@ -16,6 +17,10 @@ from hub.store.tables import events, injections
 # Without an id from the client, only equal events this many seconds apart are one delivered twice.
 _ECHO = 1
 _PAGE = 500
+# Starts the item of a claim that was undone. It stays for the log, and no longer holds its memory back.
+_PAST = "past "
+# A claim's item ends in the id of the memory that it is about.
+_MEMORY = re.compile(r"[0-9a-f]{32}$")
 
 _EVENTS = select(*(events.c[field.name] for field in fields(Event)))
 _TWINS = select(events.c.at).where(events.c.mark == bindparam("mark"))
@@ -29,6 +34,14 @@ class Worker(NamedTuple):
     agent: str
     auth: str
     session: str
+
+
+class Delivery(NamedTuple):
+    at: float
+    agent: str
+    session: str
+    trigger: str
+    id: str
 
 
 class Events:
@@ -95,19 +108,57 @@ class Events:
             connection.execute(delete(events).where(or_(events.c.at < before, events.c.seq <= excess)))
             connection.execute(delete(injections).where(injections.c.at < before))
 
-    def claim(self, agent: str, session: str, items: Collection[str], now: float) -> set[str]:
-        """Notes that the session gets these, and returns those that it has not had before."""
+    def claim(
+        self, agent: str, session: str, items: Collection[str], now: float, trigger: str = ""
+    ) -> set[str]:
+        """Notes that the session gets these, and returns those that it has not had before.
+
+        With a `trigger`, which is one of the hub's own words, they are deliveries for the log.
+        """
         who = {"agent": agent, "session": session}
         with self._local.write(durable=False) as connection:
             if fresh := set(items).difference(connection.scalars(_GIVEN, who)):
-                connection.execute(insert(injections), [{**who, "item": item, "at": now} for item in fresh])
+                rows = [{**who, "item": item, "at": now, "trigger": trigger} for item in fresh]
+                connection.execute(insert(injections), rows)
         return fresh
 
     def release(self, agent: str, session: str, **equal: str) -> bool:
         """Undoes all the session's claims, or that of one `item`. False if there were none."""
+        row, own = injections.c, {"agent": agent, "session": session, **equal}
+        dropped = delete(injections).filter_by(**own, trigger="")
+        kept = update(injections).filter_by(**own).where(~row.item.startswith(_PAST))
+        kept = kept.values(item=literal(f"{_PAST}{new_id()} ") + row.item)
         with self._local.write(durable=False) as connection:
-            query = delete(injections).filter_by(agent=agent, session=session, **equal)
-            return bool(connection.execute(query).rowcount)
+            return bool(connection.execute(dropped).rowcount + connection.execute(kept).rowcount)
+
+    def deliveries(
+        self, since: float, until: float | None, agent: str | None, session: str | None, memory: str | None
+    ) -> Iterator[Delivery]:
+        """Newest first. A session and a memory may be given by their first characters."""
+        row = injections.c
+        query = select(row.at, row.agent, row.session, row.trigger, row.item)
+        query = query.where(row.trigger != "", row.at >= since)
+        query = query if until is None else query.where(row.at <= until)
+        query = query.where(row.agent == agent) if agent else query
+        query = query.where(row.session.startswith(session, autoescape=True)) if session else query
+        query = query.where(row.item.contains(memory)) if memory else query
+        with self._local.read() as connection:
+            rows = connection.execute(
+                query.order_by(row.at.desc(), row.agent, row.session, row.trigger)
+            ).all()
+        for at, who, where, trigger, item in rows:
+            if (id := _MEMORY.search(item)) and id[0].startswith(memory or ""):
+                yield Delivery(at, who, where, trigger, id[0])
+
+    def served(self) -> list[str]:
+        """The sessions that have a claim."""
+        with self._local.read() as connection:
+            return list(connection.scalars(select(injections.c.session).distinct()))
+
+    def remove_claims(self, sessions: Collection[str]) -> None:
+        with self._local.write() as connection:
+            for some in batches(list(sessions)):
+                connection.execute(delete(injections).where(injections.c.session.in_(some)))
 
     def _load(self, query: Select[Any]) -> list[Event]:
         with self._local.read() as connection:

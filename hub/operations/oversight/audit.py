@@ -1,5 +1,6 @@
-"""Who did what: entries for the writes, and the activity log for the rest."""
+"""Who did what: entries for the writes, claims for what hooks delivered, the activity log for the rest."""
 
+from itertools import groupby, islice
 from typing import Annotated, cast
 
 from hub import replies, times
@@ -24,16 +25,20 @@ _LOGGED = (
     "imported",
     "synced",
 )
+_DELIVERED = "delivered"
 _BROWSING = ("dashboard", "read")
 _EXCERPT = 80
 
 
 class Log(fields.Request):
     agent: fields.Label | None = arg(None, "only this agent's", cli="--agent NAME")
-    action: Annotated[str, fields.choice(("write", *views.ACTIONS, *_LOGGED))] | None = arg(
-        None, "write, read, refused, or another word from the action column", cli="--action A"
+    action: Annotated[str, fields.choice(("write", *views.ACTIONS, *_LOGGED, _DELIVERED))] | None = arg(
+        None, "write, read, delivered, refused, or another word from the action column", cli="--action A"
     )
     id: fields.Id | None = arg(None, "only about this memory", cli="--id ID")
+    session: fields.Location | None = arg(
+        None, "only what was delivered to this session, by its first characters", cli="--session S"
+    )
     since: fields.Time = arg(0, "from this date, or a span back such as 2h", cli="--since WHEN")
     until: fields.EndTime | None = arg(None, "up to this date", cli="--until WHEN")
     limit: fields.Count = fields.limit(50)
@@ -45,9 +50,11 @@ class Log(fields.Request):
 def log(call: Call, request: Log) -> replies.Log:
     agent = request.agent and request.agent.lower()
     events: list[Json] = []
-    if request.action not in _LOGGED:
+    if request.action in (None, _DELIVERED):
+        events += _delivered(call, request, agent)
+    if not request.session and request.action not in (*_LOGGED, _DELIVERED):
         events += [{**views.event(entry), "ids": [entry.subject]} for entry in _written(call, request, agent)]
-    if request.action is None or request.action in _LOGGED:
+    if not request.session and request.action in (None, *_LOGGED):
         found = _logged(call, request, agent)
         events += [
             {**event._asdict(), "at": times.iso(event.at), "ids": event.ids.split()} for event in found
@@ -60,6 +67,26 @@ def log(call: Call, request: Log) -> replies.Log:
         if memory := memories.get(event["ids"][0]):
             event["excerpt"] = call.hub.scrubber.scrub(memory.body.content).text[:_EXCERPT]
     return {"events": cast(list[replies.Logged], events)}
+
+
+def _delivered(call: Call, request: Log, agent: str | None) -> list[Json]:
+    """An event for each answer of a hook. Its trigger is a kind: no prompt, path or command is kept."""
+    found = call.store.events.deliveries(request.since, request.until, agent, request.session, request.id)
+    answers = groupby(found, lambda one: (one.at, one.agent, one.session, one.trigger))
+    return [
+        {
+            "at": times.iso(at),
+            "action": _DELIVERED,
+            "agent": who,
+            "channel": "hook",
+            "operation": "hook",
+            "reason": "",
+            "ids": sorted(one.id for one in given),
+            "session": call.hub.scrubber.scrub(session).text,
+            "trigger": trigger,
+        }
+        for (at, who, session, trigger), given in islice(answers, request.limit)
+    ]
 
 
 def _logged(call: Call, request: Log, agent: str | None) -> list[Event]:

@@ -13,13 +13,16 @@ from hub.sessions import spool
 class Traces(NamedTuple):
     events: list[str]
     files: list[str]
+    # Those whose names the log of deliveries holds.
+    sessions: list[str]
 
     @property
     def total(self) -> int:
-        return len(self.events) + len(self.files)
+        return len(self.events) + len(self.files) + len(self.sessions)
 
     def remove(self, call: Call) -> None:
         call.store.events.remove(self.events)
+        call.store.events.remove_claims(self.sessions)
         for path in self.files:
             spool.discard(path)
 
@@ -32,4 +35,5 @@ def find(call: Call, wanted: Callable[[Json], object]) -> Traces:
     files = [
         path for path, one in records.items() if not one or wanted({**one["caller"], **one["arguments"]})
     ]
-    return Traces([one.id for one in call.store.events.all() if wanted(asdict(one))], files)
+    events = [one.id for one in call.store.events.all() if wanted(asdict(one))]
+    return Traces(events, files, [name for name in call.store.events.served() if wanted({"session": name})])

@@ -5,8 +5,8 @@ import { badge, button, empty, filter, heading, who } from "../widgets.js";
 import { count, day, prose } from "../words.js";
 
 const PAGE = 50;
-const ACTIONS = [["", "All actions"], ["write", "Writes"], ["read", "Reads"], ["refused", "Refusals"], ["proposed", "Proposals"], ["granted", "Grants"], ["synced", "Sync"]];
-const TONES = new Map(Object.entries({ read: "blue", refused: "red", erased: "red", revoked: "red", flagged: "red", proposed: "amber", granted: "pink", wrote: "green", corrected: "indigo" }));
+const ACTIONS = [["", "All actions"], ["write", "Writes"], ["read", "Reads"], ["delivered", "Deliveries"], ["refused", "Refusals"], ["proposed", "Proposals"], ["granted", "Grants"], ["synced", "Sync"]];
+const TONES = new Map(Object.entries({ read: "blue", delivered: "blue", refused: "red", erased: "red", revoked: "red", flagged: "red", proposed: "amber", granted: "pink", wrote: "green", corrected: "indigo" }));
 
 export default async function page(query, signal) {
   const results = h(".card.flush"), older = h(".pager");
@@ -18,7 +18,7 @@ export default async function page(query, signal) {
     if (JSON.stringify(events) === shown) return;
     shown = JSON.stringify(events);
     keepingFocus(() => {
-      fill(results, events.length ? days(events) : empty("activity", "Nothing has happened yet", "Reads, writes and refusals appear here as they happen."));
+      fill(results, events.length ? days(withoutEchoes(events)) : empty("activity", "Nothing has happened yet", "Reads, writes and refusals appear here as they happen."));
       fill(older, events.length >= limit && button("Show older", () => ((limit *= 2), load())));
     });
   }
@@ -51,6 +51,13 @@ export default async function page(query, signal) {
   ];
 }
 
+// A hook's read and its delivery are one happening.
+function withoutEchoes(events) {
+  const keys = (event) => event.ids.map((id) => `${event.agent} ${id}`);
+  const given = new Set(events.filter((event) => event.trigger).flatMap(keys));
+  return events.filter((event) => event.action !== "read" || event.operation !== "hook" || !keys(event).every((key) => given.has(key)));
+}
+
 function days(events) {
   const grouped = Map.groupBy(events, (event) => day(event.at, { weekday: "long", year: "numeric" }));
   return [...grouped].map(([date, own]) => [h("h2.day", date), h("ol.events", own.map(row))]);
@@ -69,5 +76,7 @@ function row(event) {
     who(event.agent),
     h("span", badge(event.action, TONES.get(event.action))),
     h("span.subject", subject),
-    h("small.muted", [operation, event.channel].filter(Boolean).join(" · ")));
+    event.trigger
+      ? h("small.muted", { title: `Session ${event.session}` }, `${event.trigger} · session ${event.session.slice(0, 8)}`)
+      : h("small.muted", [operation, event.channel].filter(Boolean).join(" · ")));
 }
