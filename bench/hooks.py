@@ -18,7 +18,7 @@ from bench.prompts import NOTES, OFF_TOPIC
 from bench.speed import _HUB, Hub
 from hub import operations
 from hub.model import Caller
-from hub.sessions import events
+from hub.sessions import signatures
 
 ERROR = "Error: connect ECONNREFUSED 127.0.0.1:5432"
 
@@ -33,7 +33,7 @@ def fill(folder: Path, filler: list[str], model: bool) -> operations.Hub:
         return operations.run(hub, Caller("owner", "cli", "owner"), operation, arguments)
 
     run("upload", items=[*NOTES, *filler])
-    data = {"signature": events.error_signature(ERROR)}
+    data = {"signature": signatures.error_signature(ERROR)}
     run("remember", content="Run `make services` first", type="error_pattern", data=data)
     while model and ((state := run("model"))["state"] != "ready" or state["pending"]):
         if state["problem"]:

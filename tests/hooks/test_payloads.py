@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from hub.home import paths
 from hub.hooks import payloads
-from hub.sessions import events
 from tests.support.hooks import claude, cursor, failure, prompt, read, shell, tool
 
 ERROR = "python3: can't open file '/shop/seed.py': [Errno 2] No such file or directory"
@@ -168,31 +167,3 @@ FIELDS = (
 def test_fields_of_the_wrong_shape_are_survived(name, fields):
     report = read("codex", {"tool_name": "Bash", **fields, "hook_event_name": name})
     assert report is None or isinstance(report.arguments.get("text", ""), str)
-
-
-def test_one_error_has_one_signature_and_others_have_their_own():
-    pairs = [
-        (f"Exit code 2\n{ERROR}", ERROR.replace("/shop/", "C:\\Users\\ann\\shop\\")),
-        (ERROR.replace("seed", "load"), ERROR.replace("seed", "load") + "\n"),
-        (
-            'Traceback (most recent call last):\n  File "/a/x.py", line 3\nImportError: No module named yaml',
-            'Traceback (most recent call last):\n  File "/b/y.py", line 9\nImportError: No module named yaml',
-        ),
-        ("ImportError: No module named toml", "\x1b[31mImportError\x1b[0m: No module named toml\r\n"),
-        (
-            "2026-01-02T10:00:01Z Error: connect ECONNREFUSED 127.0.0.1:5432\n    at run (/a/db.js:4:1)",
-            "2026-03-04T11:30:09Z Error: connect ECONNREFUSED 127.0.0.1:5432\n    at run (/b/db.js:8:2)",
-        ),
-        ("a.ts(3,1): error TS2304: Cannot find name 'x'.", "a.ts(90,4): error TS2304: Cannot find name 'x'."),
-    ]
-    signatures = [{events.error_signature(output) for output in pair} for pair in pairs]
-    assert [len(one) for one in signatures] == [1] * len(pairs)
-    assert len(set.union(*signatures) - {""}) == len(pairs)
-    assert events.error_signature("Exit code 1") == events.error_signature("") == ""
-
-
-def test_a_failure_is_inferred_only_from_a_failures_words():
-    assert events.looks_failed(ERROR, "python3 seed.py")
-    assert events.looks_failed("cat: a: No such file or directory", "cat a")
-    assert not events.looks_failed("12 passed, 0 errors\nsrc/error.py", "pytest")
-    assert not events.looks_failed("ValueError: bad total", "tail app.log")

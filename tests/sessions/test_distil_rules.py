@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from hub.sessions import distil
 from hub.sessions.distil import matching, quality
-from hub.sessions.events import Event, error_signature
+from hub.sessions.events import Event
+from hub.sessions.signatures import error_signature
 from tests.support.sessions import MISSING, commit, ran, reply, user
 
 

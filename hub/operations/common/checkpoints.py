@@ -15,7 +15,7 @@ from hub.gate.running import READ, operation
 from hub.model import Content, Json, Memory
 from hub.operations.common.provenance import Provenance
 from hub.projects import GLOBAL_SCOPE, Project
-from hub.sessions import events
+from hub.sessions import signatures
 from hub.sessions.events import Event
 
 TYPE = "checkpoint"
@@ -161,7 +161,7 @@ def _draft(session: Sequence[Event]) -> replies.Checkpoint:
         + ([f"Last reply: {said}"] if said.strip() else []),
         "next": [*to_do, *(["The last request was not answered."] if is_cut_off else [])],
         "blockers": [
-            f"`{one.command[:150]}` failed: {events.error_line(one.output)}" for one in failing[-3:]
+            f"`{one.command[:150]}` failed: {signatures.error_line(one.output)}" for one in failing[-3:]
         ],
         "files": list(dict.fromkeys(file for one in reversed(session) for file in one.files))[:20],
     }

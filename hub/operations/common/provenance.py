@@ -16,7 +16,7 @@ from hub.model import Content, Evidence
 from hub.operations.common import guarded
 from hub.operations.common.reverted import Reverted
 from hub.projects import Project, Projects
-from hub.sessions import events
+from hub.sessions import signatures
 from hub.sessions.distil.echoes import sentences
 from hub.sessions.events import Event
 from hub.store.events import Worker
@@ -38,7 +38,7 @@ class Said(NamedTuple):
     @classmethod
     def of(cls, event: Event) -> "Said":
         """Of an output, only the line that is ever quoted."""
-        error = events.error_line(event.output) if event.failed else ""
+        error = signatures.error_line(event.output) if event.failed else ""
         text = "\n".join(filter(None, [event.text, event.command, error, *event.files]))
         return cls(event.id, event.agent, event.session, event.at, text)
 

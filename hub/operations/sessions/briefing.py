@@ -30,7 +30,9 @@ def _briefing(call: Call, given: Given, *, is_compacted: bool) -> str:
         for one in reply.get("checkpoints", ())
         if is_compacted or (one["agent"], one["session"]) != (call.caller.agent, given.session)
     ]
-    fresh = given.claim([view["id"] for view in reply["memories"]] + [one["id"] for one in handoffs])
+    fresh = given.claim(
+        [view["id"] for view in reply["memories"]] + [one["id"] for one in handoffs], "briefing"
+    )
     reply["memories"] = [view for view in reply["memories"] if view["id"] in fresh]
     reply["checkpoints"] = [one for one in handoffs if one["id"] in fresh]
     call.shown = {id: None for id in call.shown if id in fresh}

@@ -17,7 +17,7 @@ from hub.gate.running import ANYONE, operation
 from hub.model import Caller, Json, new_id
 from hub.operations.sessions import briefing, consent, distilling, giving, injection
 from hub.projects import GLOBAL_SCOPE
-from hub.sessions import events, spool
+from hub.sessions import events, signatures, spool
 from hub.sessions.events import Event
 from hub.vocabulary import MAX_CAPTURED, OWNER, agent_name
 
@@ -69,7 +69,7 @@ def hook(call: Call, request: Report) -> replies.Hooked:
     if (
         request.kind == "shell"
         and request.failed is None
-        and events.looks_failed(request.output, request.command)
+        and signatures.looks_failed(request.output, request.command)
     ):
         request = request.model_copy(update={"failed": True})
     if request.kind in ("start", "prompt", "reply", "stop"):
@@ -125,8 +125,8 @@ def _answer(call: Call, session: str, request: Report) -> str:
             return briefing.at_start(call, given)
         case "prompt":
             return injection.on_prompt(call, given, request.text)
-        case "shell" if request.failed is not False:
-            return injection.on_failure(call, given, request.output, is_sure=bool(request.failed))
+        case "shell":
+            return injection.on_failure(call, given, request.command, request.output, request.failed)
     return ""
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Literal
 
 from hub import render, replies
 from hub.gate.call import Call
@@ -19,6 +20,9 @@ _MOST = 3
 _OPENING = 350
 _OWED = "briefing owed"
 
+# What made the hub speak, as `hub log` shows it.
+Trigger = Literal["briefing", "prompt", "error", "file", "command", "guard"]
+
 
 class Given:
     """What one session's model has been given since it last lost its context."""
@@ -29,10 +33,12 @@ class Given:
         self._events = call.store.events
         self._who = call.caller.agent, session
 
-    def claim(self, items: Collection[str]) -> set[str]:
+    def claim(self, items: Collection[str], trigger: Trigger) -> set[str]:
         """Those that are new to it. None once the hook has left, so that they can come another time."""
         now = time.time()
-        return self._events.claim(*self._who, items, now) if items and now <= self.deadline else set()
+        return (
+            self._events.claim(*self._who, items, now, trigger) if items and now <= self.deadline else set()
+        )
 
     def reset(self) -> None:
         self._events.release(*self._who)
@@ -58,6 +64,7 @@ def items(
     heading: str,
     found: Sequence[Memory],
     selection: Selection,
+    trigger: Trigger,
     *,
     explained: bool = False,
 ) -> str:
@@ -75,7 +82,7 @@ def items(
         short = _shortened(view)
         if (size := context.tokens(render.memory(short))) <= room:
             fitting[view["id"]], room = short, room - size
-    fresh = given.claim(fitting)
+    fresh = given.claim(fitting, trigger)
     new = {id: view for id, view in fitting.items() if id in fresh}
     call.shown = before | dict.fromkeys(new)
     return "\n\n".join([heading, *render.by_voice(list(new.values()))]) if new else ""

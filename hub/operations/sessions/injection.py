@@ -6,16 +6,14 @@ from dataclasses import replace
 from hub.gate.call import Call
 from hub.model import Memory
 from hub.operations.search import recall
-from hub.operations.sessions import briefing, giving
+from hub.operations.sessions import briefing, fixes, giving
 from hub.operations.sessions.giving import Given
 from hub.ranking.fusion import WEIGHTS
-from hub.sessions import events
 from hub.store.selection import Selection
 from hub.text import terms
 
 _MOST = 3
 _LONGEST_QUERY = 1000
-_KNOWN_ERRORS = 1000
 # A search shows a hit from a relevance of 0.5. bench/hooks.py measures what these let through.
 _CLEAR_RELEVANCE, _CLEAR_COSINE = 0.7, 0.4
 # Of the prompt's words, when there is no model.
@@ -45,22 +43,17 @@ def on_prompt(call: Call, given: Given, prompt: str) -> str:
         )
     found += _clearly_relevant(call, selection, query)
     explained = bool(asks_history or _ASKS_WHY.search(query))
-    items = giving.items(call, given, "These may bear on the request:", found, selection, explained=explained)
+    items = giving.items(
+        call, given, "These may bear on the request:", found, selection, "prompt", explained=explained
+    )
     return giving.wrapped(owed, items)
 
 
-def on_failure(call: Call, given: Given, output: str, *, is_sure: bool) -> str:
-    signature = events.error_signature(call.hub.scrubber.scrub(output).text)
-    if not signature:
-        return ""
+def on_failure(call: Call, given: Given, command: str, output: str, failed: bool | None) -> str:
     selection = giving.selection(call)
-    known = call.store.memories.page(replace(selection, types=("error_pattern",)), limit=_KNOWN_ERRORS)
-    if same := [memory for memory in known if memory.body.data.get("signature") == signature]:
-        return giving.wrapped(giving.items(call, given, "This error has been seen before:", same, selection))
-    similar = _clearly_relevant(call, selection, signature) if is_sure else []
-    # Errors of one kind read alike, so the fix of a different one would always seem to fit.
-    similar = [memory for memory in similar if not memory.body.data.get("signature")]
-    return giving.wrapped(giving.items(call, given, "These may bear on the error:", similar, selection))
+    found = fixes.find(call, selection, command, output, failed)
+    heading = "This error has been seen before:"
+    return giving.wrapped(giving.items(call, given, heading, found, selection, "error")) if found else ""
 
 
 def _about_files(call: Call, selection: Selection, prompt: str) -> list[Memory]:

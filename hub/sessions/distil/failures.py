@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from hub.sessions.distil import prose
 from hub.sessions.distil.candidate import Candidate, Quote, clip
 from hub.sessions.distil.quality import is_order
-from hub.sessions.events import Event, error_line, error_signature, looks_failed
+from hub.sessions.events import Event
+from hub.sessions.signatures import error_line, error_signature, looks_failed
 from hub.text.terms import content_terms
 
 # With more steps between the two runs, nobody can tell which was the fix.
@@ -68,7 +69,7 @@ def read(events: Sequence[Event]) -> Iterator[Candidate]:
         ]
         is_shell = event.kind == "shell" and not _only_looks(event.command)
         reruns = [one for one in unsolved if is_shell and _is_rerun(one.event.command, event.command)]
-        if is_shell and _has_failed(event):
+        if is_shell and looks_failed(event.output, event.command, event.failed):
             signature = error_signature(event.output)
             again = next((one for one in reruns if one.signature == signature), None)
             unsolved = [one for one in unsolved if one is not again]
@@ -84,12 +85,6 @@ def read(events: Sequence[Event]) -> Iterator[Candidate]:
             for one in reruns:
                 if found := _candidate(one, event, events[position + 1 : position + _PATIENCE]):
                     yield found
-
-
-def _has_failed(event: Event) -> bool:
-    # A pipe gives the exit code of its last command.
-    is_unknown = event.failed is None or "|" in event.command
-    return bool(event.failed) or (is_unknown and looks_failed(event.output, event.command))
 
 
 def _plain(command: str) -> str:

@@ -11,7 +11,8 @@ from hub.sessions.distil import prose, quality
 from hub.sessions.distil.candidate import Candidate, Quote, clip
 from hub.sessions.distil.failures import edited
 from hub.sessions.distil.providers import Failure
-from hub.sessions.events import Event, error_line
+from hub.sessions.events import Event
+from hub.sessions.signatures import error_line
 from hub.text.terms import content_terms
 
 _LONGEST_EVENT, _LONGEST_REQUEST = 3000, 16_000

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hub.operations.sessions import capture, distilling
-from hub.sessions import events, spool
+from hub.sessions import signatures, spool
 from tests.support.hooks import captured, cursor, edit, failure, prompt, read, send, shell, start, stop, tool
 from tests.support.machine import files_holding, git, repository
 from tests.support.secrets import aws_key
@@ -35,7 +35,7 @@ def spooled(hub, client, payload):
 
 
 def known_fix(hub, shop):
-    data = {"signature": events.error_signature(ERROR), "fix": "docker compose up db"}
+    data = {"signature": signatures.error_signature(ERROR), "error": ERROR, "fix": "docker compose up db"}
     return hub.agent("codex", shop).write(FIX, type="error_pattern", data=data)
 
 
@@ -238,6 +238,73 @@ def test_a_known_error_brings_its_fix_once(hub, shop):
     assert FIX in send(hub, "codex", tool(shop, "Bash", {"command": "npm test"}, ERROR))
     hub.owner("forget", ids=[id])
     assert send(hub, "gemini", failure(shop, "npm test", ERROR)) == ""
+
+
+def test_a_fix_comes_through_a_pipe_and_only_for_its_own_error(hub, shop):
+    known_fix(hub, shop)
+    general = 'error: script "test" exited with code'
+    hub.owner.write("Edit lib.ts", type="error_pattern", data={"signature": f"{general} #"})
+    session = hub.agent("claude-code", shop, session="s1")
+
+    def ran(command, output, failed=False):
+        return session("hook", kind="shell", command=command, output=output, failed=failed)["context"]
+
+    assert ran("npm test", f"{general} 1", True) == ran("npm test", ERROR.replace("5432", "6379"), True) == ""
+    assert ran("git log | head", ERROR) == ran("npm test | tail", f"{ERROR}\nTests: 4 passed, 4 total") == ""
+    assert FIX in ran("npm test 2>&1 | tail", f"Error: setup broke\n{ERROR}\n{general} 1")
+
+
+@pytest.mark.parametrize(
+    ("stored", "output"),
+    [
+        (
+            "fatal: Could not read from remote repository.",
+            "ssh: timed out\nfatal: Could not read from remote repository.",
+        ),
+        (
+            "a.ts(#): error TS2304: Cannot find name 'x'.",
+            "src/a.ts(3,1): error TS2304: Cannot find name 'x'.",
+        ),
+        ("Hiss! boom", "Purring\nHiss! boom"),
+    ],
+)
+def test_a_signature_that_the_first_release_stored_still_matches(hub, shop, stored, output):
+    hub.owner.write(FIX, type="error_pattern", data={"signature": stored})
+    assert FIX in send(hub, "claude-code", failure(shop, "make", output))
+
+
+def test_the_log_says_what_went_to_which_session_and_why(hub, shop):
+    fix, note = known_fix(hub, shop), hub.as_owner(shop).write("Invoices are numbered per customer")
+    send(hub, "codex", prompt(shop, "How are invoices numbered?", "one"), start(shop, "one", "compact"))
+    send(hub, "codex", start(shop, "one", "compact"))
+    send(hub, "claude-code", failure(shop, "make", ERROR, "two"))
+
+    def logged(**filters):
+        found = hub.owner("log", **filters)["events"]
+        return [(one["session"], one["trigger"], one["ids"]) for one in found if one["action"] == "delivered"]
+
+    briefed = [("one", "briefing", [note])] * 2
+    assert logged() == [("two", "error", [fix]), *briefed, ("one", "prompt", [note])]
+    assert logged(session="tw") == logged(id=fix[:8]) == logged(agent="claude-code") == logged(limit=2)
+    assert logged(action="read") == logged(action="write") == []
+    hub.owner("erase", ids=[note])
+    assert "Invoices" not in str(hub.owner("log"))
+
+
+@pytest.mark.parametrize("how", ["matching", "scrub"])
+def test_a_sessions_name_leaves_the_log_as_any_text_does(hub, shop, how):
+    hub.as_owner(shop).write("We sell tea")
+    secret = aws_key()
+    send(hub, "codex", start(shop, "Zanzibar77"), start(shop, secret))
+    if how == "scrub":
+        (hub.folder / "scrub").mkdir()
+        (hub.folder / "scrub" / "own.toml").write_text(RULE)
+        assert "Zanzibar77" not in str(hub.owner("log"))
+        hub.owner("scrub")
+    else:
+        hub.owner("erase", matching="zanzibar77")
+    assert len(hub.owner("log", action="delivered")["events"]) == 1
+    assert files_holding(hub.folder, "zanzibar77") == files_holding(hub.folder, secret) == []
 
 
 def test_a_note_about_an_error_needs_no_signature(hub, shop):
