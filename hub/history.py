@@ -8,6 +8,7 @@ from hub.model import (
     Content,
     Entry,
     Feedback,
+    Guard,
     Link,
     Memory,
     Pin,
@@ -112,6 +113,7 @@ def derive(entries: Sequence[Entry]) -> Memory | None:
         superseded_by=ended.superseded_by,
         valid_to=times.epoch(valid_to) if valid_to else None,
         links=tuple({(link.to, link.relation): link for link in links if link.to}.values()),
+        guard=_guard(entries),
     )
 
 
@@ -124,6 +126,13 @@ def _permanence(entries: Sequence[Entry]) -> str | None:
     """Of concurrent choices, the one that keeps the memory most in view."""
     chosen = {Pin.model_validate(entry.body).permanence for entry in heads(entries, "pin")}
     return next((name for name in ("canonical", "active", "ephemeral", "archived") if name in chosen), None)
+
+
+def _guard(entries: Sequence[Entry]) -> Guard | None:
+    """Only the owner's count. Of concurrent ones, the latest that is on."""
+    own = heads([entry for entry in entries if entry.by.auth == "owner"], "guard")
+    guards = (Guard.model_validate(entry.body) for entry in reversed(own))
+    return next((guard for guard in guards if guard.files or guard.commands), None)
 
 
 def _ending(entries: Sequence[Entry]) -> Validity:

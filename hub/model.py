@@ -187,6 +187,14 @@ class Pin(Stored):
     permanence: str | None = None
 
 
+class Guard(Stored):
+    """Where the owner had the memory stop a call, and which calls. With no trigger, the guard is off."""
+
+    project: str = NO_PROJECT
+    files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+
+
 class Feedback(Stored):
     kind: str = ""
     note: str = ""
@@ -243,6 +251,7 @@ BODIES: dict[str, type[Stored]] = {
     "content": Content,
     "state": State,
     "pin": Pin,
+    "guard": Guard,
     "feedback": Feedback,
     "validity": Validity,
     "link": Link,
@@ -290,6 +299,7 @@ class Memory(BaseModel):
     superseded_by: str | None
     valid_to: float | None
     links: tuple[Link, ...]
+    guard: Guard | None = None
 
     @property
     def body(self) -> Content:

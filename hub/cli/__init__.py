@@ -10,7 +10,8 @@ MODULES = {
     "memories": ("Memories", "remember recall context list show correct forget restore"),
     "curation": (
         "Keeping them true",
-        "confirm flag rate pin unpin archive supersede keep-both merge split todo consolidate eval",
+        "confirm flag rate pin unpin guard unguard archive supersede keep-both merge split todo consolidate "
+        "eval",
     ),
     "knowledge": (
         "Links, entities, domains and progress",

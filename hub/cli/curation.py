@@ -42,6 +42,22 @@ def unpin(args: Args) -> None:
     run(args, "unpin")
 
 
+@command("guard", *takes("guard"), examples=["hub guard 3f9a12c4"])
+def guard(args: Args) -> None:
+    """Have memories stop an agent's first attempt at their commands or edits.
+
+    The agent gets the memory as the reason, and a second attempt in that session goes through.
+    It is a reminder, not a wall.
+    """
+    run(args, "guard")
+
+
+@command("unguard", *takes("unguard"), examples=["hub unguard 3f9a12c4"])
+def unguard(args: Args) -> None:
+    """Take guards off. The memories are still delivered."""
+    run(args, "unguard")
+
+
 @command(
     "archive",
     *takes("archive", without="reason"),

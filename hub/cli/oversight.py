@@ -166,5 +166,6 @@ def _what(event: replies.Logged) -> str:
     ids = " ".join(id[:SHORT_ID] for id in event["ids"][:5]) + (" ..." if len(event["ids"]) > 5 else "")
     tool = event.get("operation") if event["action"] in ("read", "refused") else ""
     if "trigger" in event:
-        tool = f"by {event['trigger']}, to session {event['session']}"
+        matched = f" {render.label(event['matched'])}" if "matched" in event else ""
+        tool = f"by {event['trigger']}{matched}, to session {event['session']}"
     return " ".join(filter(None, [tool and f"{tool}:", ids, event.get("excerpt"), event.get("reason")]))

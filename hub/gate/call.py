@@ -14,7 +14,19 @@ from hub.errors import InvalidInput, NotFound, Refused
 from hub.gate import fields, views
 from hub.gate.hub import Hub
 from hub.gate.scopes import CallerProjects
-from hub.model import NO_PROJECT, Author, Caller, Content, Entry, Json, Memory, Screened, Stored, new_id
+from hub.model import (
+    NO_PROJECT,
+    Author,
+    Caller,
+    Content,
+    Entry,
+    Guard,
+    Json,
+    Memory,
+    Screened,
+    Stored,
+    new_id,
+)
 from hub.policy import Verdict
 from hub.projects import Project
 from hub.scrub import Finding, records
@@ -139,6 +151,11 @@ class Call:
             self.mask(views.memory(memory, self.projects.known, self.now, readable)) for memory in memories
         ]
 
+    def covered(self, guard: Guard) -> replies.Guard:
+        """For the owner alone: a guard may name what an earlier revision did."""
+        self.require_owner()
+        return self.mask(replies.Guard(files=list(guard.files), commands=list(guard.commands)))
+
     def mask(self, view: V) -> V:
         return cast(V, self.hub.mask(cast(Json, view)))
 
@@ -250,7 +267,7 @@ class Call:
         created: set[str] = set()
         for entry in entries:
             body = entry.body or {}
-            if entry.slot in ("project", "erase"):
+            if entry.slot in ("project", "erase", "guard"):
                 self.require_owner()
             elif entry.slot == "domain":
                 scopes.add((NO_PROJECT, body["name"]))

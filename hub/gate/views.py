@@ -23,6 +23,8 @@ ACTIONS = (
     "pinned",
     "unpinned",
     "archived",
+    "guarded",
+    "unguarded",
     "linked",
     "unlinked",
     "superseded",
@@ -58,6 +60,7 @@ def memory(one: Memory, projects: Projects, now: float, readable: Container[str]
         "superseded_by": one.superseded_by if one.superseded_by and one.superseded_by in readable else None,
         "forgotten": one.forgotten,
         "flagged": one.flagged,
+        "guarded": one.guard is not None,
         "conflicts": [
             {"content": rival.body.text, "agent": rival.by.agent, "device": rival.by.device, "at": rival.at}
             for rival in one.revisions[1:]
@@ -106,6 +109,8 @@ def action(entry: Entry) -> str:
             )
         case "pin" if body:
             return {"canonical": "pinned", "archived": "archived"}.get(body.get("permanence", ""), "unpinned")
+        case "guard" if entry.body is not None:
+            return "guarded" if body.get("files") or body.get("commands") else "unguarded"
         case "link" if body:
             return "linked" if body.get("to") else "unlinked"
         case "validity" if body:

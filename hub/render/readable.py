@@ -46,6 +46,7 @@ def _memory(one: replies.Memory) -> str:
         one.get("when") and f"when: {label(one['when'])}",
         one["tags"] and f"tags: {', '.join(map(label, one['tags']))}",
         one.get("private") and "private",
+        one.get("guarded") and "guarded",
         one["permanence"] != "active" and one["permanence"],
         one.get("expires_at")
         and f"{'expired' if one.get('expired') else 'expires'} {one['expires_at'][:10]}",

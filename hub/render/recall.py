@@ -32,7 +32,7 @@ def heading(view: replies.Memory) -> str:
         view.get("commands") and f"on running {', '.join(map(label, view['commands']))}",
         {"canonical": "pinned", "archived": "archived"}.get(view["permanence"]),
         view["confidence"] < 0.6 and f"low confidence {view['confidence']}",
-        *(state for state in ("private", "flagged", "expired", "forgotten") if view.get(state)),
+        *(state for state in ("guarded", "private", "flagged", "expired", "forgotten") if view.get(state)),
         view.get("valid_to") and f"true until {view['valid_to'][:10]}",
         view.get("superseded_by") and f"superseded by {short(view['superseded_by'])}",
     ]
@@ -53,6 +53,7 @@ def memory(view: replies.Memory) -> str:
             else ()
         )
         lines += [quote(f"{name}: {value}") for name, value in view["data"].items() if name not in said]
+    lines += [f"Guard: {stopped(view['guard'])}"] if "guard" in view else []
     lines += map(line, _warnings(view))
     if "truncated" in view:
         lines.append(f"(Cut short. memory_get with offset {view['truncated']} goes on from here.)")
@@ -97,6 +98,15 @@ def _warnings(view: replies.Memory) -> list[str]:
         change = {"changed": "has changed", "gone": "is gone"}.get(file["state"], renamed)
         warnings.append(f"Since this was written, {label(file['file'])} {change}.")
     return warnings + [f"Link: {link(one)}" for one in view.get("links", ())]
+
+
+def stopped(guard: replies.Guard) -> str:
+    named = [
+        f"{verb} {', '.join(label(one, quoted=True) for one in own)}"
+        for verb, own in (("running", guard["commands"]), ("editing", guard["files"]))
+        if own
+    ]
+    return line(f"it stops an agent's first attempt in a session at {' or '.join(named)}.")
 
 
 def link(one: replies.Link) -> str:

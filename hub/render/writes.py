@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from hub import replies
-from hub.render.recall import memories
+from hub.render.recall import memories, stopped
 from hub.render.text import Renderers, byline, count, label, line, moment, quote, short
 
 _RELATIONS = {
@@ -36,6 +36,12 @@ def written(result: replies.Written) -> str:
 def undo(result: replies.Undoable) -> list[str]:
     batch = result.get("undo") if result["status"] != "proposed" else None
     return [f"The owner can undo this with `hub revert --undo {short(batch)}`."] if batch else []
+
+
+def _guarded(result: replies.Guarded) -> str:
+    lines = [f"Guarded {id}: {stopped(guard)}" for id, guard in result["guards"].items()]
+    limits = "a second attempt goes through, and it needs the tool's hooks and a running hub"
+    return "\n".join([*lines, f"It is a reminder, not a wall: {limits}."])
 
 
 def _items(result: replies.Items) -> str:
@@ -78,6 +84,7 @@ def _sweep(result: replies.Sweep) -> str:
 
 RENDERERS: Renderers = {
     "import.text": _imported,
+    "guard": _guarded,
     "upload": _items,
     "link": _items,
     "unlink": _items,

@@ -67,6 +67,11 @@ class ChangedFile(TypedDict):
     to: NotRequired[str]
 
 
+class Guard(TypedDict):
+    files: list[str]
+    commands: list[str]
+
+
 class Score(TypedDict):
     score: float
     relevance: float
@@ -125,6 +130,9 @@ class Memory(_Always, Labels, total=False):
     valid_to: str
     superseded_by: str
     forgotten: bool
+    guarded: bool
+    # What it stops. Only the owner is told.
+    guard: Guard
     flagged: bool
     conflicts: list[Rival]
     # In a briefing: `owner` for the owner's own words, `imported` for a rule that the owner imported.
@@ -213,6 +221,11 @@ class Written(Undoable, total=False):
     superseded: list[str]
     merged: list[str]
     related: list[Hint]
+
+
+class Guarded(Written):
+    # By id.
+    guards: dict[str, Guard]
 
 
 class Sweep(Undoable, Scoped):

@@ -20,6 +20,8 @@ class Logged(TypedDict):
     # Of a delivery. The trigger is briefing, prompt, error, file, command or guard.
     session: NotRequired[str]
     trigger: NotRequired[str]
+    # The memory's own path, glob or command, while it still has that.
+    matched: NotRequired[str]
 
 
 class Log(Reply):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, fields
 from typing import Any, NamedTuple
 
@@ -109,18 +109,32 @@ class Events:
             connection.execute(delete(injections).where(injections.c.at < before))
 
     def claim(
-        self, agent: str, session: str, items: Collection[str], now: float, trigger: str = ""
+        self,
+        agent: str,
+        session: str,
+        items: Collection[str],
+        now: float,
+        trigger: str = "",
+        marks: Mapping[str, str] | None = None,
     ) -> set[str]:
         """Notes that the session gets these, and returns those that it has not had before.
 
         With a `trigger`, which is one of the hub's own words, they are deliveries for the log.
+        `marks` say, by item, which of its memory's triggers it was.
         """
         who = {"agent": agent, "session": session}
         with self._local.write(durable=False) as connection:
             if fresh := set(items).difference(connection.scalars(_GIVEN, who)):
-                rows = [{**who, "item": item, "at": now, "trigger": trigger} for item in fresh]
+                why = {
+                    item: f"{trigger} {marks[item]}" if marks and item in marks else trigger for item in fresh
+                }
+                rows = [{**who, "item": item, "at": now, "trigger": why[item]} for item in fresh]
                 connection.execute(insert(injections), rows)
         return fresh
+
+    def claimed(self, agent: str, session: str) -> set[str]:
+        with self._local.read() as connection:
+            return set(connection.scalars(_GIVEN, {"agent": agent, "session": session}))
 
     def release(self, agent: str, session: str, **equal: str) -> bool:
         """Undoes all the session's claims, or that of one `item`. False if there were none."""

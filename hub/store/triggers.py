@@ -4,7 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import Connection, Select, bindparam, select
 
@@ -16,10 +16,10 @@ from hub.store.tables import facets, memories
 from hub.triggers import Index, Match, Trigger, command_trigger, file_trigger, of
 from hub.vocabulary import MAX_TRIGGER
 
-Source = Literal["written", "derived"]
+Source = Literal["written", "derived", "guard"]
 
 _PARSERS: dict[str, Callable[[str], Trigger]] = {"files": file_trigger, "commands": command_trigger}
-_KINDS = [f"{source} {field}" for source in ("written", "derived") for field in _PARSERS]
+_KINDS = [f"{source} {field}" for source in get_args(Source) for field in _PARSERS]
 _row = memories.c
 # Both ends, or the planner would rather read every row than use the index.
 _CHANGED = select(_row.key).where(_row.revision.between(bindparam("first"), bindparam("last")))
@@ -37,8 +37,13 @@ class Found(NamedTuple):
 def rows(memory: Memory) -> set[tuple[str, str]]:
     """The kinds and values of a memory's facets that `Triggers` reads."""
     own = of(memory.body)
-    source = "derived" if own.is_derived else "written"
-    named = {(f"{source} {field}", text) for field in _PARSERS for text in getattr(own, field)}
+    sources = {"derived" if own.is_derived else "written": own, "guard": memory.guard}
+    named = {
+        (f"{source} {field}", text)
+        for source, held in sources.items()
+        for field in _PARSERS
+        for text in getattr(held, field, ())
+    }
     return {(kind, text) for kind, text in named if len(text) <= MAX_TRIGGER}
 
 

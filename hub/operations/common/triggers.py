@@ -8,11 +8,20 @@ from typing import NamedTuple
 from hub import triggers
 from hub.errors import InvalidInput
 from hub.gate.call import Call
-from hub.model import Memory
+from hub.model import Memory, digest
 from hub.operations.common import workspace
 from hub.projects import Project
 from hub.store.selection import Selection
 from hub.store.triggers import Found, Source
+from hub.text import terms
+
+# So many matches all come. Of more, the best come: by what brings them, so many at most.
+FEW = 3
+_OF_COMMANDS, _OF_NARROW_FILES, _OF_WIDE_FILES = 3, 2, 1
+# A folder two deep. Wider is a top folder, or a whole language. bench/delivery.py measures these.
+_NARROW = 2
+# The most rules about one command that are read to break their tie.
+_COMPARED = 20
 
 
 class Action(NamedTuple):
@@ -29,6 +38,24 @@ class Brought(NamedTuple):
     kind: str
     trigger: str
     is_derived: bool
+    # A hook would give it, to a session that has not had it.
+    is_given: bool = True
+
+    @property
+    def mark(self) -> str:
+        return _mark(self.memory, self.trigger)
+
+
+def _mark(memory: Memory, trigger: str) -> str:
+    """Stands for the trigger in the log, which outlives an erasure. It is too short to confirm a guess."""
+    return digest(memory.id, trigger)[:3]
+
+
+def marked(memory: Memory, mark: str) -> str:
+    """The trigger with this mark, if the memory or its guard still has it."""
+    held = [one for one in (triggers.of(memory.body), memory.guard) if one]
+    texts = (text for one in held for text in (*one.files, *one.commands))
+    return next((text for text in texts if _mark(memory, text) == mark), "")
 
 
 def action(
@@ -91,6 +118,31 @@ def _rank(one: Found) -> tuple[bool, float, bool, int]:
     return match.trigger.kind != "command", -match.narrowness, one.source == "derived", -match.key
 
 
+def chosen(call: Call, selection: Selection, found: Sequence[Found]) -> list[Found]:
+    """Those of `matching` that a hook gives."""
+    if len(found) <= FEW:
+        return list(found)
+    commands = [one for one in found if one.match.trigger.kind == "command"]
+    files = found[len(commands) :]
+    narrow = [one for one in files if one.match.narrowness >= _NARROW]
+    best = narrow[:_OF_NARROW_FILES] or files[:_OF_WIDE_FILES]
+    return [*_by_words(call, selection, commands[:_COMPARED])[:_OF_COMMANDS], *best][:FEW]
+
+
+def _by_words(call: Call, selection: Selection, found: list[Found]) -> list[Found]:
+    """Of many rules on `git commit`, those that speak of this commit's flags or message come first."""
+    if len(found) <= _OF_COMMANDS:
+        return found
+    memories = call.store.memories.by_key(selection, [one.match.key for one in found])
+
+    def shared(one: Found) -> int:
+        memory, said = memories.get(one.match.key), one.match.subject[:1000]
+        own = set(terms.content_terms(said)).difference(terms.content_terms(one.match.trigger.text))
+        return len(own.intersection(terms.index_terms(memory.body.searched[:2000]))) if memory else 0
+
+    return sorted(found, key=lambda one: (-one.match.narrowness, -shared(one)))
+
+
 def brought(
     call: Call,
     selection: Selection,
@@ -100,9 +152,12 @@ def brought(
     command: str = "",
     limit: int | None = None,
 ) -> list[Brought]:
-    """The memories about these files or this command line, in the order in which a hook gives them."""
-    done = action(call, project, read=files, command=command)
-    return loaded(call, selection, matching(call, selection, done)[:limit])
+    """All the memories about these files or this command line. Those that a hook would give come first."""
+    found = matching(call, selection, action(call, project, read=files, command=command))
+    given = chosen(call, selection, found)
+    ordered = [*given, *(one for one in found if one not in given)][:limit]
+    ids = {one.id for one in given}
+    return [one._replace(is_given=one.memory.id in ids) for one in loaded(call, selection, ordered)]
 
 
 def loaded(call: Call, selection: Selection, found: Sequence[Found]) -> list[Brought]:

@@ -8,7 +8,7 @@ from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
-from hub.model import Content, Memory, Pin, Screened, State, Validity
+from hub.model import Content, Json, Memory, Pin, Screened, State, Validity
 from hub.operations.common import anchors, triggers
 from hub.operations.memories.labels import EMPTY, Labelled
 from hub.vocabulary import SHORT_ID
@@ -62,6 +62,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
     here = call.projects.within(project)
     if "files" in request.model_fields_set:
         changes["files"] = triggers.placed(call, here, request.files)
+    moved = _moved_guard(call, memory, request, changes)
     # Giving the default type settles a memory that had none.
     typed = "type" in changes and "type" not in old.model_fields_set
     changes = {
@@ -70,7 +71,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
         if value != getattr(old, name) or (name == "type" and typed)
     }
     if not changes and len(memory.revisions) == 1:
-        return {"id": memory.id, "status": "unchanged"}
+        return {"id": memory.id, "status": call.commit(moved, "corrected") if moved else "unchanged"}
     if changes.keys() & {"content", "detail"}:
         changes["origin_agent"] = ""
     if changes.keys() & {"content", "detail", "files"}:
@@ -78,7 +79,19 @@ def correct(call: Call, request: Correction) -> replies.Written:
         changes |= call.projects.revision_of(here)
         changes["anchors"] = anchors.fingerprints(call, here, changes.get("files", old.files))
     entry = call.revise(memory, "content", old.model_copy(update=changes))
-    return {"id": memory.id, "status": call.commit([entry], "corrected")}
+    return {"id": memory.id, "status": call.commit([entry, *moved], "corrected")}
+
+
+def _moved_guard(call: Call, memory: Memory, request: Correction, changes: Json) -> list[Screened]:
+    """A guard follows what the owner sets in so many words, and nothing else."""
+    if not (memory.guard and call.caller.is_owner):
+        return []
+    names = {"files", "commands", *["project"] * bool(request.project)} & changes.keys()
+    guard = memory.guard.model_copy(update={name: changes[name] for name in names})
+    if guard == memory.guard:
+        return []
+    call.notes.append("Its guard changed with it." if guard.files or guard.commands else "Its guard is off.")
+    return [call.revise(memory, "guard", guard)]
 
 
 @operation("forget", WRITE)

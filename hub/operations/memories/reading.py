@@ -57,6 +57,8 @@ def get(call: Call, request: Wanted) -> replies.Got:
         if links := [views.link(one) for one in edges if memory.id in one[:2]]:
             view["links"] = links[:_LINKS_SHOWN]
         evidence.add_to(call, view, memory, entries[memory.id])
+        if memory.guard and call.caller.is_owner:
+            view["guard"] = call.covered(memory.guard)
         if request.history:
             view["history"] = _history(call, memory)
         if request.offset:

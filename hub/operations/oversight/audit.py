@@ -9,6 +9,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Entry, Json
+from hub.operations.common import triggers
 from hub.store.activity import Event
 from hub.vocabulary import OWNER
 
@@ -70,23 +71,30 @@ def log(call: Call, request: Log) -> replies.Log:
 
 
 def _delivered(call: Call, request: Log, agent: str | None) -> list[Json]:
-    """An event for each answer of a hook. Its trigger is a kind: no prompt, path or command is kept."""
+    """An event for each answer of a hook. No prompt, path or command is kept, only which trigger it met."""
     found = call.store.events.deliveries(request.since, request.until, agent, request.session, request.id)
     answers = groupby(found, lambda one: (one.at, one.agent, one.session, one.trigger))
-    return [
-        {
-            "at": times.iso(at),
-            "action": _DELIVERED,
-            "agent": who,
-            "channel": "hook",
-            "operation": "hook",
-            "reason": "",
-            "ids": sorted(one.id for one in given),
-            "session": call.hub.scrubber.scrub(session).text,
-            "trigger": trigger,
-        }
-        for (at, who, session, trigger), given in islice(answers, request.limit)
-    ]
+    events: list[Json] = []
+    for (at, who, session, trigger), given in islice(answers, request.limit):
+        ids = sorted(one.id for one in given)
+        kind, _, mark = trigger.partition(" ")
+        memories = call.store.memories.by_id(call.visible("any"), ids).values() if mark else ()
+        matched = next((triggers.marked(memory, mark) for memory in memories), "")
+        events.append(
+            {
+                "at": times.iso(at),
+                "action": _DELIVERED,
+                "agent": who,
+                "channel": "hook",
+                "operation": "hook",
+                "reason": "",
+                "ids": ids,
+                "session": call.hub.scrubber.scrub(session).text,
+                "trigger": kind,
+                **({"matched": call.hub.scrubber.scrub(matched).text} if matched else {}),
+            }
+        )
+    return events
 
 
 def _logged(call: Call, request: Log, agent: str | None) -> list[Event]:

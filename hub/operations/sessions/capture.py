@@ -15,7 +15,8 @@ from hub.gate.fields import arg
 from hub.gate.hub import Hub
 from hub.gate.running import ANYONE, operation
 from hub.model import Caller, Json, new_id
-from hub.operations.sessions import briefing, consent, distilling, giving, injection
+from hub.operations.common import triggers
+from hub.operations.sessions import actions, briefing, consent, distilling, giving, injection
 from hub.projects import GLOBAL_SCOPE
 from hub.sessions import events, signatures, spool
 from hub.sessions.events import Event
@@ -66,6 +67,11 @@ class Clearing(fields.Request):
 @operation("hook", ANYONE, verbatim=(*_TEXTS, "read", "folder"), internal=True)
 def hook(call: Call, request: Report) -> replies.Hooked:
     caller = replace(call.caller, session=call.hub.scrubber.scrub(call.caller.session).text)
+    if request.kind == "before":
+        # The owner set each guard, so neither `inject` nor an exclusion from capture turns one off.
+        given = _given(call, caller, request)
+        reason = actions.denial(call, given, _action(call, request)) if request.wait else ""
+        return {"stored": False, "context": "", "deny": reason}
     if (
         request.kind == "shell"
         and request.failed is None
@@ -79,7 +85,7 @@ def hook(call: Call, request: Report) -> replies.Hooked:
     stored = keeps and _keep(call, caller, request)
     if keeps and request.kind in ("reply", "stop", "commit"):
         distilling.schedule(call.hub, caller)
-    return {"stored": stored, "context": _answer(call, caller.session, request), "deny": ""}
+    return {"stored": stored, "context": _answer(call, _given(call, caller, request), request), "deny": ""}
 
 
 def _keeps(call: Call) -> bool:
@@ -112,10 +118,24 @@ def _keep(call: Call, caller: Caller, request: Report) -> bool:
     return call.store.events.add(event, delivery, caller.auth)
 
 
-def _answer(call: Call, session: str, request: Report) -> str:
+def _given(call: Call, caller: Caller, request: Report) -> giving.Given:
     # Another machine's clock says nothing about how long its hook has waited.
-    began = call.now if call.caller.auth == "token" else request.at or call.now
-    given = giving.Given(call, session, began + request.wait)
+    began = call.now if caller.auth == "token" else request.at or call.now
+    return giving.Given(call, caller.session, began + request.wait)
+
+
+def _action(call: Call, request: Report) -> triggers.Action:
+    return triggers.action(
+        call,
+        call.projects.here,
+        read=request.read,
+        edited=request.files,
+        command=request.command,
+        folder=request.folder,
+    )
+
+
+def _answer(call: Call, given: giving.Given, request: Report) -> str:
     if request.afresh or request.kind == "compact":
         given.reset()
     if not call.hub.settings.capture.inject or not request.wait or time.time() > given.deadline:
@@ -126,7 +146,10 @@ def _answer(call: Call, session: str, request: Report) -> str:
         case "prompt":
             return injection.on_prompt(call, given, request.text)
         case "shell":
-            return injection.on_failure(call, given, request.command, request.output, request.failed)
+            fixes = injection.on_failure(call, given, request.command, request.output, request.failed)
+            return "\n".join(filter(None, [fixes, actions.after(call, given, _action(call, request))]))
+        case "tool" if request.read or request.files:
+            return actions.after(call, given, _action(call, request))
     return ""
 
 

@@ -1,7 +1,7 @@
 """How every hook hands memories to a session: each once, within a budget, and in its author's voice."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -33,12 +33,21 @@ class Given:
         self._events = call.store.events
         self._who = call.caller.agent, session
 
-    def claim(self, items: Collection[str], trigger: Trigger) -> set[str]:
+    def claim(
+        self, items: Collection[str], trigger: Trigger, marks: Mapping[str, str] | None = None
+    ) -> set[str]:
         """Those that are new to it. None once the hook has left, so that they can come another time."""
         now = time.time()
-        return (
-            self._events.claim(*self._who, items, now, trigger) if items and now <= self.deadline else set()
-        )
+        is_heard = items and now <= self.deadline
+        return self._events.claim(*self._who, items, now, trigger, marks) if is_heard else set()
+
+    def lacks(self, items: Collection[str]) -> set[str]:
+        """Those that a claim would now return. It writes nothing."""
+        return set(items) - self._events.claimed(*self._who) if items else set()
+
+    def note(self, items: Collection[str]) -> None:
+        """They came as part of another claim, which the log shows."""
+        self._events.claim(*self._who, items, time.time())
 
     def reset(self) -> None:
         self._events.release(*self._who)
@@ -67,6 +76,7 @@ def items(
     trigger: Trigger,
     *,
     explained: bool = False,
+    marks: Mapping[str, str] | None = None,
 ) -> str:
     """The best few are chosen before the known ones are dropped, so that a repeat brings no worse ones."""
     before = dict(call.shown)
@@ -79,16 +89,16 @@ def items(
         memory = next((one for one in best if one.id == view["id"]), None)
         if memory and explained:
             evidence.add_to(call, view, memory, call.entries_of(memory), _MOST)
-        short = _shortened(view)
+        short = shortened(view)
         if (size := context.tokens(render.memory(short))) <= room:
             fitting[view["id"]], room = short, room - size
-    fresh = given.claim(fitting, trigger)
+    fresh = given.claim(fitting, trigger, marks)
     new = {id: view for id, view in fitting.items() if id in fresh}
     call.shown = before | dict.fromkeys(new)
     return "\n\n".join([heading, *render.by_voice(list(new.values()))]) if new else ""
 
 
-def _shortened(view: replies.Memory) -> replies.Memory:
+def shortened(view: replies.Memory) -> replies.Memory:
     """A long memory says where to read on. A signature means nothing to a model."""
     short = view.copy()
     if "data" in view:

@@ -99,6 +99,7 @@ export function stateBadges(memory) {
     memory.permanence === "archived" && badge("archived"),
     memory.superseded_by && badge("superseded"),
     memory.expired && badge("expired"),
+    memory.guarded && badge("guarded", "amber"),
     memory.private && badge("private", "pink"),
     memory.flagged && badge("flagged", "red"),
     memory.conflicts && badge("in conflict", "red"),
