@@ -109,7 +109,7 @@ class Product:
     def search(self, question: Question) -> dict[str, list[Memory]]:
         with self._without(question.own_ref), _clock_at(question):
             found = {HUB: self._hits(question)}
-            with patch.object(ranking, "relevant", list):
+            with patch.multiple(ranking, relevant=list, MOST_WEAK=LIMIT):
                 found[UNABSTAINING] = self._hits(question)
         return found
 

@@ -34,8 +34,9 @@ TYPES = (
     "resource",
     "snippet",
 )
+DOCUMENT = "document"
 # These have operations of their own that write them.
-MANAGED_TYPES = ("progress", "document", "checkpoint")
+MANAGED_TYPES = ("progress", DOCUMENT, "checkpoint")
 PROGRESS_KINDS = ("shipped", "advanced", "started", "stalled", "blocked")
 RELATIONS = (
     "related",

@@ -1,9 +1,27 @@
 """Orders the candidates of a search. Pure functions: no database and no model."""
 
 from hub.ranking.candidates import Candidate, Corpus, Ranked, prior
+from hub.ranking.changes import FAINT, updates
 from hub.ranking.dates import Period, periods
-from hub.ranking.excerpts import excerpt_at
+from hub.ranking.excerpts import excerpt, excerpt_at
 from hub.ranking.fusion import rank
-from hub.ranking.relevance import relevant
+from hub.ranking.precedence import documents_behind
+from hub.ranking.relevance import MOST_WEAK, long_shots, relevant
 
-__all__ = ["Candidate", "Corpus", "Period", "Ranked", "excerpt_at", "periods", "prior", "rank", "relevant"]
+__all__ = [
+    "FAINT",
+    "MOST_WEAK",
+    "Candidate",
+    "Corpus",
+    "Period",
+    "Ranked",
+    "documents_behind",
+    "excerpt",
+    "excerpt_at",
+    "long_shots",
+    "periods",
+    "prior",
+    "rank",
+    "relevant",
+    "updates",
+]

@@ -31,3 +31,14 @@ def excerpt_at(terms: Sequence[str], text: str) -> int:
         return 0
     lead = _BREAK.match(text, start - _LEAD, start)
     return lead.end() if lead else start
+
+
+def excerpt(terms: Sequence[str], text: str, most: int) -> slice:
+    """The stretch of at most `most` characters to show, ending between words where it can."""
+    if len(text) <= most:
+        return slice(0, len(text))
+    start = excerpt_at(terms, text)
+    if start + most >= len(text):
+        return slice(start, len(text))
+    end = _BREAK.match(text, start + most - _LEAD, start + most)
+    return slice(start, end.end() if end else start + most)

@@ -80,14 +80,18 @@ def rank(
     }
     parts = np.array([WEIGHTS[name] * values for name, values in signals.items()], np.float64).T
     levels = relevance.level(evidence, corpus.size if searched is None else searched)
+    doubts = relevance.doubtful(matches, signals["words"] + borrowed)
     ranked = [
         Ranked(
             candidate.key,
             sum(row),
             {name: part for name, part in zip(signals, row, strict=True) if part},
             level,
+            weak,
         )
-        for candidate, row, level in zip(candidates, parts.tolist(), levels.tolist(), strict=True)
+        for candidate, row, level, weak in zip(
+            candidates, parts.tolist(), levels.tolist(), doubts.tolist(), strict=True
+        )
     ]
     return sorted(ranked, key=lambda hit: (-hit.score, -hit.key))
 

@@ -24,6 +24,7 @@ class Matches:
     """Each array has a row for each candidate, on a scale that does not depend on the other rows."""
 
     keywords: Floats  # BM25, where 1 is every query term once in a memory of average length
+    held: Floats  # the share of the query that the memory holds, weighted by rarity
     complete: Floats  # 1 where the memory holds every query term
     coincidence: Floats  # the share of the query that it holds, times the share that no memory holds
     words: Floats  # a column for each query token: the likeness of its best match
@@ -43,14 +44,17 @@ def match(
     # Until a memory has vectors, its keywords stand in for them.
     held = np.minimum(hits, 1)
     complete = np.array(hits.all(axis=1) & bool(wanted), np.float32)
-    meaning = 0.6 * (held @ shares)
+    share = held @ shares
+    meaning = 0.6 * share
     counts = corpus.frequencies(wanted)
-    coincidence = held @ shares * shares[[not counts.get(term) for term in wanted]].sum()
+    coincidence = share * shares[[not counts.get(term) for term in wanted]].sum()
     if vectors is None:
-        return Matches(keywords, complete, coincidence, _likeness(held), shares, meaning, meaning, None)
+        return Matches(
+            keywords, share, complete, coincidence, _likeness(held), shares, meaning, meaning, None
+        )
 
     weights = _token_weights(vectors.words, corpus)
-    words = np.repeat(_likeness(held @ shares)[:, None], len(weights), axis=1)
+    words = np.repeat(_likeness(share)[:, None], len(weights), axis=1)
     topics = np.zeros((len(candidates), len(vectors.vector)), np.float32)
     lengths = np.full(len(candidates), _USUAL_TOKENS, np.float32)
     packed = {}
@@ -66,7 +70,7 @@ def match(
     if packed := {row: data for row, data in packed.items() if data}:
         words[list(packed)] = _best_matches(vectors.tokens, list(packed.values()))
     gist = meaning * (lengths.clip(3, 3 * _USUAL_TOKENS) / _USUAL_TOKENS) ** np.float32(_DILUTION)
-    return Matches(keywords, complete, coincidence, words, weights, meaning, gist, topics)
+    return Matches(keywords, share, complete, coincidence, words, weights, meaning, gist, topics)
 
 
 def rarity(wanted: Sequence[str], corpus: Corpus) -> Floats:

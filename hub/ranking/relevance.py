@@ -1,16 +1,22 @@
-"""Whether a match is better than chance, so that a search can stay quiet. Set for MiniLM's cosines."""
+"""Whether a match is better than chance, and whether it is likely to answer. Set for MiniLM's cosines."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hub.embedding.vectors import Floats
 from hub.ranking.candidates import Ranked
+from hub.ranking.matching import Matches
 
 SURE = 0.55  # evidence that no unrelated text reaches
 _WORDS_OVER_COSINE = 0.15  # unrelated texts match that much better word by word than as a whole
-_LIKELY, _POSSIBLE = 0.5, 0.25
+_LIKELY, _NEARLY, _POSSIBLE = 0.5, 0.42, 0.25
+_FEW = 500  # memories
+_ANSWERS = 0.45
+MOST_WEAK = 3  # hits in a reply that has no better ones
 
 
 def evidence(meaning: Floats, words: Floats, literal: Floats) -> Floats:
@@ -26,6 +32,13 @@ def level(found: Floats, searched: int) -> Floats:
     return levels
 
 
+def doubtful(matches: Matches, words: Floats) -> NDArray[np.bool_]:
+    """One good signal shows a shared subject. An answer matches both as a whole and word by word."""
+    fit = matches.held if matches.topics is None else (matches.meaning + words) / 2
+    weak: NDArray[np.bool_] = (fit < _ANSWERS) & (matches.complete == 0)
+    return weak
+
+
 def relevant(ranked: Sequence[Ranked]) -> list[Ranked]:
     """The hits worth showing. Doubtful ones stay only beside a likely one, and if they score near it."""
     likely = [hit.score for hit in ranked if hit.relevance >= _LIKELY]
@@ -33,3 +46,9 @@ def relevant(ranked: Sequence[Ranked]) -> list[Ranked]:
         return []
     near = 0.6 * max(likely)
     return [hit for hit in ranked if hit.relevance >= (_POSSIBLE if hit.score >= near else _LIKELY)]
+
+
+def long_shots(ranked: Sequence[Ranked], searched: int) -> list[Ranked]:
+    """For one who asked and would get nothing: the near misses. In a large store, any query has some."""
+    near = [hit for hit in ranked if hit.relevance >= _NEARLY] if searched <= _FEW else []
+    return [replace(hit, weak=True) for hit in near[:MOST_WEAK]]

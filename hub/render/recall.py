@@ -21,6 +21,7 @@ def heading(view: replies.Memory) -> str:
     author += f" (first saved by {label(view['created_by'])})" if "created_by" in view else ""
     author += f" (last edited by {label(view['edited_by'])})" if "edited_by" in view else ""
     parts = [
+        view.get("weak") and "weak match",
         f"{label(view['type'])} by {author}",
         (view.get("updated_at") or view["created_at"])[:10],
         label(view["project"] or "global"),
@@ -55,6 +56,8 @@ def memory(view: replies.Memory) -> str:
         lines += [quote(f"{name}: {value}") for name, value in view["data"].items() if name not in said]
     lines += [f"Guard: {stopped(view['guard'])}"] if "guard" in view else []
     lines += map(line, _warnings(view))
+    if "excerpt" in view:
+        lines.append("(An excerpt. memory_get has the whole section.)")
     if "truncated" in view:
         lines.append(f"(Cut short. memory_get with offset {view['truncated']} goes on from here.)")
     for rival in view.get("conflicts", ()):
@@ -93,6 +96,8 @@ def _warnings(view: replies.Memory) -> list[str]:
         warnings.append(f"Unresolved: the newer {short(*view['contradicted_by'])} seems to contradict this.")
     if "contradicts" in view:
         warnings.append(f"Unresolved: this seems to contradict the older {short(*view['contradicts'])}.")
+    if "newer" in view:
+        warnings.append(f"The newer {short(*view['newer'])} is close to this, and may have changed it.")
     for file in view.get("changed_files", ()):
         renamed = f"is now {label(file.get('to'))}"
         change = {"changed": "has changed", "gone": "is gone"}.get(file["state"], renamed)
@@ -118,11 +123,12 @@ def memories(first: str, result: replies.Memories, last: str = "") -> str:
 
 
 def _search(result: replies.Found) -> str:
-    found = len(result["memories"])
-    return memories(
-        f"{count(found)} from {result['scope']}:" if found else f"No memories match in {result['scope']}.",
-        result,
-    )
+    hits, scope = result["memories"], result["scope"]
+    if not hits:
+        return line(f"No memories match in {scope}.")
+    if all(hit.get("weak") for hit in hits):
+        return memories(f"Only weak matches in {scope}, so the answer may not be there:", result)
+    return memories(f"{count(len(hits))} from {scope}:", result)
 
 
 def listing(result: replies.Page) -> str:

@@ -28,8 +28,11 @@ def written(result: replies.Written) -> str:
     for one in related:
         source = byline(one["id"], f"by {label(one['agent'])}, {one['created_at'][:10]}")
         lines += [f"{_RELATIONS[one['relation']]} {source}:", quote(one["content"])]
-    if any(one["relation"] != "related" for one in related):
-        lines.append("Both are kept. You can supersede the old one, merge them, or keep both.")
+    if related:
+        lines.append(
+            f"All are kept. If this replaces one, supersede it by {short(result['id'])}: "
+            "use memory_feedback, or `hub supersede ID --by ID`."
+        )
     return "\n".join(lines + undo(result))
 
 

@@ -142,6 +142,8 @@ class Memory(_Always, Labels, total=False):
     # Reasons to doubt it, or to trust it.
     contradicts: list[str]
     contradicted_by: list[str]
+    # Later memories that are close to it, and may have changed it.
+    newer: list[str]
     changed_files: list[ChangedFile]
     doubts: list[str]
     evidence: list[Evidence]
@@ -150,6 +152,8 @@ class Memory(_Always, Labels, total=False):
     links: list[Link]
     history: list[Action]
     explain: Score
+    weak: bool
+    excerpt: bool
     excerpt_at: int
     relation: Relation
     depth: int
@@ -204,7 +208,12 @@ class Checkpoints(Scoped):
 
 class Hint(Excerpt):
     relation: str
+    type: str
+    project: str | None
+    tags: list[str]
+    confidence: float
     created_at: str
+    ref: str | None
 
 
 class Undoable(Done, total=False):

@@ -15,6 +15,13 @@ Relation = Literal["duplicate", "contradiction", "related"]
 _WORD = re.compile(r"\w+(?:[-.:/'’]\w+)*[+#]*")
 _NEGATION = re.compile(r"not?|never|cannot|avoid(s|ed)?|stop(s|ped)?|without|dont|\w+n['’]t")
 _CHANGE = re.compile(r"now|instead|longer|anymore|(switch|mov|migrat|replac|chang|deprecat|dropp)(ed|ing)")
+_NEWS_WORDS = """
+now anymore switched moved migrated replaced changed deprecated dropped renamed removed retired reverted
+upgraded bumped raised lowered postponed delayed slipped rescheduled cancelled canceled stopped abandoned gone
+"""
+_NEWS = frozenset(_NEWS_WORDS.split())
+_NEWS_PHRASES = ("no longer", "going forward", "took over", "takes over", "taken over")
+_UNPUNCTUATED = str.maketrans(dict.fromkeys(".,;:!?()*", " "))
 _FILLER = frozenset({"always", "please", "currently", "also", "really", "just", "only"})
 _DIRECTION = frozenset({"over", "than", "before", "after", "instead", "not", "from"})
 _QUANTITY = re.compile(
@@ -123,6 +130,13 @@ def contradict(old: str, new: str) -> bool:
 
 def _differ(first: _Statement, second: _Statement) -> bool:
     return bool(first.quantities - second.quantities and second.quantities - first.quantities)
+
+
+def announces_change(text: str) -> bool:
+    """A short statement that something is no longer as it was."""
+    # No regular expression: this runs in every search.
+    plain = text.lower().translate(_UNPUNCTUATED) if len(text) <= _LONGEST_STATEMENT else ""
+    return not _NEWS.isdisjoint(plain.split()) or any(phrase in plain for phrase in _NEWS_PHRASES)
 
 
 def canonical(text: str) -> str:

@@ -1,6 +1,7 @@
 """Memories that resemble or contradict one another: the hints after a write, and the marks in a recall."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from hub import ranking, replies
@@ -17,6 +18,12 @@ _CONSIDERED = 5
 _AKIN = 0.45
 # With this many, they are a series of like notes, not one fact that changed.
 _SERIES = 3
+_HINTS, _HINT_LENGTH = 3, 300
+# Seconds within which memories of one source arrived together, so that neither is news about the other.
+_TOGETHER = 60
+
+# The newer first.
+Pair = tuple[Memory, Memory]
 
 
 class Neighbour(NamedTuple):
@@ -32,7 +39,7 @@ def around(call: Call, project: str) -> Selection:
 
 
 def nearest(
-    call: Call, id: str, text: str, selection: Selection, count: int = _CONSIDERED
+    call: Call, id: str, text: str, selection: Selection, count: int = _CONSIDERED, least: float = _AKIN
 ) -> list[Neighbour]:
     embedder = call.hub.indexer.embedder
     found: dict[int, float | None] = {}
@@ -44,7 +51,7 @@ def nearest(
             candidates = scan.candidates(content_terms(words), None, (), 2 * count)
             ranked = ranking.rank(words, None, candidates, scan, call.now)
         found = {**dict.fromkeys(one.key for one in ranked[: count + 1]), **found}
-    found = {key: score for key, score in found.items() if score is None or score >= _AKIN}
+    found = {key: score for key, score in found.items() if score is None or score >= least}
     memories = call.store.memories.by_key(selection, list(found))
     return [
         Neighbour(memories[key], score)
@@ -55,36 +62,86 @@ def nearest(
 
 def is_close(memory: Memory, near: Neighbour) -> bool:
     """Close enough to be worth proposing as a link."""
+    return _shares_subject(memory.body.text, near)
+
+
+def _shares_subject(text: str, near: Neighbour) -> bool:
     if near.similarity is not None:
         return True
-    ours, theirs = (set(content_terms(one.body.text[:1000])) for one in (memory, near.memory))
+    ours, theirs = (set(content_terms(one[:1000])) for one in (text, near.memory.body.text))
     return len(ours & theirs) >= max(2, 0.3 * min(len(ours), len(theirs)))
 
 
 def hints(call: Call, id: str, text: str, project: str) -> list[replies.Hint]:
     """What a writer should know about a memory just saved. Likely contradictions are also linked."""
-    kin = [
-        (relation, near.memory)
-        for near in nearest(call, id, text, around(call, project))
-        if (relation := statements.compare(near.memory.body.content, text, near.similarity))
-    ]
+    kin: list[tuple[str, Memory]] = []
+    # Words cannot tell what a change replaces, but its writer can: so even faint likeness is shown.
+    for near in nearest(call, id, text, around(call, project), least=ranking.FAINT):
+        is_akin = near.similarity is None or near.similarity >= _AKIN
+        relation = statements.compare(near.memory.body.content, text, near.similarity) if is_akin else None
+        if relation or _shares_subject(text, near):
+            kin.append((relation or "related", near.memory))
     opposed = [memory for relation, memory in kin if relation == "contradiction"]
     if len(opposed) >= _SERIES:
         kin, opposed = [("related", memory) for _, memory in kin], []
     if opposed:
         links = [Link(to=memory.id, relation="contradicts", automatic=True) for memory in opposed]
         call.commit([call.entry(id, "link", link) for link in links], "")
-    kin = sorted(kin, key=lambda pair: ("contradiction", "duplicate", "related").index(pair[0]))[:3]
+    kin = sorted(kin, key=lambda pair: ("contradiction", "duplicate", "related").index(pair[0]))[:_HINTS]
     shown = call.show(memory for _, memory in kin)
     return [
-        {"relation": relation, **views.excerpt(view, 300), "created_at": view["created_at"]}
+        {
+            "relation": relation,
+            **views.excerpt(view, _HINT_LENGTH),
+            "type": view["type"],
+            "project": view["project"],
+            "tags": view["tags"],
+            "confidence": view["confidence"],
+            "created_at": view["created_at"],
+            "ref": view["ref"],
+        }
         for (relation, _), view in zip(kin, shown, strict=True)
     ]
 
 
-def contradictions(
-    call: Call, selection: Selection, ids: Collection[str] | None
-) -> list[tuple[Memory, Memory]]:
+def updates(call: Call, memories: Sequence[Memory], selection: Selection) -> list[Pair]:
+    """The newer memories in the selection that may have changed these. None without a model."""
+    embedder = call.hub.indexer.embedder
+    if not (embedder and memories):
+        return []
+    selection = replace(selection, without_types=MANAGED_TYPES)
+    guesses = call.store.index.updates(selection, [memory.id for memory in memories], embedder.label)
+    found = call.store.memories.by_key(selection, {key for pair in guesses for key in pair})
+    return plausible(call, guesses, found)
+
+
+def plausible(call: Call, guesses: Iterable[tuple[int, int]], found: Mapping[int, Memory]) -> list[Pair]:
+    """Of the pairs of keys that likeness suggests, those in which the newer can be news about the older."""
+
+    def is_news(newer: Memory, older: Memory) -> bool:
+        new, old, known = newer.body, older.body, call.projects.known
+        together = new.origin and new.origin == old.origin and newer.created_at < older.created_at + _TOGETHER
+        return (
+            not together
+            and newer.created_at > older.updated_at
+            and {new.type, old.type}.isdisjoint(MANAGED_TYPES)
+            and (NO_PROJECT in (new.project, old.project) or old.project in known.get(new.project).keys)
+        )
+
+    pairs = [(found[newer], found[older]) for newer, older in guesses if newer in found and older in found]
+    return [pair for pair in pairs if is_news(*pair)]
+
+
+def followed(memories: Sequence[Memory], pairs: Sequence[Pair]) -> list[Memory]:
+    """Each newer one goes right behind its older one, unless it is ahead: a guess displaces no leader."""
+    ordered: dict[str, Memory] = {}
+    for memory in memories:
+        for one in (memory, *(newer for newer, older in pairs if older.id == memory.id)):
+            ordered.setdefault(one.id, one)
+    return list(ordered.values())
+
+
+def contradictions(call: Call, selection: Selection, ids: Collection[str] | None) -> list[Pair]:
     """Unresolved pairs, the newer first. Superseding, forgetting, correcting or unlinking one resolves it."""
     if not call.store.graph.has_any("contradicts"):
         return []
@@ -105,9 +162,7 @@ def contradictions(
     return list(pairs.values())
 
 
-def newer_first(
-    memories: Sequence[Memory], pairs: Sequence[tuple[Memory, Memory]], allowed: Collection[str]
-) -> list[Memory]:
+def newer_first(memories: Sequence[Memory], pairs: Sequence[Pair], allowed: Collection[str]) -> list[Memory]:
     """Moves or adds the newer side of each contradiction, if it is in `allowed`, above the older."""
     ordered: dict[str, Memory] = {}
 

@@ -17,11 +17,12 @@ from hub.operations.common import workspace
 from hub.operations.common.workspace import Workspace
 from hub.scrub import Scrubber
 from hub.text import markdown, textfile
+from hub.vocabulary import DOCUMENT
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-TYPE = "document"
+TYPE = DOCUMENT
 MAX_FILE_BYTES = 1024 * 1024
 MAX_LINES = 30_000
 MAX_SECTIONS = 2000

@@ -9,7 +9,7 @@ from hub import render, replies
 from hub.gate.call import Call
 from hub.model import Memory
 from hub.operations.common import evidence, voices
-from hub.operations.common.presenting import present
+from hub.operations.common.presenting import present_with_newer
 from hub.operations.search import context
 from hub.store.selection import Selection
 from hub.vocabulary import GLOBAL, MANAGED_TYPES
@@ -83,7 +83,7 @@ def items(
     best = list({memory.id: memory for memory in found}.values())[:_MOST]
     fitting: dict[str, replies.Memory] = {}
     room = _BUDGET
-    shown = present(call, best, selection)[:_MOST]
+    shown = present_with_newer(call, best, selection)
     voices.mark(call, shown)
     for view in shown:
         memory = next((one for one in best if one.id == view["id"]), None)

@@ -103,6 +103,7 @@ export function stateBadges(memory) {
     memory.private && badge("private", "pink"),
     memory.flagged && badge("flagged", "red"),
     memory.conflicts && badge("in conflict", "red"),
+    memory.weak && badge("weak match", "amber"),
     memory.contradicted_by && badge("contradicted", "red"),
     memory.changed_files && badge("code moved on", "amber"),
   ];

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection, String, bindparam, delete, func, insert, not_, or_, select, update
 
+from hub import ranking
 from hub.embedding import Passage
 from hub.model import Memory
 from hub.store import derived, revisions
@@ -33,6 +34,7 @@ _DIGESTS = select(_row.key, _row.digest).where(among(_row.key, "keys"))
 _DROP_VECTORS = delete(passages).where(among(passages.c.key, "keys"))
 _ADD_VECTORS = insert(passages)
 _LABEL = update(memories).where(among(_row.key, "keys")).values(model=_MODEL, revision=bindparam("number"))
+_KEYS = select(_row.key).where(among(_row.id, "ids"))
 _OWN_VECTOR = (
     select(_row.key, passages.c.vector)
     .join(passages, _row.key == passages.c.key)
@@ -75,6 +77,14 @@ class Index:
                 return []
             near = scan.nearest(np.frombuffer(own.vector, np.float32), k + 1)
         return [(key, cosine) for key, cosine in near if key != own.key][:k]
+
+    def updates(self, selection: Selection, ids: Collection[str], model: str) -> list[tuple[int, int]]:
+        """The keys of newer memories that may have changed these, each with the older one's key."""
+        with self._snapshot(selection, model) as (connection, scan):
+            keys = list(connection.scalars(_KEYS, {"ids": list(ids)}))
+            pairs = ranking.updates(keys, scan.kin(keys))
+            # A newer one may have nearer kin of its own, which were not gathered yet.
+            return ranking.updates(keys, scan.kin({newer for newer, _ in pairs})) if pairs else []
 
     def warm(self, model: str) -> None:
         """Catches the mirror up, so that the next search need not."""

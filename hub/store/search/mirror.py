@@ -18,6 +18,7 @@ from hub.embedding.vectors import Floats, signs
 from hub.store.revisions import Revision
 from hub.store.selection import Selection
 from hub.store.tables import memories, passages
+from hub.vocabulary import DOCUMENT
 
 Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -31,14 +32,17 @@ _FACTS = {
     "created_at": np.float64,
     "ends_at": np.float64,
     "session": np.int32,
+    "is_document": np.bool_,
     "embedded": np.bool_,
 }
 
 _row = memories.c
 # Both ends, or the planner would rather read every row than use the index.
 _RECENT = _row.revision.between(bindparam("first"), bindparam("last"))
-_CHANGED = select(_row.key, _row.length, _row.created_at, _row.valid_to, _row.expires_at, _row.session).where(
-    _RECENT
+_CHANGED = (
+    select(_row.key, _row.length, _row.created_at, _row.valid_to, _row.expires_at, _row.session)
+    .add_columns(_row.type)
+    .where(_RECENT)
 )
 _VECTORS = select(passages.c.key, passages.c.vector).where(
     # The cast keeps the planner off the index of models, under which nearly every row is the same.
@@ -92,6 +96,7 @@ class View:
     lengths: Floats
     created_at: NDArray[np.float64]
     sessions: NDArray[np.int32]  # 0 for none
+    documents: Mask
     sketches: Sketches
 
 
@@ -142,7 +147,9 @@ class Mirror:
         room, used, facts = self._room, self._used, self._facts
         sketches = Sketches(room.owners[:used], room.signs[:, :used], room.levels[:used], room.scales[:used])
         allowed = self._allowed(connection, selection)
-        return View(allowed, facts["length"], facts["created_at"], facts["session"], sketches)
+        return View(
+            allowed, facts["length"], facts["created_at"], facts["session"], facts["is_document"], sketches
+        )
 
     def _allowed(self, connection: Connection, selection: Selection) -> Mask:
         now, latest, ends = time.time(), self._revision.latest, self._facts["ends_at"]
@@ -166,7 +173,7 @@ class Mirror:
         return allowed
 
     def _note(self, rows: Sequence[Any], revision: int) -> None:
-        keys, lengths, created_at, valid_to, expires_at, sessions = zip(*rows, strict=True)
+        keys, lengths, created_at, valid_to, expires_at, sessions, types = zip(*rows, strict=True)
         at = np.array(keys)
         if at.max() >= len(self._revised):
             size = int(at.max() * 1.25) + 64
@@ -178,6 +185,7 @@ class Mirror:
         facts["created_at"][at] = created_at
         facts["ends_at"][at] = np.fmin(np.array(valid_to, np.float64), np.array(expires_at, np.float64))
         facts["session"][at] = [self._sessions.setdefault(name, len(self._sessions)) for name in sessions]
+        facts["is_document"][at] = [type == DOCUMENT for type in types]
         if facts["embedded"][at].any():
             facts["embedded"][at] = False
             room = self._room

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -20,7 +21,7 @@ from hub.times import DAY
 
 # Sketches are rough, so this many more than are wanted get an exact cosine.
 _SPARE = 3
-_IN_PERIOD = 15
+_IN_PERIOD = _KIN = 15
 # The best few bring their neighbours in the session along, this many on each side.
 _SEEDS, _REACH = 10, 2
 _LENGTH_PENALTY = 0.1
@@ -47,7 +48,10 @@ class Scan:
         self._connection = connection
         self._view = view
         self._model = model
+        # The holders of each term: in the whole store, and among the allowed.
+        self._everywhere: dict[str, Keys] = {}
         self._postings: dict[str, Keys] = {}
+        self._scored: dict[tuple[str, ...], Floats] = {}
         self._loaded: dict[int, Candidate] = {}
 
     @cached_property
@@ -57,6 +61,19 @@ class Scan:
     @cached_property
     def mean_length(self) -> float:
         return float(self._view.lengths @ self._view.allowed) / max(self.size, 1)
+
+    def apart(self) -> "tuple[Scan, Scan | None]":
+        """The memories, and the documents if there are any. Neither sways the other's scores."""
+        view = self._view
+        among_documents = view.allowed & view.documents
+        if not among_documents.any():
+            return self, None
+        first, second = (
+            Scan(self._database, self._connection, replace(view, allowed=allowed), self._model)
+            for allowed in (view.allowed & ~view.documents, among_documents)
+        )
+        first._everywhere = second._everywhere = self._everywhere
+        return first, second
 
     def frequencies(self, terms: Sequence[str]) -> Mapping[str, int]:
         return {term: len(keys) for term, keys in zip(terms, self._holders(terms), strict=True)}
@@ -101,17 +118,29 @@ class Scan:
         cosines = self._database.cosines(self._connection, vector.tobytes(), keys, self._model)
         return sorted(cosines.items(), key=lambda pair: (-pair[1], -pair[0]))[:count]
 
+    def kin(self, keys: Collection[int]) -> list[Candidate]:
+        """These memories and the nearest to each, with all that this scan has gathered before."""
+        self._load(keys)
+        nearest, allowed = self._view.sketches.nearest, self._view.allowed
+        own = [one.passages[0].vector for key in keys if (one := self._loaded[key]).passages]
+        self._load({key for vector in own for key in islice(nearest(vector, allowed, _KIN), _KIN)})
+        return list(self._loaded.values())
+
     def _holders(self, terms: Sequence[str]) -> list[Keys]:
-        if unread := [term for term in terms if term not in self._postings]:
+        if unread := [term for term in terms if term not in self._everywhere]:
             found = self._database.postings(self._connection, unread)
-            for term in unread:
-                keys = parse_keys(found.get(term))
+            self._everywhere.update({term: parse_keys(found.get(term)) for term in unread})
+        for term in terms:
+            if term not in self._postings:
+                keys = self._everywhere[term]
                 self._postings[term] = keys[self._view.allowed[keys]]
         return [self._postings[term] for term in terms]
 
     def _keyword_scores(self, terms: Sequence[str]) -> Floats:
         """BM25 without term counts, which is enough for a shortlist. The ranker counts them."""
-        scores = np.zeros(len(self._view.allowed), np.float32)
+        if (known := self._scored.get(tuple(terms))) is not None:
+            return known
+        scores = self._scored[tuple(terms)] = np.zeros(len(self._view.allowed), np.float32)
         for keys in self._holders(terms):
             scores[keys] += np.log((self.size + 1) / (len(keys) + 0.5))
         scores /= 1 + self._view.lengths * np.float32(_LENGTH_PENALTY / max(self.mean_length, 1))
