@@ -139,7 +139,8 @@ class Content(Stored):
 
     @property
     def searched(self) -> str:
-        return f"{self.text}\n{self.when}" if self.when else self.text
+        """`when` leads, so that it is in a long text's first passage, which stands for the whole."""
+        return f"{self.when}\n{self.text}" if self.when else self.text
 
     @property
     def identity(self) -> str:

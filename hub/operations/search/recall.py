@@ -121,11 +121,14 @@ def search(call: Call, request: Search) -> replies.Found:
 
 
 def find(call: Call, query: str, selection: Selection, limit: int) -> list[Hit]:
-    """Best first, and no long shots. A lower `limit` gives the start of the same list."""
-    return find_with_mode(call, query, selection, limit)[0]
+    """As `search` orders them, but with no long shots. A lower `limit` gives the start of the same list."""
+    memories, documents = _rank(call, Query(call, query), selection, limit, PLACES)
+    best = ranking.documents_behind(memories.relevant, documents.relevant)[:limit]
+    return _with_newer(call, selection, best, memories)[0][:limit]
 
 
 def find_with_mode(call: Call, text: str, selection: Selection, limit: int) -> tuple[list[Hit], str]:
+    """Only what matches the text itself, for a caller that chooses among the hits before it presents them."""
     query = Query(call, text)
     memories, documents = _rank(call, query, selection, limit, PLACES)
     best = ranking.documents_behind(memories.relevant, documents.relevant)[:limit]

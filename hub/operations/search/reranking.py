@@ -66,7 +66,7 @@ def rerank(call: Call, query: str, selection: Selection, ranked: Sequence[Ranked
     memories = call.store.memories.by_key(selection, [hit.key for hit in ranked[:DEPTH]])
     best = [hit for hit in ranked[:DEPTH] if hit.key in memories]
     wanted = set(query_terms(query))
-    texts = [_excerpt(memories[hit.key].body.text, wanted) for hit in best]
+    texts = [_excerpt(memories[hit.key].body.searched, wanted) for hit in best]
     try:
         odds = model.score(query[:_LONGEST_QUERY], texts) if best else []
     except Exception as error:  # PyTorch's errors have no narrower base, and the hits are still good

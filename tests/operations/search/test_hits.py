@@ -66,6 +66,7 @@ def test_the_newer_memory_follows_the_older_until_that_is_corrected(noted):
     assert (first["id"], first["newer"], second["id"]) == (old, [new], new)
     assert "weak" not in second
     assert [hit["newer"] for hit in hits(noted.owner, ASKED, limit=1)] == [[new]]
+    assert [one["id"] for one in noted.owner("context", query=ASKED)["memories"]][:2] == [old, new]
     assert "may have changed it" in noted.owner.tool("memory_search", query=ASKED)
     noted.owner("correct", id=old, content=f"{OLD} Yes, still.")
     assert "newer" not in hits(noted.owner, ASKED)[0]
