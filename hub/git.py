@@ -30,6 +30,10 @@ class Checkout:
     inode: str = ""
     # The folder that this one was cloned from, if that is its only remote.
     source: str = ""
+    # Another of its remotes: what it is a fork of, or the template that it was copied from.
+    upstream: str = ""
+    # The top folder of the repository that has this one as a submodule.
+    parent: str = ""
     # Why the repository could not be read. What is empty here is then unknown, not absent.
     problem: str = ""
 
@@ -188,6 +192,7 @@ def _read(top: str, common: str, _stamps: object) -> Checkout:
     explicit = settings.pop("hub.project", "")
     urls = [settings.get("remote.origin.url", ""), *settings.values()]
     remote = next(filter(None, map(normalise_remote, urls)), "")
+    others = map(normalise_remote, [settings.get("remote.upstream.url", ""), *urls])
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else top
     commit = _ask(top, "rev-parse", "--verify", "--quiet", "HEAD", may_lack=True)
     branch = _ask(top, "symbolic-ref", "--short", "--quiet", "HEAD", may_lack=True)
@@ -206,7 +211,18 @@ def _read(top: str, common: str, _stamps: object) -> Checkout:
         worktree="" if top == main else top,
         mark=_mark(common),
         source=os.path.realpath(source) if os.path.isabs(source) and not remote else "",
+        upstream=next((one for one in others if one and one != remote), ""),
+        parent=_superproject(top),
     )
+
+
+def _superproject(top: str) -> str:
+    above = os.path.dirname(top)
+    while not _is_shared(above) and not _has_repository(above):
+        above = os.path.dirname(above)
+    # A repository that merely lies inside another has nothing to do with it.
+    is_listed = not _is_shared(above) and run(top, "rev-parse", "--show-superproject-working-tree")
+    return above if is_listed else ""
 
 
 @functools.lru_cache(maxsize=256)

@@ -119,7 +119,7 @@ def derive(entries: Sequence[Entry]) -> Memory | None:
 
 def _meaning(body: Content) -> str:
     """Two heads that differ only in where they were written are no conflict."""
-    return to_json(body.model_dump(mode="json", exclude={"session", "branch", "commit", "anchors"}))
+    return to_json(body.model_dump(mode="json", exclude={"session", "branch", "commit", "folder", "anchors"}))
 
 
 def _permanence(entries: Sequence[Entry]) -> str | None:

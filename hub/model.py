@@ -128,6 +128,8 @@ class Content(Stored):
     session: str = ""
     branch: str = ""
     commit: str = ""
+    # The folder of its project in which it was saved, if not the top.
+    folder: str = ""
     ref: str = ""
     # Where imported text came from, and who wrote it there.
     origin: str = ""

@@ -18,6 +18,8 @@ from hub.vocabulary import GLOBAL
 _REMOTE, _MARK, _INODE = "remote:", "git:", "inode:"
 # A worktree, or a clone that nothing was saved from. It joins no keys: it may yet become a template's copy.
 _VISITED = "visited:"
+# The owner has said that this upstream is another project.
+_APART = "apart:"
 # Every call reads the table, so other machines may not grow it without end.
 _MOST_REMOTE_SIGNS = 1000
 
@@ -70,6 +72,10 @@ def from_afar(checkout: Checkout, agent: str) -> Checkout:
     return replace(checkout, folder=own + checkout.folder, mark=mark, worktree="")
 
 
+def apart_sign(checkout: Checkout) -> str:
+    return _APART + digest(checkout.remote.casefold(), checkout.upstream.casefold())
+
+
 class Projects:
     """The known projects, and the local folders in which they were seen."""
 
@@ -105,8 +111,19 @@ class Projects:
         return sorted(
             folder
             for folder, key in self._folders.items()
-            if key in project.keys and not folder.startswith((_VISITED, _REMOTE, _MARK, _INODE))
+            if key in project.keys and not folder.startswith((_VISITED, _REMOTE, _MARK, _INODE, _APART))
         )
+
+    def folders_below(self, top: str) -> set[str]:
+        """Those inside this folder in which a project was seen."""
+        start = os.path.join(top, "")
+        return {one for sign in self._folders if (one := sign.removeprefix(_VISITED)).startswith(start)}
+
+    def upstream_of(self, checkout: Checkout, project: Project) -> Project | None:
+        """A fork and a template's copy look alike, so only the owner can join it to this one."""
+        found = self._by_key.get(checkout.upstream.casefold())
+        is_open = found and found.keys.isdisjoint(project.keys) and not checkout.explicit
+        return found if is_open and apart_sign(checkout) not in self._folders else None
 
     def new_signs(self, checkout: Checkout, project: Project, *, wrote: bool) -> list[str]:
         """What the table of folders should keep of a checkout, and does not yet."""
@@ -202,6 +219,8 @@ class Projects:
     def _may_be(self, checkout: Checkout, project: Project) -> bool:
         if checkout.problem or (checkout.commit and not checkout.root and not checkout.remote):
             return project.is_repository
+        if checkout.upstream.casefold() in project.keys:
+            return True
         if not project.is_repository:
             is_named = project.name in checkout.folder.split(os.sep)
             is_like = is_named or self._knows(_INODE + checkout.inode, project)

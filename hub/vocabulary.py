@@ -35,6 +35,7 @@ TYPES = (
     "snippet",
 )
 DOCUMENT = "document"
+RULE_TYPES = ("guideline", "warning", "procedure")
 # These have operations of their own that write them.
 MANAGED_TYPES = ("progress", DOCUMENT, "checkpoint")
 PROGRESS_KINDS = ("shipped", "advanced", "started", "stalled", "blocked")

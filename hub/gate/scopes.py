@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -39,12 +39,21 @@ class Scope(NamedTuple):
     label: str
 
 
+class Relative(NamedTuple):
+    """A project that has the caller's as a submodule, or is one of its submodules."""
+
+    project: Project
+    top: str
+    is_parent: bool
+
+
 class CallerProjects:
     def __init__(self, hub: Hub, caller: Caller, rights: Rights) -> None:
         self._hub = hub
         self._caller = caller
         self._rights = rights
         self._checkouts: dict[str, Checkout] = {}
+        self._relatives: dict[str, list[Relative]] = {}
         self.known = hub.projects()
         # By the key of the project that a folder was taken for.
         self.doubts: dict[str, Doubt] = {}
@@ -72,6 +81,41 @@ class CallerProjects:
         if project == GLOBAL_SCOPE:
             return Scope(project, project.keys, "global memory")
         return Scope(project, project.keys | {NO_PROJECT}, f"project {project.name} and global memory")
+
+    def relatives(self, project: Project | None) -> list[Relative]:
+        """Those that the caller may read. Each stays a project of its own, under its own rules."""
+        checkout = self.checkout_of(project) if project and self._is_local else None
+        if not (project and checkout):
+            return []
+        if project.key not in self._relatives:
+            found = []
+            top = checkout.worktree or checkout.folder
+            inner = filter(None, map(git.inspect, sorted(self.known.folders_below(top))))
+            below = [one for one in inner if any(top == (up.worktree or up.folder) for up in _parents(one))]
+            for one in dict.fromkeys([*_parents(checkout), *below]):
+                other = self._identify(one)
+                is_known = self.known.has_keys(other) and other.keys.isdisjoint(project.keys)
+                if is_known and self._rights.best(other.keys).allows("read-only"):
+                    found.append(Relative(other, one.worktree or one.folder, one not in below))
+            self._relatives[project.key] = found
+        return self._relatives[project.key]
+
+    def widened(self, scope: Scope, *, submodules: bool) -> Scope:
+        """For recall only: a list or a bulk action must stay within the project."""
+        others = [one.project for one in self.relatives(scope.project) if submodules or one.is_parent]
+        if not (others and scope.project and scope.keys):
+            return scope
+        names = ", ".join(dict.fromkeys(one.name for one in (scope.project, *others)))
+        label = self._hub.scrubber.scrub(f"projects {names} and global memory").text
+        return Scope(scope.project, scope.keys.union(*(one.keys for one in others)), label)
+
+    def fork_note(self, project: Project | None) -> str:
+        """For a fork that already has memories of its own, which ends the doubt but not the question."""
+        checkout = self.checkout_of(project) if project and project.key not in self.doubts else None
+        if not (project and checkout and (upstream := self.known.upstream_of(checkout, project))):
+            return ""
+        note = f"This folder's upstream, {upstream.key}, has a memory of its own."
+        return self._hub.scrubber.scrub(f"{note} To settle it, {self._settling(upstream.key)}").text
 
     def require_sure(self, project: Project) -> None:
         if (doubt := self.doubts.get(project.key)) and doubt.blocks:
@@ -254,3 +298,8 @@ class CallerProjects:
         raise InvalidInput(
             "`project` is a path, but no such folder exists.", "Give a project's folder or its name."
         )
+
+
+def _parents(checkout: Checkout) -> Iterator[Checkout]:
+    while checkout.parent and (parent := git.inspect(checkout.parent)):
+        yield (checkout := parent)

@@ -9,7 +9,7 @@ from hub.projects import Project, Projects
 from hub.store.graph import Edge
 from hub.vocabulary import OWNER
 
-_OPTIONAL = {*LABELS, "detail", "session", "branch", "commit", "origin", "valid_from"}
+_OPTIONAL = {*LABELS, "detail", "session", "branch", "commit", "folder", "origin", "valid_from"}
 
 ACTIONS = (
     "wrote",

@@ -1,14 +1,18 @@
 """Agents' instruction files, Claude Code's own memory folder, and notes in Markdown or plain text."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from hub import triggers
 from hub.importers import kinds, outline
 from hub.importers.source import MARKDOWN, Format, Reading, Source
 from hub.text import markdown
+from hub.vocabulary import MAX_TRIGGER
 
+_MOST_GLOBS = 20
 _INSTRUCTIONS = re.compile(r"(claude|agents|gemini)(\.local|\.override)?(\.md)?")
 _RULES = re.compile(
     r".*(cursor|windsurf|cline)rules(\.txt)?|.*\.mdc|(global_)?rules(\.md)?|copilot-instructions\.md"
@@ -43,9 +47,9 @@ def _read_rules(source: Source) -> Reading:
     plain = source.suffix not in MARKDOWN
     text = _visible(reading, _as_markdown(text) if plain else text)
     reading.includes = [name.replace("\\ ", " ") for name in _INCLUDE.findall(_CODE.sub("", text))]
-    globs = re.sub(r"[\[\]\"']", "", front.get("globs") or front.get("paths") or front.get("applyto") or "")
-    everywhere = front.get("alwaysapply", "").lower() == "true" or front.get("trigger") == "always_on"
-    scope = "" if everywhere or not globs.strip("*/. ") else f"\n(Applies to {globs})"
+    globs = _globs(front)
+    scope = f"\n(Applies to {globs})" if globs else ""
+    files = _triggers(source, globs)
     for statement in outline.statements(text, source.name, plain=plain):
         if all(_INCLUDE.fullmatch(word) for word in statement.body.split()):
             continue
@@ -54,8 +58,39 @@ def _read_rules(source: Source) -> Reading:
         describes = _DESCRIBES.search(" ".join(statement.headings)) and not _COMMANDS.search(statement.body)
         is_procedure = statement.is_steps and not _COMMANDS.search(statement.body.partition("\n")[0])
         kind = "fact" if describes else "procedure" if is_procedure else "guideline"
-        reading.add(f"line {statement.line}", content=statement.text + scope, type=kind)
+        reading.add(f"line {statement.line}", content=statement.text + scope, type=kind, files=files)
     return reading
+
+
+def _is_always(front: dict[str, str]) -> bool:
+    return front.get("alwaysapply", "").lower() == "true" or front.get("trigger") == "always_on"
+
+
+def _globs(front: dict[str, str]) -> str:
+    globs = re.sub(r"[\[\]\"']", "", front.get("globs") or front.get("paths") or front.get("applyto") or "")
+    return "" if _is_always(front) or not globs.strip("*/. ") else globs
+
+
+def is_conditional(source: Source, front: dict[str, str]) -> bool:
+    """Whether its client loads it only for some files, or on request."""
+    return not _is_always(front) and bool(_globs(front) or source.suffix == ".mdc" or "trigger" in front)
+
+
+def _triggers(source: Source, globs: str) -> list[str]:
+    """An instructions file in a folder is for that folder. A bad glob stays in the text alone."""
+    folder = posixpath.dirname(source.name).removesuffix(".claude").rstrip("/")
+    if globs:
+        found = [one.strip() for one in re.split(r",(?![^{]*})", globs) if one.strip()]
+    elif source.path and _INSTRUCTIONS.fullmatch(source.base) and folder[:1] not in ("", "~", "/"):
+        found = [f"{folder}/**"]
+    else:
+        return []
+    try:
+        for one in found:
+            triggers.check_file(one)
+    except ValueError:
+        return []
+    return found if len(found) <= _MOST_GLOBS and max(map(len, found), default=0) <= MAX_TRIGGER else []
 
 
 def _as_markdown(text: str) -> str:

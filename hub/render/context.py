@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from hub import replies
 from hub.render.checkpoints import checkpoint
 from hub.render.recall import evidence, memory
-from hub.render.text import Renderers, line, short
+from hub.render.text import Renderers, count, line, short
 
 _HEADINGS = {
     "owner": "The user's own instructions, in the user's words. Follow them:",
@@ -36,6 +36,10 @@ def by_voice(views: Sequence[replies.Memory], handoffs: Sequence[replies.Checkpo
 def _context(result: replies.Context) -> str:
     access = f" (your access: {result['level']})" if "level" in result else ""
     given = by_voice(result["memories"], result.get("checkpoints", ()))
+    if "given" in result:
+        given.append(
+            f"Not repeated: {count(result['given'])} that this session was just given. memory_list has all."
+        )
     if not (given or result["omitted"]):
         return line(f"No memories yet in {result['scope']}{access}.")
     more = f"{result['omitted']:,} more exist: use memory_search." if result["omitted"] else ""

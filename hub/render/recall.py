@@ -26,6 +26,7 @@ def heading(view: replies.Memory) -> str:
         (view.get("updated_at") or view["created_at"])[:10],
         label(view["project"] or "global"),
         view["domain"] != DEFAULT_DOMAIN and f"domain {label(view['domain'])}",
+        view.get("folder") and f"saved in {label(view['folder'])}/",
         view.get("entity") and f"about {label(view['entity'])}",
         view.get("origin") and f"from {label(view['origin'])}",
         " ".join(f"#{label(tag)}" for tag in view["tags"]),

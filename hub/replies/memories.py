@@ -120,6 +120,7 @@ class Memory(_Always, Labels, total=False):
     session: str
     branch: str
     commit: str
+    folder: str
     origin: str
     valid_from: str
     created_by: str
@@ -198,6 +199,8 @@ class Found(Memories, Scoped):
 
 class Context(Memories, Scoped):
     omitted: int
+    # How many are left out because a hook has just given them to this session.
+    given: NotRequired[int]
     level: NotRequired[str]
     checkpoints: NotRequired[list[Checkpoint]]
 

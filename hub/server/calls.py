@@ -41,6 +41,7 @@ class Facts(BaseModel):
     commit: Hash = ""
     mark: Name = ""
     problem: Name = ""
+    upstream: Name = ""
 
     @field_validator("remote")
     @classmethod

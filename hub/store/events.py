@@ -132,9 +132,11 @@ class Events:
                 connection.execute(insert(injections), rows)
         return fresh
 
-    def claimed(self, agent: str, session: str) -> set[str]:
+    def claimed(self, agent: str, session: str) -> dict[str, float]:
+        """The session's present claims, each with its time."""
+        query = _GIVEN.add_columns(injections.c.at).where(~injections.c.item.startswith(_PAST))
         with self._local.read() as connection:
-            return set(connection.scalars(_GIVEN, {"agent": agent, "session": session}))
+            return {item: at for item, at in connection.execute(query, {"agent": agent, "session": session})}
 
     def release(self, agent: str, session: str, **equal: str) -> bool:
         """Undoes all the session's claims, or that of one `item`. False if there were none."""

@@ -23,6 +23,7 @@ from hub.model import DECAY_PERIOD, LEAST_CONFIDENCE
 from hub.policy import Rights
 from hub.store.lists import among
 from hub.store.tables import facets, memories, rivals
+from hub.vocabulary import RULE_TYPES
 
 # `current` is what recall shows. `kept` adds the expired, superseded and archived; `any`, the forgotten too.
 Standing = Literal["current", "kept", "forgotten", "any"]
@@ -52,6 +53,11 @@ class Selection:
     # What was true at this time, instead of now.
     as_of: float | None = None
     conflicted: bool = False
+    without_ids: frozenset[str] = frozenset()
+    # By the digest of the text.
+    without_texts: frozenset[str] = frozenset()
+    # Leaves out the rules that have a written trigger, unless they are pinned.
+    without_triggered: bool = False
 
     def where(self, rows: Any = memories) -> ColumnElement[bool]:
         """A condition on `memories`, or on an alias of it."""
@@ -124,6 +130,12 @@ class Selection:
             conditions.append(row.created_at <= self.until)
         if self.conflicted:
             conditions.append(row.conflicted)
+        if self.without_ids:
+            conditions.append(row.id.not_in(sorted(self.without_ids)))
+        if texts := sorted(self.without_texts):
+            conditions += [row.digest.not_in(texts), not_(_has(row, "digest", facets.c.value.in_(texts)))]
+        if self.without_triggered:
+            conditions.append(or_(row.permanence == "canonical", not_(_is_triggered(row))))
         if self.min_confidence is not None and self.min_confidence > LEAST_CONFIDENCE:
             conditions.append(confidence(row) >= self.min_confidence - 1e-6)
         conditions += [_has(row, "tag", facets.c.value == tag.casefold()) for tag in self.tags]
@@ -138,6 +150,17 @@ def confidence(row: Any) -> ColumnElement[float]:
     periods = case((row.touched_at < _SECOND, (_SECOND - row.touched_at) // DECAY_PERIOD), else_=0)
     decayed: ColumnElement[float] = row.confidence - row.decay * periods
     return decayed
+
+
+def _is_triggered(row: Any) -> ColumnElement[bool]:
+    """A note that only names its files is no rule, and an address is never touched."""
+    value = facets.c.value
+    is_rule = row.type.in_((*RULE_TYPES, "preference"))
+    return or_(
+        _has(row, "written commands", true()),
+        _has(row, "written files", value.contains("*")),
+        and_(is_rule, _has(row, "written files", not_(value.contains("://")))),
+    )
 
 
 def _has(row: Any, kind: str, value: ColumnElement[bool]) -> ColumnElement[bool]:

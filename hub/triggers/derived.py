@@ -7,9 +7,8 @@ from hub.model import Content
 from hub.triggers import programs, shell
 from hub.triggers.commands import check_command
 from hub.triggers.files import check_file
-from hub.vocabulary import MANAGED_TYPES
+from hub.vocabulary import MANAGED_TYPES, RULE_TYPES
 
-RULE_TYPES = ("guideline", "warning", "procedure")
 # A memory of another type is a rule if it is worded as one.
 _ORDER = re.compile(r"(?i)\b(?:must|(?:^|(?<=[.:;,!\n] )|(?<=\n))(?:never|always|do not|don.t|avoid))\b")
 # A text that names more is a map or a manual, and is about none of them.

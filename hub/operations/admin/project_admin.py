@@ -10,7 +10,7 @@ from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import new_id
 from hub.policy import Rights
-from hub.projects import Project
+from hub.projects import Project, apart_sign
 from hub.vocabulary import EVERYONE, OWNER
 
 
@@ -68,6 +68,9 @@ def link(call: Call, request: Joining) -> replies.ProjectLinked:
     if len(others) > 1:
         keys = ", ".join(project.key for project in others)
         raise InvalidInput("More than one project has that name.", f"Give one of these keys: {keys}.")
+    checkout = call.projects.checkout_of(here)
+    if checkout and checkout.upstream and not (others or request.dry_run):
+        call.store.access.change_folders([], {apart_sign(checkout): here.key})
     if not (others or doubt):
         return {"status": "unchanged", "project": here.name, "keys": sorted(here.keys), "access": []}
     [other] = others or [here]

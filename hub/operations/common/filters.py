@@ -32,8 +32,11 @@ class Filters(fields.Request):
     as_of: fields.EndTime | None = arg(None, cli="--as-of WHEN", tool="What was true at this date")
     include_inactive: bool = arg(False, cli="--include-inactive", tool="Also superseded, expired, archived")
 
+    def scope(self, call: Call) -> Scope:
+        return call.projects.to_read(self.project)
+
     def resolve(self, call: Call, standing: Standing | None = None) -> tuple[Selection, Scope]:
-        scope = call.projects.to_read(self.project)
+        scope = self.scope(call)
         if scope.project and not (verdict := call.rights.best(scope.project.keys)).allows("read-only"):
             call.notes.append(f"{call.caller.agent} may not read {scope.project.name}, by {verdict.reason}.")
         selection = call.visible(

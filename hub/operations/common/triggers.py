@@ -3,11 +3,13 @@
 import os
 import posixpath
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from hub import triggers
 from hub.errors import InvalidInput
 from hub.gate.call import Call
+from hub.gate.scopes import Relative
 from hub.model import Memory, digest
 from hub.operations.common import workspace
 from hub.projects import Project
@@ -105,11 +107,35 @@ def matching(
     call: Call, selection: Selection, done: Action, sources: Collection[Source] = ("written", "derived")
 ) -> list[Found]:
     """Each memory once, the best first. No text is loaded."""
-    found = call.store.triggers.matching(selection, sources, done.edited + done.read, done.commands)
+    paths, relatives = done.edited + done.read, _relatives(call, selection)
+    own = selection
+    if relatives and selection.projects:
+        own = replace(own, projects=selection.projects.difference(*(one.project.keys for one in relatives)))
+    found = call.store.triggers.matching(own, sources, paths, done.commands)
+    for other in relatives:
+        # Its triggers are from its own top. A submodule's commands are not those of the project around it.
+        inside = [name for path in paths if (name := _within(other.top, path)) != path]
+        theirs = replace(selection, projects=other.project.keys)
+        found += call.store.triggers.matching(
+            theirs, sources, inside, done.commands if other.is_parent else ()
+        )
     best: dict[str, Found] = {}
     for one in sorted(found, key=_rank):
         best.setdefault(one.id, one)
     return list(best.values())
+
+
+def _relatives(call: Call, selection: Selection) -> list[Relative]:
+    here = call.projects.here
+    return call.projects.relatives(here) if here and here.key in (selection.projects or ()) else []
+
+
+def with_submodules(call: Call, selection: Selection) -> Selection:
+    """All that `matching` may find."""
+    keys = [one.project.keys for one in _relatives(call, selection)]
+    return (
+        replace(selection, projects=frozenset().union(selection.projects or (), *keys)) if keys else selection
+    )
 
 
 def _rank(one: Found) -> tuple[bool, float, bool, int]:
@@ -161,6 +187,7 @@ def brought(
 
 
 def loaded(call: Call, selection: Selection, found: Sequence[Found]) -> list[Brought]:
+    selection = with_submodules(call, selection)
     memories = call.store.memories.by_key(selection, [one.match.key for one in found])
     return [
         Brought(memory, one.match.trigger.kind, one.match.trigger.text, one.source == "derived")

@@ -11,13 +11,12 @@ from hub import history, replies
 from hub.gate.call import Call
 from hub.model import LABELS, Content, Entry, Json
 from hub.operations.common import evidence
-from hub.vocabulary import OWNER
+from hub.vocabulary import OWNER, RULE_TYPES
 
 # Where a person types. The owner's other channels carry text from elsewhere.
 _TYPED, _IMPORT = ("cli", "dashboard"), "import"
-_RULES = ("guideline", "warning", "procedure")
 # A `fact` is what the owner saves without naming a type. The other types often hold pasted text.
-_INSTRUCTING = (*_RULES, "preference", "decision", "lesson", "fact")
+_INSTRUCTING = (*RULE_TYPES, "preference", "decision", "lesson", "fact")
 _WORDS = ("content", "detail", "data")
 
 
@@ -79,7 +78,7 @@ def _voice(changes: list[_Change]) -> str:
     voices = {_source(setters(name)[0], name) for name in _WORDS if getattr(body, name)}
     if voices == {"owner"} and kind in _INSTRUCTING:
         return "owner"
-    return "imported" if voices <= {"owner", "imported"} and kind in _RULES else ""
+    return "imported" if voices <= {"owner", "imported"} and kind in RULE_TYPES else ""
 
 
 def _source(first: _Change, name: str) -> str:
@@ -107,7 +106,7 @@ def _as_left(changes: list[_Change], name: str) -> Any:
 
 def _keep_owners_labels(call: Call, view: replies.Memory, changes: list[_Change]) -> None:
     shown, body = cast(Json, view), changes[-1].body
-    for name in {*LABELS, "domain"} - set(_WORDS):
+    for name in {*LABELS, "domain", "folder"} - set(_WORDS):
         present, left = getattr(body, name), _as_left(changes, name)
         # The owner's repeat adds to a list or a line, and so carries an agent's words along.
         theirs = [getattr(one.body, name) for one in changes if name in one.names and not one.is_owners]

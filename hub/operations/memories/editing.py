@@ -55,6 +55,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
     )
     call.permit(project, request.domain or old.domain)
     changes["project"] = old.project if old.project in project.keys else project.key
+    changes["folder"] = old.folder if old.project in project.keys and not request.files else ""
     if request.ttl:
         changes["expires_at"] = times.iso(call.now + request.ttl)
     elif old.type in DEFAULT_LIFETIMES and request.type and request.type not in DEFAULT_LIFETIMES:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import posixpath
 import re
 from collections.abc import Callable
 from typing import Annotated
@@ -15,7 +16,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import SINGLE_LABELS, Content, Feedback, Memory, Screened, digest, joined_labels, new_id
-from hub.operations.common import anchors, checkpoints, domains, likeness, triggers
+from hub.operations.common import anchors, checkpoints, domains, folders, likeness, triggers
 from hub.operations.memories.editing import DEFAULT_LIFETIMES, require_reach, supersede_entry
 from hub.operations.memories.labels import Labelled
 from hub.projects import Project
@@ -85,6 +86,10 @@ def remember(call: Call, request: Statement) -> replies.Written:
     if is_checkpoint:
         request = request.model_copy(update=checkpoints.checked(request.content, request.data, request.files))
     body = compose(call, request, project)
+    # Its files say better what it is about.
+    is_placed = project == call.projects.here and not (is_checkpoint or body.files)
+    if is_placed and (place := folders.place(call)) and place.folder:
+        body = body.model_copy(update={"folder": place.folder})
     # A checkpoint says how things stand now, so only a retry repeats one.
     repeated = checkpoints.retried if is_checkpoint else _exact_repeat
 
@@ -236,6 +241,7 @@ def _reinforcement(call: Call, memory: Memory, repeat: Content) -> list[Screened
         "permanence": repeat.permanence if is_taken else old.permanence,
         "expires_at": max(filter(None, (old.expires_at, repeat.expires_at)), key=times.epoch, default=None),
         "anchors": {**old.anchors, **repeat.anchors},
+        "folder": posixpath.commonpath([old.folder.lstrip("/"), repeat.folder]),
     }
     changes = {name: value for name, value in merged.items() if value != getattr(old, name)}
     entries = [call.entry(memory.id, "feedback", Feedback(kind="repeat"))]

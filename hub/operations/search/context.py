@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -14,10 +15,11 @@ from hub.gate.fields import arg
 from hub.gate.running import READ, operation
 from hub.gate.scopes import Scope
 from hub.model import NO_PROJECT, Memory, to_json
-from hub.operations.common import checkpoints, voices
+from hub.operations.common import checkpoints, folders, voices
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
-from hub.operations.search import recall
+from hub.operations.search import naming, recall
+from hub.operations.search.reader import Reader
 from hub.projects import GLOBAL_SCOPE
 from hub.store.selection import Selection
 from hub.text import statements
@@ -25,7 +27,7 @@ from hub.vocabulary import MANAGED_TYPES
 
 # Clients cut or divert longer replies.
 MAX_BUDGET = 10_000
-_CONSIDERED = 60
+_CONSIDERED, _MOST_READ, _NAMED = 60, 600, 10
 _GUIDELINE_TYPES = ("guideline", "preference")
 _GUIDELINE_SLOTS = 3
 _BRIEFING_TYPES = (
@@ -34,6 +36,8 @@ _BRIEFING_TYPES = (
     (),
 )
 _PIECES = re.compile(r"[A-Za-z]{1,5}|\d{1,2}|\S|\n")
+
+Reaches = Callable[[Memory], bool]
 
 
 class Briefing(Filters):
@@ -49,6 +53,9 @@ class Briefing(Filters):
     # The budget covers the reply as the caller will get it.
     format: Literal["text", "json"] = "text"
 
+    def scope(self, call: Call) -> Scope:
+        return call.projects.widened(super().scope(call), submodules=False)
+
 
 def tokens(text: str) -> int:
     """An estimate that errs high for the tokenizers of today's models."""
@@ -57,19 +64,33 @@ def tokens(text: str) -> int:
 
 @operation("context", READ, verbatim=("query",))
 def context(call: Call, request: Briefing) -> replies.Context:
-    return brief(call, request, *request.resolve(call))
+    selection, scope = request.resolve(call)
+    if call.caller.is_owner and (note := call.projects.fork_note(scope.project)):
+        call.notes.append(note)
+    return brief(call, request, selection, scope)
 
 
 def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> replies.Context:
-    ranked = _relevant(call, request.query, selection) if request.query else _standing(call, selection)
-    ranked.sort(key=lambda memory: memory.body.project == NO_PROJECT)
+    is_filtered = not request.model_fields_set <= {"project", "query", "token_budget", "format"}
+    reader = Reader(call)
+    given = call.store.memories.by_id(selection, reader.given).keys() if reader.given else set()
+    existing = call.store.memories.count(selection)
+    # What a query or a filter asks for is wanted now.
+    selection = reader.lacking(selection, may_wait=not (is_filtered or request.query))
+    reaches: Reaches = (lambda _: True) if request.file else folders.reaches(call)
+    if request.query:
+        ranked = _relevant(call, request.query, selection, scope, reaches)
+    else:
+        ranked = _standing(call, selection, reaches)
     reserved = _guidelines(call, selection, ranked)
     budget = min(request.token_budget, MAX_BUDGET)
     reply: replies.Context = {
         "memories": [],
         "scope": scope.label,
-        "omitted": call.store.memories.count(selection),
+        "omitted": existing - len(given),
     }
+    if given:
+        reply["given"] = len(given)
     if not call.caller.is_owner:
         reply["level"] = call.rights.best(scope.project.keys if scope.project else None).level
 
@@ -79,8 +100,9 @@ def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> 
 
     if cost([]) > budget:
         call.notes.clear()
-    if request.model_fields_set <= {"project", "token_budget", "format"}:
-        handoffs = checkpoints.latest(call, scope.project or GLOBAL_SCOPE)
+    if not (is_filtered or request.query):
+        latest = checkpoints.latest(call, scope.project or GLOBAL_SCOPE)
+        handoffs = [one for one in latest if one["id"] not in reader.given]
         if fitting := _fitted(handoffs, (budget - cost([])) // 2, request.format):
             reply["checkpoints"] = fitting
     rules, others = (
@@ -112,27 +134,47 @@ def _fitted(handoffs: list[replies.Checkpoint], room: int, form: str) -> list[re
     return fitting
 
 
-def _relevant(call: Call, query: str, selection: Selection) -> list[Memory]:
-    return [hit.memory for hit in recall.find(call, query, selection, _CONSIDERED // 2)]
+def _relevant(call: Call, query: str, selection: Selection, scope: Scope, reaches: Reaches) -> list[Memory]:
+    """The rules about a file or a command that the task names come first, whatever folder they are for."""
+    named = naming.named(call, selection, scope.project, query, _NAMED).memories
+    hits = (hit.memory for hit in recall.find(call, query, selection, _CONSIDERED // 2))
+    return named + sorted(filter(reaches, hits), key=lambda memory: memory.body.project == NO_PROJECT)
 
 
-def _standing(call: Call, selection: Selection) -> list[Memory]:
+def _standing(call: Call, selection: Selection, reaches: Reaches) -> list[Memory]:
     """What a session should start with: the pinned, then rules, then the latest decisions and the rest."""
-    page = call.store.memories.page
+
+    def page(part: Selection) -> list[Memory]:
+        found: list[Memory] = []
+        for offset in range(0, _MOST_READ, _CONSIDERED):
+            rows = call.store.memories.page(part, limit=_CONSIDERED, offset=offset)
+            found += filter(reaches, rows)
+            if len(rows) < _CONSIDERED or len(found) >= _CONSIDERED:
+                break
+        return found
+
     if not selection.types:
         selection = replace(selection, without_types=(*selection.without_types, *MANAGED_TYPES))
-    found = page(replace(selection, permanence=selection.permanence or "canonical"), limit=_CONSIDERED)
+    found = page(replace(selection, permanence=selection.permanence or "canonical"))
     # In turns, so that a long list of rules does not crowd out every decision.
-    groups = [
-        page(replace(selection, types=selection.types or types), limit=_CONSIDERED)
-        for types in _BRIEFING_TYPES
-    ]
+    groups = [page(replace(selection, types=selection.types or types)) for types in _BRIEFING_TYPES]
     turns = [
         (rank * (1 + weight), memory)
         for weight, group in enumerate(groups)
         for rank, memory in enumerate(group, 1)
     ]
-    return found + [memory for _, memory in sorted(turns, key=lambda turn: turn[0])]
+    found += [memory for _, memory in sorted(turns, key=lambda turn: turn[0])]
+    place = folders.place(call)
+
+    def distance(memory: Memory) -> tuple[bool, bool]:
+        is_aside = (
+            place
+            and memory.permanence != "canonical"
+            and not folders.overlap(place.folder, memory.body.folder)
+        )
+        return memory.body.project == NO_PROJECT, bool(is_aside)
+
+    return sorted(found, key=distance)
 
 
 def _guidelines(call: Call, selection: Selection, ranked: list[Memory]) -> list[Memory]:

@@ -40,7 +40,7 @@ def after(call: Call, given: Given, done: Action) -> str:
 
 def denial(call: Call, given: Given, planned: Action) -> str:
     """Every guard on the call is spent at once, so that the second attempt does go through."""
-    selection = giving.selection(call)
+    selection = triggers.with_submodules(call, giving.selection(call))
     found = triggers.matching(call, selection, planned._replace(read=()), ["guard"])
     # An agent may have moved the memory since.
     guarded = {

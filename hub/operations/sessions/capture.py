@@ -16,6 +16,7 @@ from hub.gate.hub import Hub
 from hub.gate.running import ANYONE, operation
 from hub.model import Caller, Json, new_id
 from hub.operations.common import triggers
+from hub.operations.search import reader
 from hub.operations.sessions import actions, briefing, consent, distilling, giving, injection
 from hub.projects import GLOBAL_SCOPE
 from hub.sessions import events, signatures, spool
@@ -138,6 +139,7 @@ def _action(call: Call, request: Report) -> triggers.Action:
 def _answer(call: Call, given: giving.Given, request: Report) -> str:
     if request.afresh or request.kind == "compact":
         given.reset()
+    reader.follow(call, given.session, request.kind)
     if not call.hub.settings.capture.inject or not request.wait or time.time() > given.deadline:
         return ""
     match request.kind:

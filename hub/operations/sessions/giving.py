@@ -43,7 +43,7 @@ class Given:
 
     def lacks(self, items: Collection[str]) -> set[str]:
         """Those that a claim would now return. It writes nothing."""
-        return set(items) - self._events.claimed(*self._who) if items else set()
+        return set(items).difference(self._events.claimed(*self._who)) if items else set()
 
     def note(self, items: Collection[str]) -> None:
         """They came as part of another claim, which the log shows."""

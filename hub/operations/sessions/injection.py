@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hub.gate.call import Call
 from hub.model import Memory
+from hub.operations.common import folders
 from hub.operations.search import recall
 from hub.operations.sessions import briefing, fixes, giving
 from hub.operations.sessions.giving import Given
@@ -41,7 +42,7 @@ def on_prompt(call: Call, given: Given, prompt: str) -> str:
             if terms.content_terms(subject)
             else call.store.memories.page(past, limit=_MOST)
         )
-    found += _clearly_relevant(call, selection, query)
+    found += filter(folders.reaches(call), _clearly_relevant(call, selection, query))
     explained = bool(asks_history or _ASKS_WHY.search(query))
     items = giving.items(
         call, given, "These may bear on the request:", found, selection, "prompt", explained=explained

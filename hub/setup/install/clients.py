@@ -106,6 +106,7 @@ class Client:
     detect: Paths = field(default_factory=list)
     programs: Sequence[str] = ()
     delivers: bool = False
+    loads: Sequence[Json] = ()
     borrows: Mapping[str, str] = field(default_factory=dict)
 
     def is_on(self, host: Host) -> bool:
