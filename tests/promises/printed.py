@@ -70,15 +70,18 @@ def facts(first, second):
 
 def _memories(run):
     labels = "--type decision --tag db --file notes.md --entity Postgres --detail Why --ttl 90d"
+    labels += " --when Migrating --command psql"
     one = run(f"remember 'We use Postgres 15' {labels}")["id"]
     two, three, four = (run(f"remember 'Deploys go out on {day}'")["id"] for day in ("Mon", "Tue", "Wed"))
     run("correct", one, "We use Postgres 16")
     for verb in ("confirm", "flag", "rate useful", "pin", "unpin", "archive", "forget", "restore"):
         run(verb, two)
+    run("guard", one)
     run("link", one, two)
     for line in ("recall postgres --explain", "context", "list", f"show {one}", f"graph {one}", "graph"):
         run(line)
     run("unlink", one, two)
+    run("unguard", one)
     run("keep-both", two, three)
     run("supersede", two, "--by", three)
     run("merge", three, four)

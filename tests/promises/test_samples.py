@@ -47,6 +47,15 @@ def test_an_export_with_scrubs_and_erasures_with_and_without_their_marks(hub):
     assert sorted(hub.export().splitlines()) == sorted(sample.splitlines())
 
 
+def test_cues_and_a_guard_that_an_earlier_version_corrected_scrubbed_and_exported(hub):
+    hub.merge((SAMPLES / "guarded.jsonl").read_bytes())
+    memory = hub.owner.get(hub.owner("list", project="all")["memories"][0]["id"])
+    triggers = {"files": ["db/**/*.{sql,ddl}", "api"], "commands": ["git push --force"]}
+    assert {name: memory[name] for name in triggers} == memory["guard"] == triggers
+    assert memory["when"] == "Publishing a rebased branch"
+    assert "Ask Lee" in hub.agent("codex", project="shop")("hook", kind="before", files=["db/a.sql"])["deny"]
+
+
 def test_a_markdown_export(hub):
     reading = importers.read(Source("export.md", data=(SAMPLES / "export.md").read_bytes()), None)[1]
     hub.owner("import.records", items=[item for _, item in reading.records], origin="export.md")

@@ -174,7 +174,7 @@ def _junk(memories: list[Memory]) -> list[Memory]:
 
 def _is_junk(memory: Memory) -> bool:
     vouched = memory.permanence == "canonical" or memory.confidence >= 0.95 or memory.usefulness > 0
-    return not (vouched or memory.body.data) and statements.is_junk(memory.body.text)
+    return not (vouched or memory.guard or memory.body.data) and statements.is_junk(memory.body.text)
 
 
 def _duplicates(call: Call, memories: list[Memory]) -> list[list[Memory]]:
@@ -182,7 +182,7 @@ def _duplicates(call: Call, memories: list[Memory]) -> list[list[Memory]]:
     groups = defaultdict(list)
     for memory in memories:
         body = memory.body
-        if len(memory.revisions) == 1 and not _is_junk(memory):
+        if len(memory.revisions) == 1 and not (memory.guard or _is_junk(memory)):
             labels = {name: getattr(body, name) for name in SINGLE_LABELS} | {
                 "entity": body.entity.casefold()
             }

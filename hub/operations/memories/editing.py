@@ -134,6 +134,11 @@ def require_reach(call: Call, old: Memory, new: Content) -> None:
 
 
 def supersede_entry(call: Call, memory: Memory, successor: str, at: float) -> Screened:
+    if memory.guard:
+        call.notes.append(
+            f"The guard on {memory.id[:SHORT_ID]} ends with it. "
+            f"The owner can set one with `hub guard {successor[:SHORT_ID]}`."
+        )
     return call.revise(memory, "validity", Validity(superseded_by=successor, valid_to=times.iso(at)))
 
 

@@ -195,9 +195,12 @@ def _is_theirs_alone(own: Sequence[Entry], unwanted: Collection[str]) -> bool:
     if any(Content.model_validate(head.body).text not in theirs for head in history.heads(own, "content")):
         return False
     opinions = [
-        head for slot in ("feedback", "pin") for head in history.heads(own, slot) if head.id not in unwanted
+        head
+        for slot in ("feedback", "pin", "guard")
+        for head in history.heads(own, slot)
+        if head.id not in unwanted
     ]
-    return not any(views.action(head) in ("confirmed", "repeated", "pinned") for head in opinions)
+    return not any(views.action(head) in ("confirmed", "repeated", "pinned", "guarded") for head in opinions)
 
 
 def _reword(

@@ -1,5 +1,6 @@
 """What reading, editing or running something brings, and what a guard stops."""
 
+import itertools
 import re
 import time
 
@@ -7,6 +8,7 @@ import pytest
 
 from hub.git import locate
 from hub.model import Caller
+from hub.store.sqlite.watch import Watch
 from tests.support.inside import Session
 from tests.support.machine import repository
 
@@ -202,6 +204,36 @@ def test_a_guard_needs_a_current_memory_with_a_trigger(owner):
     assert "--command" in owner.error("guard", ids=[id])
     owner("forget", ids=[id])
     assert "hub restore" in owner.error("guard", ids=[id])
+
+
+def test_no_tidying_takes_a_guard_off_in_silence(hub, owner, codex):
+    id = codex.write("Ask Dana first", commands="make")
+    owner("guard", ids=[id])
+    owner.write("Ask Dana first.", permanence="canonical")
+    assert owner("consolidate")["merged"] == owner("revert", agent="codex")["changes"] == []
+    notes = codex("remember", content="Ask Lee first", commands="make", supersedes=[id])["notes"]
+    assert "hub guard" in " ".join(notes) and not tries(codex, "make")
+
+
+def test_triggers_follow_another_hub_on_the_same_database(hubs, monkeypatch):
+    # Only PostgreSQL has several hubs. On SQLite, one would stop at the other's erasure, as at an overwrite.
+    monkeypatch.setattr(Watch, "_is_overwritten", lambda *_: False)
+    first = hubs()
+    writer, reader, sessions = first.owner, hubs(folder=first.folder), map(str, itertools.count())
+
+    def brought(line):
+        return runs(reader.agent("codex", session=next(sessions)), line)
+
+    assert brought("make") == []
+    id = writer.write("Ask", commands="make")
+    assert brought("make") == short(id)
+    writer("correct", id=id, commands="just")
+    assert (brought("make"), brought("just")) == ([], short(id))
+    writer("guard", ids=[id])
+    assert tries(reader.agent("codex"), "just")
+    writer("erase", ids=[id])
+    writer.write("In its place")
+    assert brought("just") == []
 
 
 def test_a_guard_survives_a_scrub(hub, owner, codex):
