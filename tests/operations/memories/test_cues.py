@@ -98,7 +98,7 @@ def test_a_change_of_when_is_embedded_anew(hub):
     before = index.pending("some model", 1)
     hub.owner("correct", id=id, when="Publishing")
     [after] = index.pending("some model", 1)
-    assert after.text == "Ask Dana first\nPublishing" and after.digest != before[0].digest
+    assert after.text == "Publishing\nAsk Dana first" and after.digest != before[0].digest
 
 
 def test_a_repeat_adds_its_cues(hub):
