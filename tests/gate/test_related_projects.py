@@ -38,6 +38,8 @@ def test_a_submodule_gets_its_parents_rules_and_keeps_its_own(hub, app, widgets)
         assert VERIFY in text
         assert WIDGETS in text
     assert WIDGETS not in hub.as_owner(app).tool("memory_context")
+    assert hub.as_owner(app).found("widgets points") == [WIDGETS]
+    assert hub.as_owner(widgets).found("checks before a commit") == [VERIFY]
     assert hub.as_owner(widgets).listed() == [WIDGETS]
     assert hub.as_owner(widgets)("forget_matching", type="guideline")["count"] == 1
     assert VERIFY not in hub.as_owner(repository(app / "stray")).tool("memory_context")

@@ -136,7 +136,7 @@ def _fitted(handoffs: list[replies.Checkpoint], room: int, form: str) -> list[re
 
 def _relevant(call: Call, query: str, selection: Selection, scope: Scope, reaches: Reaches) -> list[Memory]:
     """The rules about a file or a command that the task names come first, whatever folder they are for."""
-    named = naming.named(call, selection, scope.project, query, _NAMED).memories
+    named = naming.named(call, selection, scope.project, query, _NAMED)
     hits = (hit.memory for hit in recall.find(call, query, selection, _CONSIDERED // 2))
     return named + sorted(filter(reaches, hits), key=lambda memory: memory.body.project == NO_PROJECT)
 

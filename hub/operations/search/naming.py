@@ -1,13 +1,15 @@
 """The memories whose triggers a query names. This is how a client without hooks gets them."""
 
 import re
-from typing import NamedTuple
+from itertools import takewhile
 
 from hub.gate.call import Call
 from hub.model import Memory
 from hub.operations.common import triggers
 from hub.projects import Project
+from hub.ranking import Ranked
 from hub.store.selection import Selection
+from hub.store.triggers import Found
 from hub.text import terms
 
 _MOST_WORDS, _COMMAND_WORDS = 200, 12
@@ -17,36 +19,55 @@ _PATH = re.compile(r"[/\\]|\.[A-Za-z]\w*$|^[A-Z]\w+file$")
 _VERBS = {"make", "go", "just", "find", "test", "install", "kill", "open", "sort", "touch", "patch", "bundle"}
 # A query with more words than this beside what it names is a question, which its words answer better.
 _FEW_WORDS = 2
+_ANSWERS_FIRST = 3
 
 
-class Named(NamedTuple):
-    memories: list[Memory]
-    # Whether the query is little more than the file or the command.
-    is_bare: bool
-
-
-def named(call: Call, selection: Selection, project: Project | None, query: str, limit: int) -> Named:
+def named(call: Call, selection: Selection, project: Project | None, query: str, limit: int) -> list[Memory]:
     """The narrowest first."""
-    words = [
-        word.strip("`'\"(),;:?!").rstrip(".") for word in query.split(maxsplit=_MOST_WORDS)[:_MOST_WORDS]
-    ]
-    words = [word for word in words if word]
+    found = _matches(call, selection, project, query)[0][:limit]
+    return [one.memory for one in triggers.loaded(call, selection, found)]
+
+
+def among(
+    call: Call, selection: Selection, project: Project | None, query: str, best: list[Ranked]
+) -> list[Ranked]:
+    """A search's hits, with those that the query names."""
+    found, others = _matches(call, selection, project, query)
+    if not found:
+        return best
+    ranks = {one.key: one for one in best}
+    keys = [one.match.key for one in found]
+    leading: list[Ranked] = []
+    if len(terms.content_terms(" ".join(others))) > _FEW_WORDS:
+        leading = list(takewhile(lambda one: not one.weak, best[:_ANSWERS_FIRST]))
+        # Of many rules on one file, those that the question resembles.
+        keys = [*(key for key in ranks if key in keys), *(key for key in keys if key not in ranks)]
+        keys = [key for key in keys[: triggers.FEW] if key not in {one.key for one in leading}]
+    rest = [one for one in best[len(leading) :] if one.key not in keys]
+    score = best[len(leading)].score if len(best) > len(leading) else 0
+
+    def lifted(key: int) -> Ranked:
+        own = ranks.get(key) or Ranked(key, 0, {}, 0)
+        return Ranked(key, score, {**own.signals, "trigger": score - own.score}, own.relevance)
+
+    return [*leading, *map(lifted, keys), *rest]
+
+
+def _matches(
+    call: Call, selection: Selection, project: Project | None, query: str
+) -> tuple[list[Found], list[str]]:
+    """With the words of the query that name nothing."""
+    bare = (word.strip("`'\"(),;:?!").rstrip(".") for word in query.split()[:_MOST_WORDS])
+    words = list(filter(None, bare))
     code = _CODE.findall(query)[:_COMMAND_WORDS]
     files = [word for word in words if _PATH.search(word) or len(words) == 1 or word in code]
-    done = triggers.action(call, project, read=files[:_COMMAND_WORDS], command="\n".join(code))
+    done = triggers.Action((), (), ())
+    if files or code:
+        done = triggers.action(call, project, read=files[:_COMMAND_WORDS], command="\n".join(code))
     # In a sentence, a command may start at any word.
     starts = tuple(tuple(words[at : at + _COMMAND_WORDS]) for at in range(len(words)))
-    found = [
-        one
-        for one in triggers.matching(call, selection, done._replace(commands=done.commands + starts))
-        if one.match.trigger.kind != "command"
-        or one.match.trigger.text not in _VERBS
-        or len(words) == 1
-        or any(command[0] == one.match.trigger.text for command in done.commands)
-    ][:limit]
-    if not found:
-        return Named([], False)
-    commands = {word for one in found for word in one.match.trigger.text.split()}
-    rest = " ".join(word for word in words if word not in files and word not in commands and word[0] != "-")
-    memories = [one.memory for one in triggers.loaded(call, selection, found)]
-    return Named(memories, len(terms.content_terms(rest)) <= _FEW_WORDS)
+    verbs = _VERBS.difference(command[0] for command in done.commands) if len(words) > 1 else set()
+    found = triggers.matching(call, selection, done._replace(commands=done.commands + starts))
+    found = [one for one in found if one.match.trigger.text not in verbs]
+    naming = {*files, *(word for one in found for word in one.match.trigger.text.split())}
+    return found, [word for word in words if word not in naming and word[0] != "-"]

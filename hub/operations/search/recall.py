@@ -13,11 +13,12 @@ from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import READ, operation
+from hub.gate.scopes import Scope
 from hub.model import Memory
 from hub.operations.common import likeness
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
-from hub.operations.search import reranking
+from hub.operations.search import naming, reranking
 from hub.ranking import Candidate, Ranked
 from hub.store.search.scan import Scan
 from hub.store.selection import Selection
@@ -48,6 +49,9 @@ class Search(_Within):  # type: ignore[misc,valid-type]
     @property
     def places(self) -> tuple[str, ...]:
         return getattr(self, "in") or (MEMORIES, DOCUMENTS)
+
+    def scope(self, call: Call) -> Scope:
+        return call.projects.widened(Filters.scope(self, call), submodules=True)
 
 
 class Hit(NamedTuple):
@@ -98,6 +102,8 @@ def search(call: Call, request: Search) -> replies.Found:
     best = ranking.documents_behind(memories.relevant, documents.relevant) or [
         hit for place in (memories, documents) for hit in ranking.long_shots(place.ranked, place.searched)
     ]
+    if MEMORIES in request.places:
+        best = naming.among(call, selection, scope.project, request.query, best)
     hits, updates = _with_newer(call, selection, best[:limit], memories)
     ranks = {hit.memory.id: hit.ranked for hit in hits}
     if all(hit.ranked.weak for hit in hits[:limit]):

@@ -154,12 +154,15 @@ def test_naming_a_file_or_a_command_brings_its_rules(hub, shop, query, expected)
     owner.write(TEA, type="guideline", commands=["git push --force"])
     owner.write(TABS, type="guideline", commands=["make"])
     call = Call(hub.hub, hub.agent("cline", shop).caller, "context")
-    named = naming.named(call, call.visible(), call.projects.here, query, 3).memories
+    named = naming.named(call, call.visible(), call.projects.here, query, 3)
     assert [one.body.content for one in named] == [expected] * bool(expected)
     if expected:
         assert hub.agent("cline", shop)("context", query=query)["memories"][0]["content"] == expected
+        hit = hub.agent("cline", shop)("search", query=query, limit=1)["memories"][0]
+        assert (hit["content"], hit.get("weak")) == (expected, None)
     hub.grant("cline", "none", project="shop")
-    assert not hub.agent("cline", shop)("context", query=query)["memories"]
+    for operation in ("context", "search"):
+        assert not hub.agent("cline", shop)(operation, query=query)["memories"]
 
 
 def test_context_does_not_repeat_the_hook_to_the_same_session_only(hub, shop, monkeypatch):
