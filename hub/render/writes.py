@@ -42,7 +42,7 @@ def undo(result: replies.Undoable) -> list[str]:
 
 
 def _guarded(result: replies.Guarded) -> str:
-    lines = [f"Guarded {id}: {stopped(guard)}" for id, guard in result["guards"].items()]
+    lines = [f"Guarded {one['id']}: {stopped(one)}" for one in result["guards"]]
     limits = "a second attempt goes through, and it needs the tool's hooks and a running hub"
     return "\n".join([*lines, f"It is a reminder, not a wall: {limits}."])
 

@@ -235,9 +235,12 @@ class Written(Undoable, total=False):
     related: list[Hint]
 
 
+class SetGuard(Guard):
+    id: str
+
+
 class Guarded(Written):
-    # By id.
-    guards: dict[str, Guard]
+    guards: list[SetGuard]
 
 
 class Sweep(Undoable, Scoped):

@@ -25,7 +25,7 @@ def guard(call: Call, request: Guarded) -> replies.Guarded:
         "id": reply["id"],
         "ids": reply["ids"],
         "status": reply["status"],
-        "guards": {id: call.covered(one) for id, one in guards.items()},
+        "guards": [{"id": id, **call.covered(one)} for id, one in guards.items()],
     }
 
 

@@ -140,7 +140,7 @@ def test_the_log_names_the_trigger_while_the_memory_has_it(owner, codex):
 def test_a_guard_stops_the_first_attempt_of_each_session(hub, owner, codex, shop):
     id = owner.write("Ask Dana first", commands="git push --force")
     assert not tries(codex, "git push --force")
-    assert owner("guard", ids=[id])["guards"] == {id: {"files": [], "commands": ["git push --force"]}}
+    assert owner("guard", ids=[id])["guards"] == [{"id": id, "files": [], "commands": ["git push --force"]}]
     assert not tries(codex, "git push")
     reason = tries(codex, "git push --force")
     assert "Ask Dana first" in reason and "a second attempt goes through" in reason
