@@ -211,10 +211,10 @@ def _after(payload: Json, event: str, turn: str) -> Json | None:
         return {**common, **call, "kind": "shell", "output": _without_ours(output)}
     # What other tools return is files and web pages. Only their errors are kept.
     common |= {"kind": "tool", "output": output if failed else ""}
-    if call and not failed:
+    if "files" in call and not failed:
         return {**common, **call}
     file = _first(_table(payload.get("tool_input")), *_FILE_KEYS)[:_LONGEST_PATH]
-    return {**common, "text": f"{name} {os.path.basename(file)}".strip()}
+    return {**common, **({} if failed else call), "text": f"{name} {os.path.basename(file)}".strip()}
 
 
 def _outcome(payload: Json, event: str) -> tuple[str, bool | None]:

@@ -73,18 +73,11 @@ class Sender:
     def _flush(self, hub: client.Client | remote.Remote) -> None:
         while self._unsent:
             wait = self._patience if self._report.wants_answer else 0
-            arguments = self._unsent[0]
-            try:
-                reply = hub.call("hook", **arguments, wait=wait)
-            except errors.InvalidInput:
-                # A hub from before triggers knows no reads, folders or calls that have yet to run.
-                if (kept := _to_keep([arguments])) == [arguments]:
-                    raise
-                self._unsent[:1] = kept
-            else:
-                self._context += reply["context"]
-                self._denial += reply.get("deny", "")
-                del self._unsent[0]
+            reply = hub.call("hook", **self._unsent[0], wait=wait)
+            self._context += reply["context"]
+            # An older hub has no guards.
+            self._denial += reply.get("deny", "")
+            del self._unsent[0]
 
     def _caller(self) -> Json:
         report = self._report
@@ -136,19 +129,12 @@ class Sender:
     def _keep(self, unsent: list[Json]) -> None:
         from hub.sessions import spool
 
-        if kept := _to_keep(unsent):
+        # A read, and the folder of a command, are told only for the answer's sake.
+        kept = [{key: one[key] for key in one if key != "folder"} for one in unsent if "read" not in one]
+        if kept:
             spool.put(self._folder, self._caller(), kept)
         if self._is_down:
             try:  # noqa: SIM105
                 client.spawn(self._folder)
             except errors.HubError:
                 pass  # `hub doctor` tries too, and says why it fails.
-
-
-def _to_keep(reports: list[Json]) -> list[Json]:
-    """Without what serves only to be answered."""
-    return [
-        {name: value for name, value in one.items() if name != "folder"}
-        for one in reports
-        if one["kind"] != "before" and "read" not in one
-    ]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.clients.model import Shell
+from tests.clients.model import Read, Shell, Write
 from tests.support.machine import until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
@@ -11,6 +11,10 @@ SEED = """import os, sys
 if not os.path.exists("local.ini"):
     sys.exit("ConfigError: the shop has no local settings")
 print("Seeded")
+"""
+DEPLOY = """with open("deployments", "a") as log:
+    log.write("x")
+    print("Deployment number", log.tell())
 """
 FIX = "cp defaults.ini local.ini"
 
@@ -59,3 +63,31 @@ def test_a_session_is_briefed_by_a_cold_hub_and_captured(wired, name):
         (name, "ls missing", True),
         (name, "Nothing there.", None),
     ]
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini"])
+def test_a_read_brings_its_rule_and_a_guard_stops_only_the_first_attempt(wired, name):
+    project = wired.project
+    (project / "deploy.py").write_text(DEPLOY)
+    (project / "prices.csv").write_text("sencha,450")
+    cents, staging, generated = "Prices are in cents", "Try it on staging first", "The compiler makes those"
+
+    def remember(text, *trigger):
+        return wired.json("remember", text, *trigger, cwd=project)["id"]
+
+    remember(cents, "--file", "*.csv")
+    wired.run("guard", remember(staging, "--command", "python3 deploy.py"))
+    wired.run("guard", remember(generated, "--file", "*_pb2.py"))
+    deploy, write = Shell("python3 deploy.py"), Write(project / "cart_pb2.py")
+    steps = Read(project / "prices.csv"), deploy, deploy, write, Shell("ls"), write
+    session = wired.clients[name].ask("Go on", *steps)
+    read, denied, deployed, unwritten, listed, _ = session.results
+    assert not any(session.saw(text, 0) for text in (cents, staging, generated))
+    assert "sencha" in read
+    assert session.saw(cents, 1)
+    assert staging in denied
+    assert "Deployment number 1" in deployed
+    assert generated in unwritten
+    assert "prices.csv" in listed
+    assert "cart_pb2.py" not in listed
+    assert (project / "cart_pb2.py").read_text().strip() == "Written"

@@ -1,5 +1,7 @@
 """What each tool reads, edits and runs, and how a denial or a memory gets back to it."""
 
+import json
+
 import pytest
 
 from hub import client, errors
@@ -7,6 +9,7 @@ from hub.hooks import answers
 from hub.hooks.sending import Sender
 from hub.sessions import spool
 from tests.support.hooks import before, cursor, fire, read, shell, tool
+from tests.support.lan import served
 from tests.support.machine import files_holding, repository, until
 
 PUSH = {"command": "git push"}
@@ -99,21 +102,44 @@ def test_neither_a_read_nor_a_folder_is_spooled(machine):
     assert files_holding(machine.home, "zanzibar") == []
 
 
-def test_a_hub_from_before_triggers_gets_what_it_knows(scratch, monkeypatch):
-    taken = []
-
+def test_a_hub_from_before_guards_still_answers(scratch, monkeypatch):
     def call(self, operation, **arguments):
-        if arguments["kind"] == "before" or {"read", "folder"} & arguments.keys():
-            raise errors.InvalidInput("`folder` is unknown.")
-        taken.append(arguments["command"])
+        if arguments["kind"] == "before":
+            raise errors.InvalidInput("`kind` should be 'prompt'.")
         return {"stored": True, "context": "A fix"}
 
     monkeypatch.setattr(client.Client, "call", call)
-    payloads = [
-        before("/shop", "Bash", PUSH),
-        tool("/shop", "Read", {"file_path": "a.py"}, ""),
-        tool("/shop", "Bash", PUSH | {"workdir": "api"}, ""),
-    ]
+    payloads = before("/shop", "Bash", PUSH), shell("/shop", "git push")
     replies = [Sender(str(scratch / "data"), read("codex", one)).make() for one in payloads]
-    assert (replies, taken) == ([("", ""), ("", ""), ("A fix", "")], ["git push"])
+    assert replies == [("", ""), ("A fix", "")]
     assert not (scratch / "data").exists()
+
+
+def test_cascade_is_denied_by_the_exit_code_once(machine):
+    shop = repository(machine.home / "shop")
+    machine.run("guard", machine.json("remember", "Ask Jo first", "--command", "git push", cwd=shop)["id"])
+    payload = json.dumps(cascade("pre_run_command", command_line="git push", cwd=str(shop)))
+    first, second = (machine.attempt("hook", "windsurf", input=payload) for _ in range(2))
+    assert (first.returncode, first.stdout, second.returncode, second.stderr) == (2, "", 0, "")
+    assert "Ask Jo first" in first.stderr
+
+
+def test_a_remote_hub_hears_paths_from_the_top_of_the_checkout(machines):
+    desk, laptop = served(machines()), machines()
+    shop = repository(desk.home / "shop", "git@example.org:acme/shop.git")
+    clone = repository(laptop.home / "elsewhere", "https://example.org/acme/shop")
+    (api := clone / "api").mkdir()
+    desk.run("remember", "Prices are in cents", "--file", "api/prices.csv", cwd=shop)
+    desk.run("guard", desk.json("remember", "It is generated", "--file", "api/*_pb2.py", cwd=shop)["id"])
+    laptop.run("connect", input=desk.run("token", "create", "laptop", "--invite"))
+    desk.run("permissions", "set", "laptop", "read-write")
+    for payload in (
+        tool(api, "Read", {"file_path": "prices.csv"}, "", "a"),
+        shell(api, "cat prices.csv", session="b"),
+        tool(clone, "Bash", {"command": "cat prices.csv", "workdir": "api"}, "", "c"),
+        shell(clone, "cat api/prices.csv", session="d"),
+    ):
+        assert "Prices are in cents" in str(fire(laptop, payload)), payload
+    write = before(api, "Write", {"file_path": str(api / "cart_pb2.py")})
+    assert "It is generated" in fire(laptop, write)["hookSpecificOutput"]["permissionDecisionReason"]
+    assert fire(laptop, write) == {}
