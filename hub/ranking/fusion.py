@@ -57,6 +57,7 @@ def rank(
     tied = sessions.ties(candidates, matches)
     ages = np.array([max(now - candidate.created_at, 0) for candidate in candidates], np.float32)
     exact = cues.exact(query, candidates, corpus)
+    labelled = cues.label(query, candidates)
     borrowed = sessions.borrowed(candidates, matches, tied)
     if vectors:
         literal = np.maximum(exact, matches.complete)
@@ -74,13 +75,13 @@ def rank(
         "opener": own * sessions.openers(candidates),
         "theme": _theme(matches.topics, own),
         "period": own * cues.period(query, candidates, now),
-        "label": own * cues.label(query, candidates),
+        "label": own * labelled,
         "prior": np.array([candidate.prior for candidate in candidates], np.float32),
         "recency": 1 / (1 + ages / np.float32(90 * DAY)),
     }
     parts = np.array([WEIGHTS[name] * values for name, values in signals.items()], np.float64).T
     levels = relevance.level(evidence, corpus.size if searched is None else searched)
-    doubts = relevance.doubtful(matches, signals["words"] + borrowed)
+    doubts = relevance.doubtful(matches, signals["words"] + borrowed, labelled)
     ranked = [
         Ranked(
             candidate.key,

@@ -15,7 +15,8 @@ SURE = 0.55  # evidence that no unrelated text reaches
 _WORDS_OVER_COSINE = 0.15  # unrelated texts match that much better word by word than as a whole
 _LIKELY, _NEARLY, _POSSIBLE = 0.5, 0.42, 0.25
 _FEW = 500  # memories
-_ANSWERS = 0.45
+_ANSWERS, _ANSWERS_BY_KEYWORD = 0.52, 0.45
+_PER_SHARE_HELD, _PER_LABEL = 0.1, 0.08
 MOST_WEAK = 3  # hits in a reply that has no better ones
 
 
@@ -32,10 +33,11 @@ def level(found: Floats, searched: int) -> Floats:
     return levels
 
 
-def doubtful(matches: Matches, words: Floats) -> NDArray[np.bool_]:
+def doubtful(matches: Matches, words: Floats, labelled: Floats) -> NDArray[np.bool_]:
     """One good signal shows a shared subject. An answer matches both as a whole and word by word."""
-    fit = matches.held if matches.topics is None else (matches.meaning + words) / 2
-    weak: NDArray[np.bool_] = (fit < _ANSWERS) & (matches.complete == 0)
+    fit = (matches.meaning + words) / 2 + _PER_SHARE_HELD * matches.held + _PER_LABEL * labelled
+    falls_short = matches.held < _ANSWERS_BY_KEYWORD if matches.topics is None else fit < _ANSWERS
+    weak: NDArray[np.bool_] = falls_short & (matches.complete == 0)
     return weak
 
 
