@@ -60,7 +60,7 @@ def documents(args: Args) -> None:
     terminal.run(args, "documents.status")
 
 
-@command("why", *takes("why"), examples=["hub why src/billing.py"])
+@command("why", *takes("why"), examples=["hub why src/billing.py", 'hub why "git push --force"'])
 def why(args: Args) -> None:
-    """List the memories about a file and the commits that touched it, across renames."""
+    """Show what a file or a command would bring an agent, and the memories behind the file's commits."""
     terminal.run(args, "why")

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Iterator
+
 from hub import replies
 from hub.render.recall import memory
 from hub.render.text import Renderers, byline, count, label, line
@@ -12,6 +15,7 @@ _RELATIONS = {
     "commit": "Cites commit {commit:.8} ({subject}):",
     "same_commit": "Names a file that changed with it in {commit:.8} ({subject}):",
     "after_commit": "Perhaps related, written just after {commit:.8} ({subject}):",
+    "mention": "Mentions it:",
 }
 
 
@@ -69,15 +73,40 @@ def _status(result: replies.Documents) -> str:
 def _why(result: replies.Why) -> str:
     others = ", ".join(map(label, result["names"][1:]))
     file = label(result["file"]) + (f" (also called {others})" if others else "")
-    if not result["memories"]:
-        return line(f"No memories about {file} in {result['scope']}.")
-    parts = [line(f"{count(result['total'])} about {file}:")]
-    for view in result["memories"]:
-        relation = {name: label(value) for name, value in view["relation"].items()}
-        parts.append(f"{line(_RELATIONS[relation['how']].format(**relation))}\n{memory(view)}")
+    is_file = result["kind"] == "file"
+    subject = file if is_file else f"the command {file}"
+    if result["memories"]:
+        parts = [line(f"{count(result['total'])} about {subject}:")]
+    else:
+        parts = [line(f"No memories about {subject} in {result['scope']}.")]
+    parts += ["\n".join([*map(line, _ties(view)), memory(view)]) for view in result["memories"]]
+    if result["commits"]:
+        lines = [f"{count(result['commit_count'], 'commit')} changed it. The latest:"]
+        lines += [
+            f"{one['commit'][:8]} {one['at'][:10]} {label(one['subject'], quoted=True)}"
+            for one in result["commits"]
+        ]
+        parts.append("\n".join(lines))
+    if not any("delivery" in view for view in result["memories"]):
+        does, option = ("reads or edits", "--file") if is_file else ("runs", "--command")
+        add = f'hub remember "TEXT" {option} {shlex.quote(result["file"])}'
+        parts.append(line(f"An agent that {does} it is told nothing. To change that: {add}"))
     if more := result["total"] - len(result["memories"]):
         parts.append(f"{more:,} more: raise the limit.")
     return "\n\n".join(parts)
+
+
+def _ties(view: replies.Memory) -> Iterator[str]:
+    if delivery := view.get("delivery"):
+        matched = label(delivery["matched"]) + (", read from its text" if delivery["derived"] else "")
+        if delivery["trigger"] == "guard":
+            yield f"Stops the first attempt in a session, by its guard on {matched}:"
+        else:
+            fate = "Delivered" if delivery["given"] else "Left for a search, as others come first. Matches"
+            yield f"{fate} by its {delivery['trigger']} trigger {matched}:"
+    relation = {name: label(value) for name, value in view["relation"].items()}
+    if not delivery or relation["how"] not in ("trigger", "file", "mention"):
+        yield _RELATIONS[relation["how"]].format(**relation)
 
 
 RENDERERS: Renderers = {

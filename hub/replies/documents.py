@@ -40,7 +40,18 @@ class Documents(Scoped):
     documents: list[Document]
 
 
+class FileCommit(TypedDict):
+    commit: str
+    at: str
+    subject: str
+
+
 class Why(Memories, Scoped):
+    # `file` or `command`: what the argument, which `file` repeats, was taken for.
+    kind: str
     file: str
+    commit_count: int
+    # The latest few.
+    commits: list[FileCommit]
     names: list[str]
     total: int

@@ -85,6 +85,16 @@ class Relation(TypedDict, total=False):
     subject: str
 
 
+class Delivery(TypedDict):
+    # `file`, `command` or `guard`, and the path, glob or command of the memory's that matches.
+    trigger: str
+    matched: str
+    # It was read from the memory's text.
+    derived: bool
+    # False if narrower ones would take its place.
+    given: bool
+
+
 Link = TypedDict("Link", {"from": str, "to": str, "relation": str})
 
 
@@ -157,6 +167,7 @@ class Memory(_Always, Labels, total=False):
     excerpt: bool
     excerpt_at: int
     relation: Relation
+    delivery: Delivery
     depth: int
     goal: str | None
     # Where `content` starts in a long text, and where to read on.

@@ -21,7 +21,7 @@ from hub.text import terms
 FEW = 3
 _OF_COMMANDS, _OF_NARROW_FILES, _OF_WIDE_FILES = 3, 2, 1
 # A folder two deep. Wider is a top folder, or a whole language. bench/delivery.py measures these.
-_NARROW = 2
+NARROW = 2
 # The most rules about one command that are read to break their tie.
 _COMPARED = 20
 
@@ -150,7 +150,7 @@ def chosen(call: Call, selection: Selection, found: Sequence[Found]) -> list[Fou
         return list(found)
     commands = [one for one in found if one.match.trigger.kind == "command"]
     files = found[len(commands) :]
-    narrow = [one for one in files if one.match.narrowness >= _NARROW]
+    narrow = [one for one in files if one.match.narrowness >= NARROW]
     best = narrow[:_OF_NARROW_FILES] or files[:_OF_WIDE_FILES]
     return [*_by_words(call, selection, commands[:_COMPARED])[:_OF_COMMANDS], *best][:FEW]
 
@@ -184,6 +184,16 @@ def brought(
     ordered = [*given, *(one for one in found if one not in given)][:limit]
     ids = {one.id for one in given}
     return [one._replace(is_given=one.memory.id in ids) for one in loaded(call, selection, ordered)]
+
+
+def guarding(call: Call, selection: Selection, planned: Action) -> list[Brought]:
+    """Those whose guards would stop it. None stops a read."""
+    selection = with_submodules(call, selection)
+    found = loaded(call, selection, matching(call, selection, planned._replace(read=()), ["guard"]))
+    # An agent may have moved the memory since.
+    return [
+        one for one in found if one.memory.guard and one.memory.guard.project in (selection.projects or ())
+    ]
 
 
 def loaded(call: Call, selection: Selection, found: Sequence[Found]) -> list[Brought]:

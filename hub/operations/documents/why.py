@@ -1,25 +1,30 @@
-"""Finds the memories behind a file: those that name it, under any of its names, or its commits."""
+"""What a file or a command would bring, and the memories behind a file's names and commits."""
 
 import posixpath
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from hub import replies
+from hub import replies, times
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import READ, operation
-from hub.model import Memory
-from hub.operations.common import anchors, evidence, sections, workspace
+from hub.model import NO_PROJECT, Memory
+from hub.operations.common import anchors, evidence, mentions, sections, triggers, workspace
 from hub.operations.common.workspace import Workspace
+from hub.projects import Project
+from hub.store.selection import Selection
+from hub.vocabulary import MANAGED_TYPES
 
 MAX_COMMITS = 400
 # A commit of more files than this, such as a reformatting, ties none of them together.
 SWEEPING = 20
 # How long after a commit a note is still taken to be about it.
 SOON = 3600
+# Of the commits that are shown, and of the memories that are read for a mention.
+_LATEST, _MENTIONS = 3, 50
 # Closest first.
 RELATIONS = ("file", "earlier_name", "commit", "same_commit", "after_commit")
 _ABOUT_WORK = ("fact", "decision", "warning", "attempt", "lesson", "error_pattern", "outcome", "file_context")
@@ -27,7 +32,12 @@ _HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 class Why(fields.Request):
-    file: fields.Location = arg(..., "a file, by its present name or an earlier one", cli="FILE", tool=True)
+    file: fields.Location = arg(
+        ...,
+        "a file, by its present name or an earlier one, or a command in quotes",
+        cli="FILE|COMMAND",
+        tool="A file, by its present name or an earlier one, or a command",
+    )
     project: fields.Location | None = arg(
         None, "a project's name or folder (default: the one you are in)", cli="--project P"
     )
@@ -55,30 +65,91 @@ class _Relation(NamedTuple):
 def why(call: Call, request: Why) -> replies.Why:
     scope = call.projects.to_read(request.project)
     file = call.projects.relative(scope.project, request.file)
+    selection = call.visible(projects=scope.keys, without_types=(sections.TYPE, "checkpoint"))
     readable = scope.project and call.rights.best(scope.project.keys).allows("read-only")
     space = workspace.of(call, scope.project) if readable else None
-    if space and space.head and space.locate(file):
-        past = _Past(space, file)
-    else:
-        past = _Past(None, file)
-        call.notes.append("The file's git history is out of reach, so only memories that name it are listed.")
+    space = space if space and space.locate(file) else None
+    past = _Past(space if space and space.head else None, file)
+    found = past.related(call, selection)
+    is_known = bool(found or past.commits or (space and space.status(file)))
+    # One word may be either. Several are a command, unless a file has that name.
+    is_file = is_known or len(request.file.split()) == 1
+    command = "" if is_known and len(request.file.split()) > 1 else request.file
+    brought = _brought(call, selection, scope.project, file if is_file else "", command)
+    if not is_known and any(one.kind == "command" for one, _ in brought.values()):
+        is_file = False
+    if is_file:
+        near = mentions.holding(call, selection, posixpath.basename(file), _MENTIONS)
+        found += [
+            (one, _Relation("mention", file)) for one in near if mentions.names_file(one.body.text, file)
+        ]
+        if not (space and space.head):
+            call.notes.append(
+                "The file's git history is out of reach, so only memories that name it are listed."
+            )
     if len(past.commits) == MAX_COMMITS:
         call.notes.append(f"Only the file's last {MAX_COMMITS} commits were looked at.")
-    selection = call.visible(
-        projects=scope.keys, without_types=(sections.TYPE, "checkpoint"), file=None if past.commits else file
-    )
-    found = [(one, tie) for one in call.store.memories.page(selection) if (tie := past.relation(one))]
-    found.sort(key=lambda pair: RELATIONS.index(pair[1].how))
-    memories = [memory for memory, _ in found[: request.limit]]
+    ties = {memory.id: tie for memory, tie in reversed(found)}
+    listed = [*(one.memory for one, _ in brought.values()), *(memory for memory, _ in found)]
+    listed = list({memory.id: memory for memory in listed}.values())
+    memories = listed[: request.limit]
     shown = call.show(memories)
     anchors.mark(call, memories, shown)
     evidence.add_to_hits(call, memories, shown)
-    for view, (_, (how, name, commit)) in zip(shown, found, strict=False):
+    for view in shown:
+        how, name, commit = ties.get(view["id"], _Relation("trigger"))
         about: replies.Relation = {"how": how}
-        about |= {"commit": commit.id, "subject": commit.subject} if commit else {"file": name}
+        about |= {"commit": commit.id, "subject": commit.subject} if commit else {"file": name or file}
         view["relation"] = call.mask(about)
-    reply = replies.Why(file=file, names=list(past.names), scope=scope.label, total=len(found), memories=[])
+        if view["id"] in brought:
+            view["delivery"] = call.mask(brought[view["id"]][1])
+    if brought and not call.hub.settings.capture.inject:
+        call.notes.append("Hooks deliver nothing now, since `[capture] inject` is off in config.toml.")
+    reply = replies.Why(
+        kind="file" if is_file else "command",
+        file=file if is_file else request.file,
+        names=list(past.names) if is_file else [],
+        scope=scope.label,
+        total=len(listed),
+        commit_count=len(past.commits),
+        commits=[
+            {"commit": one.id, "at": times.iso(one.at), "subject": one.subject}
+            for one in past.commits[:_LATEST]
+        ],
+        memories=[],
+    )
     return {**call.mask(reply), "memories": shown}
+
+
+def _brought(
+    call: Call, selection: Selection, project: Project | None, file: str, command: str
+) -> dict[str, tuple[triggers.Brought, replies.Delivery]]:
+    """By id, as hooks would choose them: the guards, then what is given, then what there is no room for."""
+    # Outside any project a hook gives only global memories.
+    selection = replace(
+        selection, projects=selection.projects or frozenset([NO_PROJECT]), without_types=MANAGED_TYPES
+    )
+    files = [file] if file else []
+    guards = triggers.guarding(call, selection, triggers.action(call, project, edited=files, command=command))
+    guarded = {one.memory.id for one in guards}
+    found = {one.memory.id: one for one in guards}
+    found |= {
+        one.memory.id: one
+        for one in triggers.brought(call, selection, project, files=files, command=command)
+        if one.memory.id not in guarded
+    }
+    return {
+        id: (
+            one,
+            replies.Delivery(
+                trigger="guard" if id in guarded else one.kind,
+                matched=one.trigger,
+                derived=one.is_derived,
+                given=one.is_given,
+            ),
+        )
+        for id, one in found.items()
+    }
 
 
 class _Past:
@@ -113,7 +184,13 @@ class _Past:
                 break
         return commits
 
-    def relation(self, memory: Memory) -> _Relation | None:
+    def related(self, call: Call, selection: Selection) -> list[tuple[Memory, _Relation]]:
+        """Closest first."""
+        selection = selection if self.commits else replace(selection, file=next(iter(self.names)))
+        found = [(one, tie) for one in call.store.memories.page(selection) if (tie := self._relation(one))]
+        return sorted(found, key=lambda pair: RELATIONS.index(pair[1].how))
+
+    def _relation(self, memory: Memory) -> _Relation | None:
         body = memory.body
         asked = next(iter(self.names))
         for name in sorted(body.files, key=lambda name: name != asked):

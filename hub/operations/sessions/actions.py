@@ -40,14 +40,8 @@ def after(call: Call, given: Given, done: Action) -> str:
 
 def denial(call: Call, given: Given, planned: Action) -> str:
     """Every guard on the call is spent at once, so that the second attempt does go through."""
-    selection = triggers.with_submodules(call, giving.selection(call))
-    found = triggers.matching(call, selection, planned._replace(read=()), ["guard"])
-    # An agent may have moved the memory since.
-    guarded = {
-        f"guard {one.memory.id}": one
-        for one in triggers.loaded(call, selection, found)
-        if one.memory.guard and one.memory.guard.project in (selection.projects or ())
-    }
+    found = triggers.guarding(call, giving.selection(call), planned)
+    guarded = {f"guard {one.memory.id}": one for one in found}
     fresh = given.claim(guarded, "guard", {item: one.mark for item, one in guarded.items()})
     stopping = [one.memory for item, one in guarded.items() if item in fresh]
     if not stopping:
