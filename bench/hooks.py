@@ -1,6 +1,6 @@
-"""Times `hub hook`, and counts which prompts get an injection. docs/hooks.md has the method.
+"""Times `hub hook`. docs/hooks.md has the method.
 
-python -m bench.hooks DATA_FOLDER [--only relevance speed] [--filler 1000] [--runs 60] [--triggers 10000]
+python -m bench.hooks DATA_FOLDER [--filler 1000] [--runs 60] [--triggers 10000]
 """
 
 import argparse
@@ -18,44 +18,12 @@ from statistics import median
 import psutil
 
 from bench import datasets
-from bench.prompts import NOTES, OFF_TOPIC
+from bench.prompts import Store
 from bench.speed import _HUB, Hub
-from hub import operations
-from hub.model import Caller
 from hub.sessions import signatures
 
 ERROR = "Error: connect ECONNREFUSED 127.0.0.1:5432"
-
-
-def fill(folder: Path, filler: list[str], model: bool) -> operations.Hub:
-    """The notes, a known error, and conversation turns that have nothing to do with either."""
-    folder.mkdir()
-    (folder / "config.toml").write_text("" if model else '[search]\nmodel = "none"')
-    hub = operations.Hub(str(folder), "")
-
-    def run(operation: str, **arguments: object) -> dict:
-        return operations.run(hub, Caller("owner", "cli", "owner"), operation, arguments)
-
-    run("upload", items=[*NOTES, *filler])
-    data = {"signature": signatures.error_signature(ERROR)}
-    run("remember", content="Run `make services` first", type="error_pattern", data=data)
-    while model and ((state := run("model"))["state"] != "ready" or state["pending"]):
-        if state["problem"]:
-            raise SystemExit(state["problem"])
-        time.sleep(0.2)
-    return hub
-
-
-def relevance(hub: operations.Hub, label: str) -> None:
-    def injected(prompt: str) -> str:
-        caller = Caller("codex", "hook", "launch", session=prompt)
-        return operations.run(hub, caller, "hook", {"kind": "prompt", "text": prompt})["context"]
-
-    right = [note in injected(prompt) for note, prompt in NOTES.items()]
-    wrong = [bool(injected(prompt)) for prompt in OFF_TOPIC]
-    # The thresholds were set on the even half.
-    cells = [f"{sum(one[half::2])} of {len(one[half::2])}" for half in (1, 0) for one in (right, wrong)]
-    print(f"| {label} | {' | '.join(cells)} |")
+NOTE = "The checkout test is flaky in CI, because it shares a port with the cart test"
 
 
 def add_triggers(hub: Hub, project: Path, count: int) -> None:
@@ -86,8 +54,6 @@ def add_triggers(hub: Hub, project: Path, count: int) -> None:
 
 def speed(folder: Path, home: Path, runs: int, triggers: int) -> None:
     hub, project = Hub(folder, home), home / "shop"
-    project.mkdir()
-    hub.run("git", "init", "-q", str(project))
 
     def shell(command: str) -> dict:
         return {"tool_name": "Bash", "tool_input": {"command": command}}
@@ -111,7 +77,7 @@ def speed(folder: Path, home: Path, runs: int, triggers: int) -> None:
         row = partial(measure, hub, project, runs)
         row(0, silent | {"After a reply": ("Stop", {"last_assistant_message": "The tests pass now."})})
         speaking = {
-            "Inject on a prompt": ("UserPromptSubmit", {"prompt": "The checkout test failed again in CI"}),
+            "Inject on a prompt": ("UserPromptSubmit", {"prompt": "Why is the checkout test flaky in CI?"}),
             "Inject a fix": ("PostToolUseFailure", {**test, "error": f"Exit code 1\n{ERROR}"}),
             "Inject the briefing": ("SessionStart", {"source": "startup"}),
         }
@@ -157,26 +123,16 @@ def measure(hub: Hub, project: Path, runs: int, triggers: int, cases: dict, spea
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="+", choices=["relevance", "speed"], default=["relevance", "speed"])
     parser.add_argument("--filler", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=60)
     parser.add_argument("--triggers", type=int, default=10_000)
     args = parser.parse_args()
     turns = [memory.content for store in datasets.locomo(args.data) for memory in store.memories]
-    filler = turns[: args.filler]
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        if "relevance" in args.only:
-            print("| Store | Right note | Off-topic | Right note, tuned half | Off-topic, tuned half |")
-            print("|---|---|---|---|---|")
-            for label, model in (("Notes", True), ("Notes, by keyword only", False)):
-                with closing(fill(work / label, [], model)) as hub:
-                    relevance(hub, label)
-        with closing(fill(work / "data", filler, True)) as hub:
-            if "relevance" in args.only:
-                relevance(hub, f"Notes and {len(filler):,} LoCoMo turns")
-        if "speed" in args.only:
-            speed(work / "data", work, args.runs, args.triggers)
+    fix = {"type": "error_pattern", "data": {"signature": signatures.error_signature(ERROR)}}
+    with tempfile.TemporaryDirectory() as work:
+        with closing(Store(Path(work))) as at:
+            at.load([NOTE, {"content": "Run `make services` first", **fix}, *turns[: args.filler]])
+        speed(at.folder, Path(work), args.runs, args.triggers)
 
 
 if __name__ == "__main__":

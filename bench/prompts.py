@@ -1,119 +1,171 @@
-"""Made-up project notes, and what a developer might ask an agent. Model-labelled."""
+"""Counts what prompts and failures bring, on real rules and sessions. docs/hooks.md has the method.
 
-# Each note, with a request that it bears on.
-NOTES = {
-    "We chose PostgreSQL for the job queue because of SKIP LOCKED.": (
-        "Should we move the job queue to RabbitMQ?"
-    ),
-    "Use pnpm, not npm or yarn, in this repo.": "Install zod with npm and add it to the api package",
-    "Login tokens expire after fifteen minutes.": "Users say they get logged out too quickly, look into it",
-    "The API allows 100 requests per minute for each key.": (
-        "Write a script that calls our API for 5,000 orders"
-    ),
-    "Prices are stored as integer cents.": "Add a discount price column to the products table",
-    "All timestamps are kept in UTC and converted in the browser.": (
-        "The order time is in the wrong time zone"
-    ),
-    "The flaky checkout test was caused by a race on the cart lock.": "The checkout test failed again in CI",
-    "Uploaded images are saved in an S3 bucket behind CloudFront.": "Let users upload a profile picture",
-    "Never force-push to main; open a pull request.": "Squash these commits and push them to main",
-    "Errors are reported to Sentry.": "Add error reporting to the new worker",
-    "The worker ran out of RAM while parsing huge CSV exports.": "Add a CSV export of all the invoices",
-    "Credentials belong in Vault, never in .env files.": "Put the new Stripe credentials in the config",
-    "Transactional mail is sent through Postmark.": "Send a confirmation email when an order ships",
-    "Translations live in locales/*.po and are synced with Crowdin.": (
-        "Add a German translation of the footer"
-    ),
-    "The dashboard was slow because of an N+1 query on orders.": "The dashboard takes ten seconds to load",
-    "Product pages are cached in Redis for five minutes.": (
-        "I changed a product but its page shows the old name"
-    ),
-    "Failed webhooks are retried with exponential backoff.": (
-        "Why did the customer get this webhook three times?"
-    ),
-    "Deleted accounts are purged after 90 days to comply with GDPR.": (
-        "Implement the delete my account button"
-    ),
-    "The TLS certificate is renewed by certbot.": "The browser says that our certificate has expired",
-    "Full-text lookup is served by Elasticsearch.": "Make the full-text search tolerate typos",
-    "New features ship behind LaunchDarkly flags.": "Roll the new cart feature out to 10% of users",
-    "Pages must work with a screen reader and the keyboard alone.": "Add keyboard navigation to the dropdown",
-    "Commit messages follow Conventional Commits.": "Commit this with a good message",
-    "Deploys go out every Tuesday after the standup.": "Can we deploy this today?",
-    "Migrations are written with Alembic and must be reversible.": (
-        "Write a migration that drops the fax column"
-    ),
-    "The mobile app is written in Flutter.": "Add a settings screen to the mobile app",
-    "Nightly snapshots of the database are retained for thirty days.": (
-        "Restore the database as it was last week"
-    ),
-    "Logs are JSON lines, and must not hold personal data.": (
-        "Log the user's name and address on each request"
-    ),
-    "Docker images are built for arm64 as well as amd64.": "Speed up the Docker image build",
-    "Tax is calculated by Avalara at checkout.": "The tax on Canadian orders is wrong",
-}
+python -m bench.prompts DATA_FOLDER [--only prompts sessions] [--list] [--no-cues] [--no-model]
 
-# Requests in the same project on which no note bears.
-OFF_TOPIC = """
-yes
-go on
-thanks, that works
-try again
-looks good to me
-undo that last change
-run the linter
-explain what this function does
-Rename getUser to fetchUser everywhere
-Split this file into two modules
-Add a docstring to the parser class
-Why does this regex not match an empty string?
-Convert this callback code to async/await
-Remove the unused imports
-Center the logo in the header
-Make the button a darker shade of blue
-Write a binary search over this sorted array
-What is the difference between a list and a tuple?
-Fix the typo in the README
-Sort these CSS properties alphabetically
-Add a --verbose flag to the command line tool
-Replace the for loop with a list comprehension
-Draw a diagram of these classes
-How do I exit vim?
-Extract the validation into its own function
-Add a tooltip to the help icon
-This recursion overflows the stack, make it iterative
-Give the sidebar a collapse animation
-Generate a favicon from this SVG
-What does the borrow checker complain about here?
-Write a haiku about refactoring
-Simplify this nested if statement
-Add a table of contents to the contributing guide
-Change the font of the headings to Inter
-Parse this YAML file into a dataclass
-Why is this variable undefined?
-Add dark mode to the blog
-Count the lines of code in each folder
-Summarise this stack trace for me
-Use an enum in place of these string constants
-The modal does not close when I click outside it
-Add pagination to the comments list
-Write a unit test for the slugify helper
-Debounce the resize handler
-What is the time complexity of this algorithm?
-Make the chart's legend smaller
-Move these constants to the top of the file
-Is there a memory leak in this event listener?
-Show a spinner while the map is loading
-Add a sitemap and a robots.txt
-What is the capital of Mongolia?
-Suggest a name for this class
-Wrap the long lines at 100 characters
-The carousel skips the last slide
-Add a copy button to the code blocks
-List all the TODO comments
-Turn this shell script into Python
-Validate the postcode field in the form
-Fix the off-by-one in the calendar grid
-Tell me which of these two designs is cleaner
-""".strip().splitlines()
+Tune on the first three repositories of each set in name order, and check on the rest.
+"""
+
+import argparse
+import itertools
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from bench.delivery import _ID, TUNING
+from hub import operations
+from hub.model import Caller
+from hub.operations.sessions import distilling
+from hub.sessions import signatures
+
+PARTS = ("prompts", "sessions")
+
+
+class Store:
+    """A hub in this process, and one repository."""
+
+    def __init__(self, work: Path, model: bool = True) -> None:
+        self.folder, self.project, self._model = work / "data", work / "shop", model
+        self.folder.mkdir()
+        (self.folder / "config.toml").write_text("" if model else '[search]\nmodel = "none"')
+        subprocess.run(["git", "init", "-q", str(self.project)], check=True)
+        self.hub = operations.Hub(str(self.folder), "")
+        self._numbers = itertools.count()
+
+    def close(self) -> None:
+        self.hub.close()
+
+    def run(self, operation: str, **arguments: object) -> dict:
+        owner = Caller("owner", "cli", "owner", directory=str(self.project))
+        return operations.run(self.hub, owner, operation, arguments)
+
+    def load(self, items: list) -> None:
+        if items:
+            self.run("upload", items=items)
+        while self._model and ((state := self.run("model"))["state"] != "ready" or state["pending"]):
+            if state["problem"]:
+                raise SystemExit(state["problem"])
+            time.sleep(0.05)
+
+    def hook(self, session: str = "", **report: object) -> list[dict]:
+        """The memories that the session is given, which by default is a new one."""
+        number = str(next(self._numbers))
+        caller = Caller(
+            "claude-code", "hook", "launch", directory=str(self.project), session=session or number
+        )
+        text = operations.run(self.hub, caller, "hook", {**report, "delivery": number})["context"]
+        ids = _ID.findall(text)
+        return self.run("get", ids=ids)["memories"] if ids else []
+
+
+@contextmanager
+def store(args: argparse.Namespace) -> Iterator[Store]:
+    with tempfile.TemporaryDirectory() as work, closing(Store(Path(work), not args.no_model)) as made:
+        yield made
+
+
+def _groups(files: list[Path]) -> Iterator[tuple[str, Path]]:
+    return (("Tuning" if place < TUNING else "Held out", file) for place, file in enumerate(sorted(files)))
+
+
+def prompts(args: argparse.Namespace) -> None:
+    """Each prompt opens a session that has had no briefing."""
+    scores: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    # All of one age, or each would be news about those before it.
+    made = time.strftime("%Y-%m-%d", time.gmtime())
+    sets = [
+        *_groups(list((args.data / "rules-at-work").glob("*.json"))),
+        ("Notes", args.data / "agent-notes.json"),
+    ]
+    for group, file in sets:
+        labelled = json.loads(file.read_text(encoding="utf-8"))
+        texts = {one["ref"]: one["content"].strip() for one in labelled["memories"]}
+        cases = [("Question", one["q"], one["refs"]) for one in labelled["questions"]]
+        cases += [("Question", query, []) for query in labelled.get("unanswerable", ())]
+        cases += [("Task", one["prompt"], one["refs"]) for one in labelled.get("tasks", ())]
+        with store(args) as at:
+            at.load(
+                [
+                    {"content": one["content"], "type": one.get("type", "guideline"), "created_at": made}
+                    | ({} if args.no_cues else one["cues"])
+                    for one in labelled["memories"]
+                ]
+            )
+            for kind, text, refs in cases:
+                given = at.hook(kind="prompt", text=text)
+                right = [one["content"].strip() in map(texts.get, refs) for one in given]
+                if refs:
+                    scores[f"{kind}s that got a right memory"][group].append(any(right))
+                else:
+                    scores[f"{kind}s with none that got anything"][group].append(bool(given))
+                scores["Right, of the memories given"][group] += right
+                if args.list and not (all(right) and bool(given) == bool(refs)):
+                    print(f"{file.stem}: {kind}: {len(refs)} wanted, {right}: {text}", file=sys.stderr)
+    groups = list(dict.fromkeys(group for group, _ in sets))
+    print(f"| Prompts | {' | '.join(groups)} |\n|---|{'---|' * len(groups)}")
+    for measure, cells in sorted(scores.items()):
+        shown = [f"{sum(cells[group])} of {len(cells[group])}" if cells[group] else "" for group in groups]
+        print(f"| {measure} | {' | '.join(shown)} |")
+
+
+def sessions(args: argparse.Namespace) -> None:
+    """The store holds what the rules distil, and each labelled memory from the end of its session on."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for group, file in _groups(list((args.data / "sessions").glob("*.jsonl"))):
+        gold = json.loads(file.with_suffix(".gold.json").read_text(encoding="utf-8"))["items"]
+        with store(args) as at:
+            at.load([])
+            for number, line in enumerate(file.read_text(encoding="utf-8").splitlines()):
+                for report in _reports(json.loads(line)["events"]):
+                    given = at.hook(f"session {number}", **report)
+                    counts[report["kind"]][group] += 1
+                    counts[f"{report['kind']} given"][group] += len(given)
+                    counts[f"{report['kind']} answered"][group] += bool(given)
+                    for one in given if args.list else ():
+                        cause = report.get("text") or signatures.error_line(report.get("output", ""))
+                        print(f"{file.stem} {number} {report['kind']}: {cause[:200]!r}", file=sys.stderr)
+                        print(f"    {one['content'][:300]!r}", file=sys.stderr)
+                distilling.wait(at.hub, 60)
+                at.load([one["memory"] for one in gold if one["session"] == number])
+    print("| Real sessions | Tuning | Held out |\n|---|---|---|")
+    for kind, label in (("prompt", "Prompts"), ("shell", "Commands")):
+        answered, sent, given = (counts[f"{kind}{what}"] for what in (" answered", "", " given"))
+        cells = [f"{answered[one]} of {sent[one]:,} ({given[one]})" for one in ("Tuning", "Held out")]
+        print(f"| {label} that brought anything (memories) | {' | '.join(cells)} |")
+
+
+def _reports(events: list[dict]) -> Iterator[dict]:
+    """Only prompts and commands wait for an answer. A hook sees the last reply of a turn alone."""
+    for event, following in zip(events, [*events[1:], {"kind": "prompt"}], strict=True):
+        if event["kind"] in ("prompt", "shell"):
+            yield event
+        elif event["kind"] == "edit":
+            yield {"kind": "tool", "text": "Edit", "files": [event["file"]], "wait": 0}
+        elif event["kind"] == "reply" and following["kind"] == "prompt":
+            yield event
+    yield {"kind": "stop"}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument(
+        "--list", action="store_true", help="list the misses, and what real sessions are given"
+    )
+    parser.add_argument("--no-cues", action="store_true", help="load no `when`, `files` or `commands`")
+    parser.add_argument("--no-model", action="store_true", help="count with search by keyword only")
+    args = parser.parse_args()
+    for part in (prompts, sessions):
+        if part.__name__ in args.only:
+            part(args)
+            print()
+
+
+if __name__ == "__main__":
+    main()

@@ -18,7 +18,7 @@ _FRAME = re.compile(
     r"\W*some (?:errors|warnings) were emitted|(?:found|summary:) \d+ error|"
     r"[=_\-]{3,} |\W*\d+ (?:errors?|failed|problems?)\b|tests?(?: suites)?: |fail\s|"
     r"(?:build|failure:) (?:failed|build failed)|at \S|file \"|raise |throw |during handling|warn(?:ing)?\b|"
-    r"hint: |usage: |\(no output\)$)"
+    r"\[[^\]]{1,40}\] warn(?:ing)?\b|hint: |usage: |\(no output\)$)"
 )
 # Source code that a tool shows beside its complaint, and the command that a runner echoes.
 _ECHO = re.compile(r"^[>\d ]*[│|]|^[$>] ")

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from hub.gate.call import Call
 from hub.model import Memory
+from hub.operations.common import mentions
 from hub.sessions import quoting, signatures
 from hub.store.selection import Selection
-from hub.text import terms
 
 _KNOWN_ERRORS = 1000
-# Of the error's lines, its words, and the notes that hold most of those.
-_LINES, _TERMS, _NOTES = 8, 64, 20
+# Of the error's lines, and of the notes that share their words.
+_LINES, _NOTES = 8, 20
 
 
 def find(call: Call, selection: Selection, command: str, output: str, failed: bool | None) -> list[Memory]:
@@ -31,24 +31,18 @@ def _saved(call: Call, selection: Selection, lines: list[str]) -> list[Memory]:
     if not signed:
         return []
     known = call.store.memories.page(replace(selection, types=("error_pattern",)), limit=_KNOWN_ERRORS)
-    return [
-        memory
-        for signature, line in signed.items()
-        for memory in known
-        if memory.body.data.get("signature") == signature
-        and not signatures.differ(line, str(memory.body.data.get("error", "")))
-    ]
+    best: dict[str, Memory] = {}
+    # One for each error: the newest, and rather a command to run than an edit that was made once.
+    for memory in sorted(known, key=lambda memory: (bool(memory.body.files), -memory.updated_at)):
+        signature, error = (str(memory.body.data.get(name, "")) for name in ("signature", "error"))
+        if signature in signed and not signatures.differ(signed[signature], error):
+            best.setdefault(signature, memory)
+    return [best[signature] for signature in signed if signature in best]
 
 
 def _quoting(call: Call, selection: Selection, lines: list[str], command: str) -> list[Memory]:
-    wanted = terms.content_terms(" ".join(lines))[:_TERMS]
-    if not wanted:
-        return []
-    with call.store.index.scan(selection, "") as scan:
-        keys = [one.key for one in scan.candidates(wanted, None, (), _NOTES)]
-    found = call.store.memories.by_key(selection, keys).values()
     return [
         memory
-        for memory in sorted(found, key=lambda memory: -memory.updated_at)
+        for memory in mentions.holding(call, selection, " ".join(lines), _NOTES)
         if not memory.body.data.get("signature") and quoting.quotes(memory.body.text, lines, command)
     ]

@@ -1,27 +1,35 @@
-"""What a hook adds to an agent's context. It was not asked for, so in doubt it is nothing."""
+"""What a prompt or a failure adds to an agent's context. It was not asked for, so in doubt it is nothing."""
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from hub.gate.call import Call
 from hub.model import Memory
 from hub.operations.common import folders
 from hub.operations.search import recall
-from hub.operations.sessions import briefing, fixes, giving
+from hub.operations.sessions import briefing, fixes, giving, named
 from hub.operations.sessions.giving import Given
 from hub.ranking.fusion import WEIGHTS
+from hub.sessions import signatures
 from hub.store.selection import Selection
 from hub.text import terms
 
 _MOST = 3
 _LONGEST_QUERY = 1000
-# A search shows a hit from a relevance of 0.5. bench/hooks.py measures what these let through.
-_CLEAR_RELEVANCE, _CLEAR_COSINE = 0.7, 0.4
-# Of the prompt's words, when there is no model.
-_CLEAR_SHARE = 0.4
+# bench/prompts.py measures what these let through. A search shows a hit from a relevance of 0.5.
+_CLEAR_RELEVANCE = 0.7
+# The fit that a memory needs. One that is like a question tends to answer it, but one that is like an
+# order tends only to share its subject.
+_ANSWERS, _BEARS_ON = 0.45, 0.54
+# A hit may fit less if the next has under this share of its score. The more so among few memories, where
+# chance brings none close.
+_FAR_BEHIND, _FEW = 0.75, 100
+_ALLOWANCE, _ALLOWANCE_AMONG_FEW, _LEAST_FIT = 0.05, 0.15, 0.38
 _NEAR_BEST = 0.8
 
-_FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]{1,200}\.[A-Za-z]\w{0,7}\b")
+_QUESTION = re.compile(r"(?i)\?(?:[\s\"')]|$)|[？؟]|^\W{0,9}(?:how|what|why|where|which|who)\b")
+_POLITE_ORDER = re.compile(r"(?i)\b(?:(?:can|could|would|will) you|please) (?!tell|remind|explain)")
 _ASKS_HISTORY = re.compile(
     r"(?i)\bwhat (?:(?:did|have|had) (?:we|you|i) (?:already )?tr(?:y|ied)|(?:was|has been) tried"
     r"|(?:has )?failed|went wrong|did(?:n.?t| not) work)\b(?: (?:so far|before|already|last time|earlier))?"
@@ -33,8 +41,9 @@ _HISTORY_TYPES = ("attempt", "error_pattern", "lesson")
 def on_prompt(call: Call, given: Given, prompt: str) -> str:
     owed = briefing.owed(call, given)
     selection, query = giving.selection(call), prompt[:_LONGEST_QUERY]
+    # An error that the user has pasted.
+    found = fixes.find(call, selection, "", prompt, None) if signatures.looks_failed(prompt) else []
     subject, asks_history = _ASKS_HISTORY.subn("", query)
-    found = _about_files(call, selection, query)
     if asks_history:
         past = replace(selection, types=_HISTORY_TYPES)
         found += (
@@ -42,11 +51,13 @@ def on_prompt(call: Call, given: Given, prompt: str) -> str:
             if terms.content_terms(subject)
             else call.store.memories.page(past, limit=_MOST)
         )
-    found += filter(folders.reaches(call), _clearly_relevant(call, selection, query))
+    brought = named.find(call, selection, query)
+    sure = list(filter(folders.reaches(call), _sure(call, selection, query)))
+    # Neither kind may take all the room.
+    found += [*sure[:1], *(one.memory for one in brought), *sure[1:]]
     explained = bool(asks_history or _ASKS_WHY.search(query))
-    items = giving.items(
-        call, given, "These may bear on the request:", found, selection, "prompt", explained=explained
-    )
+    heading, marks = "These may bear on the request:", {one.memory.id: one.mark for one in brought}
+    items = giving.items(call, given, heading, found, selection, "prompt", explained=explained, marks=marks)
     return giving.wrapped(owed, items)
 
 
@@ -57,28 +68,33 @@ def on_failure(call: Call, given: Given, command: str, output: str, failed: bool
     return giving.wrapped(giving.items(call, given, heading, found, selection, "error")) if found else ""
 
 
-def _about_files(call: Call, selection: Selection, prompt: str) -> list[Memory]:
-    named = list(dict.fromkeys(_FILE.findall(prompt)))[:_MOST]
-    files = [call.projects.relative(call.projects.here, name) for name in named]
-    page = call.store.memories.page
-    return [memory for file in files for memory in page(replace(selection, file=file), limit=_MOST - 1)]
-
-
-def _clearly_relevant(call: Call, selection: Selection, query: str) -> list[Memory]:
+def _sure(call: Call, selection: Selection, query: str) -> list[Memory]:
     wanted = set(terms.content_terms(query))
     names = {name for name in terms.identifiers(query) if any(map(str.isalpha, name))}
     # "Yes", "go on" and "thanks" match some memory word for word.
     if len(wanted) < 2 and not names:
         return []
     hits, mode = recall.find_with_mode(call, query, selection, _MOST)
+    is_question = bool(_QUESTION.search(query)) and not _POLITE_ORDER.search(query)
+    needed = _ANSWERS if is_question else _BEARS_ON
+    if hits and all(hit.ranked.score < _FAR_BEHIND * hits[0].ranked.score for hit in hits[1:]):
+        with call.store.index.scan(selection, "") as scan:
+            smallness = max(1 - scan.size / _FEW, 0)
+        needed = max(needed - _ALLOWANCE - _ALLOWANCE_AMONG_FEW * smallness, _LEAST_FIT)
 
-    def is_clear(hit: recall.Hit) -> bool:
-        if hit.ranked.relevance < _CLEAR_RELEVANCE or hit.ranked.score < _NEAR_BEST * hits[0].ranked.score:
+    def is_sure(hit: recall.Hit) -> bool:
+        ranked = hit.ranked
+        if ranked.relevance < _CLEAR_RELEVANCE or ranked.score < _NEAR_BEST * hits[0].ranked.score:
             return False
-        held = set(terms.index_terms(hit.memory.body.text))
         if mode == "hybrid":
-            cosine = hit.ranked.signals.get("meaning", 0) / WEIGHTS["meaning"]
-            return cosine >= _CLEAR_COSINE or bool(names & held)
-        return len(wanted & held) >= max(2, _CLEAR_SHARE * len(wanted)) or bool(names & held)
+            # It has to match both as a whole and word by word.
+            return (
+                sum(ranked.signals.get(name, 0) / WEIGHTS[name] for name in ("meaning", "words")) / 2
+                >= needed
+            )
+        held = set(terms.index_terms(hit.memory.body.searched))
+        return len(wanted & held) >= max(1 if names & held else 2, needed * len(wanted))
 
-    return [hit.memory for hit in hits if is_clear(hit)]
+    found = [hit.memory for hit in takewhile(is_sure, hits)]
+    # "Run the linter" is like every fix of a lint error. A fix comes when its error does.
+    return [memory for memory in found if is_question or not memory.body.data.get("signature")]

@@ -33,7 +33,7 @@ _HIDES_FAILURE = re.compile(r"\|\||;\s*(?:true|echo|exit)\b|--(?:no-verify|dry-r
 _IN_THE_CODE = re.compile(
     r"(?i)assert|\bexpected\b|(?:Syntax|Indentation|Name|Type|Attribute|Reference|Index|Value"
     r"|UnboundLocal)Error|error TS\d+|error\[E\d+\]|\.\w+[:(]\d+[:,)]|^FAILED |--- FAIL|would reformat"
-    r"|\b[EFW]\d{3}\b"
+    r"|\b[EFW]\d{3}\b|^[×✖]"
 )
 _SETTINGS = re.compile(
     r"(?i)(?:\.(?:toml|ya?ml|ini|cfg|conf|properties|gradle|kts|lock|xml|mod)|(?:^|/)(?:\.[\w.-]+"

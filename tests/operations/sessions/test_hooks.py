@@ -1,5 +1,6 @@
 """What is captured and what is injected, with the hub in this process."""
 
+import re
 import time
 
 import pytest
@@ -215,6 +216,56 @@ def test_a_prompt_gets_what_clearly_matters_or_nothing(hubs, shop, by_meaning):
     text = send(hub, "codex", prompt(shop, "How are prices stored?"))
     assert "integer cents" in text
     assert "Postmark" not in text
+
+
+def test_an_order_needs_a_closer_match_than_a_question(hub, shop):
+    hub.as_owner(shop)("upload", items=["Browser tests need Chrome", "Browser tests take an hour"])
+    assert "Chrome" in send(hub, "codex", prompt(shop, "Why are the cart's browser tests slow?", "one"))
+    for order in ("Rename the cart's browser tests", "Can you rename the cart's browser tests?"):
+        assert send(hub, "codex", prompt(shop, order, order)) == ""
+
+
+@pytest.mark.parametrize(
+    ("asked", "wanted"),
+    [
+        ("Tidy up api/gen/client.ts.", "generated"),
+        ("Look through api/gen/ for me", "generated"),
+        ("What is wrong in pay.py:12?", "cents"),
+        ("Then git push origin main --force, thanks", "Ask Ann"),
+        ("Go on with `CI=1 tox -e py`", "offline"),
+        ("Now run tox", "offline"),
+        ("Tidy up main.ts and index.py", ""),
+        ("Then git push, and drop the tox file", ""),
+    ],
+)
+def test_a_file_or_command_in_a_prompt_brings_its_narrow_rules(hub, shop, asked, wanted):
+    rules = {
+        "generated": {"files": ["api/gen/**"]},
+        "cents": {"files": ["src/pay.py", "src/index.py", "lib/index.py"]},
+        "Ask Ann": {"commands": ["git push --force"]},
+        "offline": {"commands": ["tox"]},
+        "semicolons": {"files": ["*.ts"]},
+    }
+    for text, cues in rules.items():
+        hub.as_owner(shop).write(f"Rule: {text}", **cues)
+    hub.agent("gemini", shop).write("Rule: hidden", files=["api/gen/**", "src/pay.py"], private=True)
+    text = send(hub, "codex", prompt(shop, asked))
+    assert re.findall("Rule: (.*)", text) == ([wanted] if wanted else [])
+
+
+def test_a_fix_comes_with_a_prompt_that_holds_its_error(hub, shop):
+    known_fix(hub, shop)
+    assert send(hub, "codex", prompt(shop, "Start the database with docker compose")) == ""
+    assert FIX in send(hub, "codex", prompt(shop, f"Mend this:\n{ERROR}"))
+
+
+def test_an_error_brings_one_of_its_fixes_and_rather_a_command(hub, shop):
+    known_fix(hub, shop)
+    data = {"signature": signatures.error_signature(ERROR)}
+    hub.agent("codex", shop).write("Edit db.js", type="error_pattern", data=data, files=["db.js"])
+    text = send(hub, "claude-code", failure(shop, "make", ERROR))
+    assert FIX in text
+    assert "db.js" not in text
 
 
 def test_why_and_what_failed_are_answered(hub, shop):
