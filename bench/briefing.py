@@ -2,13 +2,14 @@
 
 python -m bench.briefing DATA_FOLDER [--hub COMMAND]
 
-Each repository's rules are imported with their cues, and its top rules file is rebuilt from them.
+Each repository's top rules file is rebuilt from its memories. Either that file is imported, or all of them.
 """
 
 import argparse
 import json
 import re
 import subprocess
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
@@ -37,7 +38,7 @@ def measure(at: delivery.Project, memories: list[dict], client: str) -> list[int
     counts = [tokens(text), 0, 0, 0, 0]
     for part in re.finditer(r"(?m)^\[([0-9a-f]{8})\].*(?:\n.+)*", text):
         counts[1] += 1
-        if at.holds([part[1]], loaded):
+        if at.holds([part[1]], loaded) or f"from {OWN_FILE[client]}" in part[0].partition("\n")[0]:
             counts[2] += tokens(part[0])
         elif at.holds([part[1]], cued):
             counts[3] += tokens(part[0])
@@ -57,12 +58,21 @@ def main() -> None:
     for file in sorted((args.data / "rules-at-work").glob("*.json")):
         every = json.loads(file.read_text(encoding="utf-8"))["memories"]
         top = [one for one in every if one["path"] in OWN_FILE.values()]
-        for label, memories in (("The top file", top), ("All files", every)):
-            with delivery.project(memories, argparse.Namespace(no_cues=False)) as at:
-                name = top[0]["path"]
+        name = top[0]["path"]
+        for label in ("The top file", "All files, with cues"):
+            with tempfile.TemporaryDirectory() as home:
+                at = delivery.Project(Path(home).resolve(), argparse.Namespace(no_cues=False))
+                at.hub.run("git", "init", "-q")
                 (at.folder / name).write_text("\n\n".join(one["content"] for one in top), encoding="utf-8")
-                for client, own in OWN_FILE.items():
-                    rows[label, "yes" if own == name else "no"].append(measure(at, memories, client))
+                try:
+                    if label == "The top file":
+                        at.hub.run(delivery._HUB, "import", name, "--yes")
+                    else:
+                        at.load(every)
+                    for client, own in OWN_FILE.items():
+                        rows[label, "yes" if own == name else "no"].append(measure(at, every, client))
+                finally:
+                    at.hub.run(delivery._HUB, "stop")
     print(
         f"| Imported | The tool loads the top file | {' | '.join(COLUMNS)} |\n{'|---' * (2 + len(COLUMNS))}|"
     )
