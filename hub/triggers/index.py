@@ -47,6 +47,8 @@ class Index(Generic[K]):
         self._triggers: dict[K, list[Trigger]] = {}
         self._files = _Shelves[FileTrigger]()
         self._commands = _Shelves[CommandTrigger]()
+        # A search tries each of its words as the start of a command, and few are a program's name.
+        self._programs: set[str] = set()
         for key, trigger in pairs:
             self.add(key, trigger)
 
@@ -54,6 +56,7 @@ class Index(Generic[K]):
         if trigger not in self._keys:
             if isinstance(trigger, CommandTrigger):
                 self._commands.put(trigger, trigger.marks())
+                self._programs.update(one.leading[0] for one in (trigger, *trigger.others) if one.leading)
             else:
                 for marks in trigger.marks():
                     self._files.put(trigger, marks)
@@ -76,7 +79,7 @@ class Index(Generic[K]):
     def for_commands(self, commands: Iterable[Words]) -> list[Match[K]]:
         """Takes the `commands` of what `shell.read` gives."""
         forms = dict.fromkeys(form for words in commands for form in (words, programs.without_run(words)))
-        line = [Command(words) for words in forms]
+        line = [Command(words) for words in forms if words[0] in self._programs]
         return self._ranked(
             (trigger, " ".join(command.words), trigger.narrowness)
             for command in line
