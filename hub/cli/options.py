@@ -1,5 +1,8 @@
 """A command's options, taken from its operation's request, and the request that they make."""
 
+import os
+import re
+
 from hub import arguments
 from hub.cli.commands import Args, Option, flag, option
 from hub.errors import InvalidInput
@@ -35,7 +38,17 @@ def request(args: Args, operation: str) -> Json:
 def given(args: Args, *names: str) -> Json:
     """The named options that the user set."""
     values = {name: getattr(args, name) for name in names}
+    for name, value in values.items():
+        if any(map(_is_misread, value if isinstance(value, list) else [value])):
+            raise InvalidInput(
+                f"`{name}` is not UTF-8 text.", "Nothing was changed. Convert it, or set a UTF-8 locale."
+            )
     return {name: value for name, value in values.items() if value not in (None, []) and value is not False}
+
+
+def _is_misread(value: object) -> bool:
+    """Python keeps an argument's undecodable bytes as surrogates. Only a file's name may have them."""
+    return isinstance(value, str) and bool(re.search("[\udc80-\udcff]", value)) and not os.path.lexists(value)
 
 
 def scope(args: Args) -> Json:

@@ -97,8 +97,10 @@ class Relay:
             worker.join(0.05)
 
     def _receive(self, line: bytes) -> None:
+        # Read leniently at first, so that a refusal can name the request.
+        text = line.decode("utf-8-sig", "replace")
         try:
-            message = json.loads(line.decode("utf-8-sig", "replace"))
+            message = json.loads(text)
         except (ValueError, RecursionError):
             return self._fail(None, ProtocolError(-32700, "The line is not valid JSON."))
         if (
@@ -118,6 +120,8 @@ class Relay:
             return self._fail(id, ProtocolError(-32602, "`params` must be an object."))
         if id is None:
             return self._notice(message["method"], params)
+        if text.count("\ufffd") > line.count("\ufffd".encode()):
+            return self._fail(id, ProtocolError(-32700, "The line is not UTF-8. Send it again as UTF-8."))
         try:
             _check_version(params)
             if message["method"] in _FORWARDED:

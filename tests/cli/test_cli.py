@@ -34,6 +34,14 @@ def test_the_everyday_verbs(machine):
     assert "> We use yarn" in machine.run("context")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Arguments are not bytes there.")
+def test_an_argument_in_a_code_page_is_refused(machine):
+    text = "Всегда запускайте тесты".encode("cp1251").decode(errors="surrogateescape")
+    assert "`content` is not UTF-8" in machine.error("remember", text)
+    assert "`tags` is not UTF-8" in machine.error("remember", "Run the tests", "--tag", text)
+    assert machine.contents("list") == []
+
+
 @pytest.mark.hosted
 def test_mistakes_get_a_next_step(machine):
     assert "Did you mean `hub recall`?" in machine.error("recal", "x")

@@ -74,6 +74,21 @@ def test_bad_lines_get_errors_and_the_connection_lives_on(machine):
 
 
 @pytest.mark.hosted
+def test_a_call_in_a_code_page_is_refused(machine):
+    wire = machine.wire("cursor")
+    params = {"name": "memory_write", "arguments": {"content": "Всегда"}}
+    line = json.dumps(
+        {"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params}, ensure_ascii=False
+    )
+    wire.send(line.encode("cp1251"))
+    reply = wire.receive()
+    assert (reply["id"], reply["error"]["code"]) == (7, -32700)
+    wire.send(line.replace("Всегда", "Всегда \ufffd").encode())
+    assert not wire.receive()["result"]["isError"]
+    assert machine.contents("list") == ["Всегда \ufffd"]
+
+
+@pytest.mark.hosted
 def test_calls_sent_before_the_end_of_input_are_answered(machine):
     call = {"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": {"name": "memory_list"}}
     assert json.loads(machine.run("mcp", "--agent", "cursor", input=json.dumps(call) + "\n"))["id"] == 7
