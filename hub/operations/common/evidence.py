@@ -26,7 +26,7 @@ def has_distilled_origin(body: Content) -> bool:
 def texts_of(body: Content) -> list[str]:
     """What it says. A checkpoint or a fix says part of it in `data`."""
     values = [one for value in body.data.values() for one in (value if isinstance(value, list) else [value])]
-    rest = "\n".join(one for one in (body.detail, *values) if one and isinstance(one, str))
+    rest = "\n".join(one for one in (body.detail, body.when, *values) if one and isinstance(one, str))
     return [body.content, f"{body.content}\n{rest}"] if rest else [body.content]
 
 

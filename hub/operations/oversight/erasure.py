@@ -193,7 +193,7 @@ def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces
     """The events that the entries cite as evidence, and those that hold their text or the needle."""
     bodies = [entry.body for entry in erased if entry.body and entry.slot in ("content", "evidence")]
     cited = {body["event"] for body in bodies if "event" in body}
-    said = (str(body.get(name, "")) for body in bodies for name in ("content", "detail"))
+    said = (str(body.get(name, "")) for body in bodies for name in ("content", "detail", "when"))
     needles = {text for one in said if len(text := one.casefold().rstrip(".!")) >= 4} | ({needle} - {""})
 
     def wanted(event: Json) -> bool:

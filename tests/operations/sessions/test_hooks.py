@@ -370,7 +370,7 @@ def test_injection_can_be_turned_off(hub, shop):
     assert len(captured(hub)) == 1
 
 
-@pytest.mark.parametrize("how", ["id", "matching", "scrub", "clear"])
+@pytest.mark.parametrize("how", ["id", "when", "matching", "scrub", "clear"])
 def test_erased_text_leaves_the_events_and_the_spool(hub, shop, how):
     text = "The vault is called Zanzibar77"
     send(hub, "codex", prompt(shop, f"Note that {text.lower()}"), prompt(shop, "Unrelated"))
@@ -378,6 +378,8 @@ def test_erased_text_leaves_the_events_and_the_spool(hub, shop, how):
     assert len(files_holding(hub.folder, "zanzibar77")) >= 2
     if how == "id":
         hub.owner("erase", ids=[hub.owner.write(text)])
+    elif how == "when":
+        hub.owner("erase", ids=[hub.owner.write("Ask first", when=text)])
     elif how == "matching":
         assert hub.owner("erase", matching="ZANZIBAR77", dry_run=True)["events"] == 2
         assert hub.owner("erase", matching="ZANZIBAR77")["status"] == "erased"

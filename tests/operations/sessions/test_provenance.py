@@ -74,6 +74,13 @@ def test_a_private_note_hides_what_was_drawn_from_the_same_words(hub, order):
 
 
 @pytest.mark.parametrize("order", orders("private distil"))
+def test_a_private_note_hides_the_words_of_its_when(hub, order):
+    turn(hub)
+    play(hub, order, private=lambda: hub.owner.write("Keep quiet", when=SAID, private=True, project="shop"))
+    assert "therapy" not in seen(hub)
+
+
+@pytest.mark.parametrize("order", orders("private distil"))
 def test_a_private_note_is_not_kept_twice(hub, order):
     turn(hub, OTHER)
     play(hub, order, private=lambda: save(hub, OTHER))
