@@ -90,6 +90,8 @@ def erase(call: Call, request: Erasure) -> replies.Erased:
     reply = replies.Erased(
         status="preview", id=min(named, default=None), ids=named, proposals=len(doomed), events=captured.total
     )
+    if twins := _twins(call, lineage, subjects):
+        call.notes.append(f"A second copy, from another machine's scrub, is not erased: {', '.join(twins)}.")
     if request.dry_run:
         return {**reply, "memories": call.show(memories)}
     if not (subjects or doomed or captured.total):
@@ -187,6 +189,12 @@ def _ended(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]
         if gone.issuperset(stored.keys() & lineage.latest(id))
         if not (any(entry.final for entry in own) if id in lineage else history.is_erased(own))
     ]
+
+
+def _twins(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]:
+    """The other copies of the same originals that still have their text, even if forgotten."""
+    others = {one for id in subjects for one in lineage.latest(lineage.root(id))}.difference(subjects)
+    return sorted(id for id, own in call.store.entries.of(others).items() if not history.is_erased(own))
 
 
 def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces:

@@ -21,6 +21,9 @@ def sync(patient: Patient) -> Iterator[Finding]:
     if about["held"]:
         message = f"Synced memories that agents cannot see, since they hold a secret: {about['held']:,}."
         yield Finding("sync", "warn", message, "Run `hub scrub`.")
+    if conflicts := len(patient.hub.call("conflicts")["conflicts"]):
+        message = f"Memories with more than one version, which wait for your choice: {conflicts:,}."
+        yield Finding("sync", "warn", message, "Run `hub conflicts`.")
     if about["folder"] and not about["errors"]:
         waiting = (
             f"Changes to publish: {about['unpublished']:,}." if about["unpublished"] else "All is published."

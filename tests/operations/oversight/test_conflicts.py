@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.doctor import examine, said
 from tests.support.machine import repository
 from tests.support.secrets import own_rule, word
 from tests.support.syncing import corrected_twice, meet, shared
@@ -106,6 +107,7 @@ def test_the_commands(pair, machine):
     meet(*pair)
     (machine.home / "both.jsonl").write_bytes(pair[0].export())
     machine.run("import", "both.jsonl")
+    assert "wait for your choice: 1." in said(examine(machine), "sync", "warn")
     shown = machine.run("conflicts")
     for words in ("1. By codex on laptop", "2. By cursor on desk", "> We use yarn", "tags: ['tooling"):
         assert words in shown

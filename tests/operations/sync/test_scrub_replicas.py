@@ -257,6 +257,13 @@ def test_one_of_two_known_copies_can_go_alone(pair, operation):
     pair.agree(f"Deploy with {MARK} on Mondays")
 
 
+def test_erasing_one_of_two_copies_names_the_other(pair):
+    copy, twin = pair.scrub(), pair.scrub(pair.other)
+    pair.meet()
+    assert twin in str(pair.one.owner("erase", ids=[copy])["notes"])
+    assert "second copy" not in str(pair.one.owner("erase", ids=[twin])["notes"])
+
+
 def test_a_proposal_follows_the_memory_to_its_copy(pair):
     pair.other.grant("codex", "propose")
     pair.other.agent("codex")("correct", id=pair.id, content=f"Not {pair.secret}")
