@@ -203,7 +203,7 @@ def _is_miss(measure: str, score: float) -> bool:
 
 def changes(notes: dict, args: argparse.Namespace) -> Iterator[str]:
     """The writer supersedes nothing, as one that overlooks the reply would not."""
-    shown = alone = 0
+    shown = alone = newer = 0
     with project(notes["memories"], args) as at, at.hub.connect("claude-code") as agent:
         written = []
         for one in notes["changes"]:
@@ -214,8 +214,10 @@ def changes(notes: dict, args: argparse.Namespace) -> Iterator[str]:
         for one, new in zip(notes["changes"], written, strict=True):
             given = at.prompt(at.session(), one["q"])
             alone += at.holds(given, [one["replaces"]]) and new["id"][:SHORT_ID] not in given
+            newer += new["id"][:SHORT_ID] in given
     yield f"| Changed facts: the old note is shown to the writer | {shown} of {len(written)} | at least 8 |"
     yield f"| Changed facts: the old note is injected alone | {alone} of {len(written)} | at most 2 |"
+    yield f"| Changed facts: the new note is injected | {newer} of {len(written)} | |"
 
 
 def documents(notes: dict, args: argparse.Namespace) -> Iterator[str]:
