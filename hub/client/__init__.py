@@ -12,9 +12,8 @@ from hub.home import endpoint, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import socket
     import subprocess
-    from io import BufferedReader
+    from _socket import socket
     from typing import Any
 
     from hub.client.calls import typed as typed
@@ -46,7 +45,7 @@ class Client:
         self.folder = paths.data_folder()
         self._start = start
         self._timeout = timeout
-        self._link: tuple[socket.socket, BufferedReader] | None = None
+        self._link: socket | None = None
 
     @typed
     def call(self, operation: str, /, **arguments: Any) -> Json:
@@ -59,10 +58,10 @@ class Client:
         }
         line = json.dumps(request).encode() + b"\n"
         for _ in range(_ATTEMPTS):
-            connection, replies = self._link = self._link or self._connect()
+            connection = self._link = self._link or self._connect()
             try:
                 connection.sendall(line)
-                answer = replies.readline()
+                answer = _receive_line(connection)
             except TimeoutError:
                 self.close()
                 raise errors.Unavailable(
@@ -83,7 +82,8 @@ class Client:
         """After `stop`, the hub keeps this connection open until it has let go of everything."""
         if self._link:
             try:
-                self._link[1].read()
+                while _receive_line(self._link):
+                    pass
             except ConnectionError:
                 pass
             finally:
@@ -91,15 +91,14 @@ class Client:
 
     def close(self) -> None:
         if self._link:
-            for end in self._link:
-                end.close()
+            self._link.close()
             self._link = None
 
     @property
     def _log(self) -> str:
         return os.path.join(self.folder, "hub.log")
 
-    def _connect(self) -> tuple[socket.socket, BufferedReader]:
+    def _connect(self) -> socket:
         began = time.monotonic()
         child: subprocess.Popen[bytes] | None = None
         spawned_at = 0.0
@@ -113,7 +112,7 @@ class Client:
                     ) from None
             else:
                 connection.settimeout(self._timeout)
-                return connection, connection.makefile("rb")
+                return connection
             if child and child.returncode and child.returncode > 0:
                 raise start_failure(self.folder) or self._unexplained_failure()
             waited = time.monotonic() - began
@@ -144,6 +143,14 @@ class Client:
                 "Free some space and try again. Nothing was lost.",
             )
         return errors.Unavailable("The hub could not start.", f"See {self._log}.")
+
+
+def _receive_line(connection: socket) -> bytes:
+    """A request gets one line, so nothing follows it. The line has no end if the hub hung up."""
+    line = bytearray()
+    while not line.endswith(b"\n") and (more := connection.recv(1 << 16)):
+        line += more
+    return bytes(line)
 
 
 def start_failure(folder: str) -> errors.HubError | None:

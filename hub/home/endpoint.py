@@ -4,9 +4,10 @@ They speak JSON lines over a Unix socket. Where there is none, or its path would
 loopback TCP, and each side proves that it can read a key file before anything else is sent.
 """
 
+# Importing `socket`, which only wraps this, would add a sixth to the time of every hook.
+import _socket as socket
 import json
 import os
-import socket
 
 from hub.errors import Unavailable
 from hub.home import database_url, paths

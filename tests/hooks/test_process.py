@@ -186,4 +186,6 @@ def test_a_hook_imports_nothing_slow():
     code = "import sys; had = set(sys.modules); import hub.cli, hub.hooks; print(*set(sys.modules) - had)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     assert "hub.hooks.sending" in loaded
-    assert {"argparse", "typing", "dataclasses", "subprocess", "pathlib", "hub.scrub"}.isdisjoint(loaded)
+    assert {"argparse", "typing", "dataclasses", "subprocess", "pathlib", "socket", "hub.scrub"}.isdisjoint(
+        loaded
+    )
