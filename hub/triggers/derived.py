@@ -1,13 +1,15 @@
 """A memory's triggers. A rule with none written gets the paths and commands that it names, if any."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hub.model import Content
 from hub.triggers import programs, shell
 from hub.triggers.commands import check_command
 from hub.triggers.files import check_file
 from hub.vocabulary import MANAGED_TYPES, RULE_TYPES
+
+if TYPE_CHECKING:  # The CLI loads this module, and must not load pydantic.
+    from hub.model import Content
 
 # A memory of another type is a rule if it is worded as one.
 _ORDER = re.compile(r"(?i)\b(?:must|(?:^|(?<=[.:;,!\n] )|(?<=\n))(?:never|always|do not|don.t|avoid))\b")
@@ -66,7 +68,7 @@ class Triggers(NamedTuple):
         return bool(self.files or self.commands)
 
 
-def of(body: Content) -> Triggers:
+def of(body: "Content") -> Triggers:
     if body.type in MANAGED_TYPES:
         return Triggers()
     # A known error comes when it happens again. Its files only say where it was met.
