@@ -52,6 +52,7 @@ def test_the_users_lasting_words_are_kept(prompt, content, type):
         "Use the blue variant instead of the red one.",
         "Remember to push when you are done.",
         "Never mind the styling.",
+        "Note that the file is 3000 lines long.",
         "Always fails on the second run.",
         "Should we always use transactions?",
         "For this task, always skip the linter.",
@@ -84,7 +85,6 @@ def test_what_may_be_a_specification_or_a_paste_is_doubted():
     for prompt in (
         "Add a CSV export. Always quote the fields.",
         "No, use a list instead of a set.",
-        "Note that the file is 3000 lines long.",
         "Some words here. " * 100 + "Never use tabs.",
     ):
         [found] = candidates(user(prompt))
@@ -108,6 +108,7 @@ def test_an_agents_routine_is_not_kept():
     assert not candidates(
         reply("Switched to the feature branch because main is protected."),
         reply("I tried running the tests, but pytest is not installed."),
+        commit("Replace the merge step\n\nIt joined the two files before, which doubled their sections."),
         commit("Use the new helper\n\nAlso updates the tests and the docs to match."),
     )
 
@@ -170,11 +171,49 @@ def test_each_of_two_errors_gets_its_own_fix():
         [ran("pytest -q")],
         [ran("pytest tests/test_other.py")],
         [ran("pytest --ignore tests/yaml")],
+        [ran("pytest 2>&1 | grep -E '^(not ok|BROKEN)' | head")],
+        [ran("pip install yml"), ran("pytest | grep passed")],
+        [ran("pip install yml"), {**ran("pytest | tail -1"), "output": "2 failed, 5 passed"}],
+        [ran("git stash && pytest; git stash pop")],
+        [ran("git stash"), ran("pytest")],
+        [ran("python3 $TMPDIR/patch7.py"), ran("pytest")],
+        [ran("cp /tmp/yaml.py lib"), ran("pytest")],
+        [ran("ruff check"), ran("npm run format:check"), ran("pytest")],
+        [edit("pyproject.toml"), ran("pytest")],
+        [edit("app.py"), ran("ruff format"), ran("pytest")],
+        [*(ran(f"pip install {name}") for name in "abcd"), ran("pytest")],
         [ran("pip install yml"), {**ran("pytest | tail", MISSING), "failed": False}],
     ],
 )
 def test_a_failure_that_was_not_fixed_is_not_kept(after):
     assert candidates(ran("pytest", MISSING), *after) == []
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        ran("bun test", 'error: script "test" exited with code 1'),
+        {**ran("bun test 2>&1 | tail"), "output": "error: Warehouse is unreachable\n 88 pass\n 0 fail"},
+    ],
+)
+def test_a_general_error_or_the_log_of_a_passing_run_has_no_fix(first):
+    assert candidates(first, ran("bun run format"), ran("bun test")) == []
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        [ran("uv sync"), ran("ruff check"), ran("make")],
+        [ran("uv sync 2>&1 | tail -5 && make")],
+        [ran("make | grep -c Error"), ran("cd api && uv sync"), ran("make -s")],
+    ],
+)
+def test_a_fix_is_only_the_step_that_changed_something(after):
+    assert [one.data["fix"] for one in candidates(ran("make", MISSING), *after)] == ["run `uv sync`"]
+
+
+def test_a_fix_to_the_file_at_hand_is_not_kept():
+    assert not candidates(edit("src/a.py"), ran("make", MISSING), ran("ruff format src/a.py"), ran("make"))
 
 
 def test_the_ordinary_round_of_red_and_green_is_not_kept():

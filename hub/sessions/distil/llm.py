@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from hub.sessions.distil import prose, quality
 from hub.sessions.distil.candidate import Candidate, Quote, clip
-from hub.sessions.distil.failures import edited
 from hub.sessions.distil.providers import Failure
+from hub.sessions.distil.steps import edited
 from hub.sessions.events import Event
 from hub.sessions.signatures import error_line
 from hub.text.terms import content_terms

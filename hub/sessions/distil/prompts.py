@@ -149,7 +149,7 @@ def _find(sentence: Sentence, *, specifying: bool, objecting: bool) -> _Finding 
         found = _remembered(_from(sentence, cue.end()))
         # "Note that" mostly points out something about the task at hand.
         is_aside = cue[0].lower().startswith("note") and (specifying or found.type == "fact")
-        return found._replace(doubt=_FOR_ONE_TASK) if is_aside else found
+        return None if is_aside else found
     if cue := _REMEMBER_AFTER.search(bare):
         return _remembered(_from(sentence, 0, cue.start()))
     if cue := _STANDING.match(bare):

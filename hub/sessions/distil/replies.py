@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from hub.sessions.distil import prose
 from hub.sessions.distil.candidate import Candidate, Quote
-from hub.sessions.distil.failures import edited
 from hub.sessions.distil.quality import is_order
+from hub.sessions.distil.steps import edited
 from hub.sessions.events import Event
 
 _MOST_FILES = 5
@@ -47,11 +47,9 @@ _PREFIX = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
 _TRAILER = re.compile(
     r"(?im)^(?:[\w-]+-by:|(?:fixes|closes|refs?|see):? #|change-id:|.{0,4}generated with ).*$"
 )
-_CHOICE = re.compile(
-    r"(?i)(?:use|switch|replace|pin|migrate|prefer|adopt|drop|disable|revert|downgrade|stop|store)\b"
-)
+# Other subjects tell of a change, which the history holds already.
+_CHOICE = re.compile(r"(?i)(?:use|switch|pin|prefer|adopt|downgrade)\b")
 _MORE_CHANGES = re.compile(r"(?i)(?:this )?(?:also|(?:add|updat|remov|renam|mov|chang)(?:e?[sd]|e)?)\b")
-_CHOSEN = re.compile(r"(?i)\b(?:we|I|chose|decided|deliberately|on purpose|instead of|rather than)\b")
 
 
 def read(events: Sequence[Event]) -> Iterator[Candidate]:
@@ -94,17 +92,8 @@ def _in_commit(message: str) -> Iterator[tuple[str, str, str]]:
     is_list = bool(re.match(r"[-*] ", first))
     sentences = prose.of_agent(first if is_list else " ".join(first.split()))
     reasons = [one for one in sentences if re.search(f"(?i){_REASON}", one.bare)]
-    if _CHOICE.match(subject) or re.search("(?i)instead of|rather than", subject):
-        why = (
-            reasons[:1]
-            if reasons or is_list
-            else [one for one in sentences[:2] if _may_be_a_reason(one.text)]
-        )
-        is_explained = bool(why or re.search(f"(?i){_REASON}", subject))
-    else:
-        why = [one for one in reasons if _CHOSEN.search(one.bare)][:1]
-        is_explained = bool(why)
-    if subject and is_explained:
+    why = reasons[:1] if reasons or is_list else [one for one in sentences[:2] if _may_be_a_reason(one.text)]
+    if _CHOICE.match(subject) and (why or re.search(f"(?i){_REASON}", subject)):
         content = " ".join(map(prose.statement, [subject, *(one.text for one in why)]))
         yield "decision", content, f"{subject}\n{first}".strip()
 
