@@ -28,6 +28,8 @@ _GIVEN = select(injections.c.item).where(
     injections.c.agent == bindparam("agent"), injections.c.session == bindparam("session")
 )
 _ADD = insert(events)
+_EDITED = and_(events.c.kind == "tool", events.c.files != "[]")
+_WORKED = or_(events.c.kind == "shell", _EDITED)
 
 
 class Worker(NamedTuple):
@@ -75,11 +77,14 @@ class Events:
             query.filter_by(**equal).order_by(events.c.at.desc(), events.c.seq.desc()).limit(limit)
         )
 
-    def workers(self, projects: Collection[str], limit: int) -> list[Worker]:
-        """The sessions that ran a command or changed a file there, the latest first."""
+    def workers(
+        self, projects: Collection[str], limit: int, branches: Collection[str] | None, *, edited: bool
+    ) -> list[Worker]:
+        """The sessions that changed a file there or, unless `edited`, ran a command. The latest first."""
         who = events.c.agent, events.c.auth, events.c.session
-        worked = or_(events.c.kind == "shell", and_(events.c.kind == "tool", events.c.files != "[]"))
+        worked = _EDITED if edited else _WORKED
         query = select(*who).where(events.c.project.in_(sorted(projects)), worked).group_by(*who)
+        query = query if branches is None else query.where(events.c.branch.in_(branches))
         with self._local.read() as connection:
             rows = connection.execute(query.order_by(func.max(events.c.at).desc()).limit(limit))
             return [Worker(*row) for row in rows]

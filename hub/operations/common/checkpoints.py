@@ -1,7 +1,7 @@
 """Handoffs between sessions. A saved one is a memory. A draft is made from events when it is read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Final
 
 from pydantic import Field
@@ -16,12 +16,16 @@ from hub.model import Content, Json, Memory
 from hub.operations.common.provenance import Provenance
 from hub.projects import GLOBAL_SCOPE, Project
 from hub.sessions import signatures
+from hub.sessions.distil import steps
 from hub.sessions.events import Event
 
 TYPE = "checkpoint"
 # In the order in which they give way. What is still to do goes last.
 _LISTS: Final = ("files", "done", "notes", "blockers", "next")
 _SESSIONS_TRIED = 5
+# Of edits, and commands that do more than look: so many make a session worth handing over.
+_STEPS, _STEPS_WITH_EDITS = 10, 3
+_PAGE = 10
 _RETRY = 60
 _CLOCK_SKEW = 3600
 _LONGEST_LINE = 400
@@ -63,12 +67,24 @@ def checkpoint(call: Call, request: Wanted) -> replies.Checkpoints:
     return {"checkpoints": latest(call, project), "scope": views.scope_name(project)}
 
 
+def _branches(call: Call, project: Project) -> tuple[str, ...] | None:
+    """Those whose handoffs are the caller's: its own, and none. Outside a checkout, all are."""
+    revision = call.projects.revision_of(project)
+    if not any(revision.values()):
+        return None
+    return "", call.hub.scrubber.scrub(revision["branch"]).text
+
+
 def last_saved(call: Call, project: Project) -> Memory | None:
     """One that a fast clock dated ahead must not hide all those that are saved after it."""
+    branches = _branches(call, project)
     for until in (call.now + _CLOCK_SKEW, None):
         saved = call.visible(projects=project.keys, types=(TYPE,), until=until)
-        if found := call.store.memories.page(saved, limit=1):
-            return found[0]
+        offset = 0
+        while page := call.store.memories.page(saved, limit=_PAGE, offset=offset):
+            if own := [one for one in page if branches is None or one.body.branch in branches]:
+                return own[0]
+            offset += _PAGE
     return None
 
 
@@ -84,16 +100,56 @@ def retried(call: Call, body: Content, project: Project) -> Memory | None:
 
 
 def latest(call: Call, project: Project) -> list[replies.Checkpoint]:
-    """The last saved checkpoint, and then a draft of any later work that left none."""
+    """The branch's last saved checkpoint, and then a draft of any later work there that left none."""
     saved = last_saved(call, project)
     found = [_view(call.show([saved])[0])] if saved else []
-    workers = call.store.events.workers(project.keys, _SESSIONS_TRIED) if project.key else []
-    provenance = Provenance(call.hub)
-    sessions = (provenance.readable(call, project, worker) for worker in workers)
-    session = next((one for one in sessions if any(map(_is_work, one))), None)
-    if session and not (saved and _covers(saved, session)):
-        found.append(call.mask(_draft(session)))
-    return found
+    slight: Sequence[Event] = ()
+    for session in _sessions(call, project):
+        if saved and _covers(saved, session):
+            if max(one.at for one in session) <= saved.created_at:
+                break
+        elif _is_substantial(session):
+            return [*found, call.mask(_draft(session))]
+        elif not slight and (not saved or any(one.files for one in session)):
+            slight = session
+    return [*found, call.mask(_draft(slight))] if slight else found
+
+
+def _sessions(call: Call, project: Project) -> Iterator[list[Event]]:
+    """The latest few that worked on the branch, and then the latest that changed files there."""
+    branches, provenance = _branches(call, project), Provenance(call.hub)
+    tried = set()
+    for edited in (False, True) if project.key else ():
+        for worker in call.store.events.workers(project.keys, _SESSIONS_TRIED, branches, edited=edited):
+            if worker not in tried:
+                tried.add(worker)
+                session = _on(branches, provenance.readable(call, project, worker))
+                if any(map(_is_work, session)):
+                    yield session
+
+
+def _on(branches: Collection[str] | None, session: list[Event]) -> list[Event]:
+    """A turn belongs to the branch of its last change, since many begin by making one."""
+    if branches is None:
+        return session
+    turns: list[list[Event]] = [[]]
+    for event in session:
+        turns += [[]] if event.kind == "prompt" else []
+        turns[-1].append(event)
+    kept: list[Event] = []
+    for turn in filter(None, turns):
+        last = ([one for one in turn if one.files] or turn)[-1]
+        if last.branch in branches:
+            kept += [one for one in turn if one.branch in branches or one.kind in ("prompt", "reply")]
+        else:
+            kept += [one for one in turn if one.files and one.branch in branches]
+    return kept
+
+
+def _is_substantial(session: Sequence[Event]) -> bool:
+    """A look around, one small edit or a lone commit hands nothing over."""
+    done = sum(steps.effect(one) != "look" for one in session)
+    return done >= (_STEPS_WITH_EDITS if any(map(steps.edited, session)) else _STEPS)
 
 
 def _is_work(event: Event) -> bool:
@@ -112,7 +168,7 @@ def _view(memory: replies.Memory) -> replies.Checkpoint:
     data = memory.get("data", {})
     goal = str(data.get("goal") or memory["content"])
 
-    def steps(name: str) -> list[str]:
+    def listed(name: str) -> list[str]:
         given = data.get(name) or []
         return list(map(str, given if isinstance(given, list) else [given]))
 
@@ -125,9 +181,9 @@ def _view(memory: replies.Memory) -> replies.Checkpoint:
         "branch": memory.get("branch", ""),
         "goal": goal,
         "notes": [text for text in (memory["content"], memory.get("detail")) if text and text != goal],
-        "done": steps("done"),
-        "next": steps("next"),
-        "blockers": steps("blockers"),
+        "done": listed("done"),
+        "next": listed("next"),
+        "blockers": listed("blockers"),
         "files": memory.get("files", []),
     }
 
@@ -150,7 +206,7 @@ def _draft(session: Sequence[Event]) -> replies.Checkpoint:
         "at": times.iso(last.at),
         "agent": last.agent,
         "session": last.session,
-        "branch": last.branch,
+        "branch": next(one.branch for one in reversed(session) if _is_work(one)),
         "goal": _line(requests[0].text) if requests else "Not recorded",
         "notes": [f"Last request: {one.text}" for one in requests[1:][-1:]],
         "done": [

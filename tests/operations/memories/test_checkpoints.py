@@ -7,7 +7,7 @@ import pytest
 from hub.mcp import catalog
 from hub.operations.search.context import tokens
 from tests.support.hooks import edit, failure, prompt, send, shell, start, stop
-from tests.support.machine import repository
+from tests.support.machine import git, repository
 
 HANDOFF = {
     "goal": "Move to Stripe",
@@ -101,6 +101,46 @@ def test_one_is_drafted_when_the_agent_left_none(hub, shop):
     assert "drafted from a session of claude-code" in send(hub, "codex", start(shop, "s2"))
     assert "coupons" not in send(hub, "claude-code", start(shop, source="resume"))
     assert "coupons" in send(hub, "claude-code", start(shop, source="compact"))
+
+
+def test_a_slight_session_does_not_replace_a_real_one(hub, shop):
+    work(hub, shop)
+    for name in "abcdef":
+        send(hub, "gemini", prompt(shop, "Which branch is this?", name), shell(shop, "git status", "", name))
+    send(hub, "gemini", prompt(shop, "Correct that one typo", "g"), edit(shop, "README.md", "g"))
+    assert [one["goal"] for one in latest(hub.agent("codex", shop))] == ["Add coupons to the cart"]
+    hub.agent("codex", shop)("checkpoint.save", goal="Stripe")
+    send(hub, "gemini", prompt(shop, "Which branch is this?", "h"), shell(shop, "git status", "", "h"))
+    assert [one["goal"] for one in latest(hub.agent("codex", shop))] == ["Stripe"]
+
+
+def test_a_branch_gets_only_its_own_handoffs(hub, shop):
+    def goals_on(*branch):
+        git(shop, "checkout", "-q", *branch)
+        return [one["goal"] for one in latest(hub.agent("codex", shop))]
+
+    assert goals_on("-b", "trunk") == []
+    hub.agent("codex", shop)("checkpoint.save", goal="Stripe")
+    send(hub, "claude-code", prompt(shop, "Add gift cards to the cart"), shell(shop, "git status"))
+    assert goals_on("-b", "cards") == []
+    send(hub, "claude-code", *(edit(shop, f"{name}.py") for name in "abc"), stop(shop, "Done."))
+    for number in range(12):
+        hub.agent("codex", shop)("checkpoint.save", goal=f"Step {number}")
+    assert goals_on("trunk") == ["Stripe"]
+    assert "Step" not in send(hub, "codex", start(shop, "s2"))
+    assert goals_on("--detach") == []
+    assert [one["goal"] for one in hub.owner("checkpoint", project="shop")["checkpoints"]] == ["Step 11"]
+    assert goals_on("cards") == ["Step 11"]
+
+
+def test_a_turn_that_makes_a_branch_is_drafted_there_with_its_request(hub, shop):
+    send(hub, "claude-code", prompt(shop, "Add gift cards to the cart"), shell(shop, "git status"))
+    git(shop, "checkout", "-q", "-b", "cards")
+    send(hub, "claude-code", edit(shop, "cards.py"), stop(shop, "Done."))
+    [draft] = latest(hub.agent("codex", shop))
+    assert (draft["goal"], draft["branch"]) == ("Add gift cards to the cart", "cards")
+    git(shop, "checkout", "-q", "-")
+    assert latest(hub.agent("codex", shop)) == []
 
 
 def test_a_draft_never_hides_a_saved_one(hub, shop):
