@@ -30,6 +30,12 @@ _GIVEN = select(injections.c.item).where(
 _ADD = insert(events)
 _EDITED = and_(events.c.kind == "tool", events.c.files != "[]")
 _WORKED = or_(events.c.kind == "shell", _EDITED)
+_LAST_WORK = (
+    select(events.c.at)
+    .where(events.c.agent == bindparam("agent"), events.c.session == bindparam("session"), _WORKED)
+    .order_by(events.c.at.desc())
+    .limit(bindparam("limit"))
+)
 
 
 class Worker(NamedTuple):
@@ -88,6 +94,11 @@ class Events:
         with self._local.read() as connection:
             rows = connection.execute(query.order_by(func.max(events.c.at).desc()).limit(limit))
             return [Worker(*row) for row in rows]
+
+    def last_work(self, agent: str, session: str, limit: int) -> list[float]:
+        """The times of the session's commands and edits, the latest first."""
+        with self._local.read() as connection:
+            return list(connection.scalars(_LAST_WORK, {"agent": agent, "session": session, "limit": limit}))
 
     def moments(self, agent: str, since: float, until: float) -> list[float]:
         """The time of each of the agent's events."""

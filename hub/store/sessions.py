@@ -13,8 +13,8 @@ from hub.store.entries import batches
 from hub.store.tables import backlog, captured_sessions, reverts, settled
 
 Queue = Literal["rules", "llm"]
-# What is done only once: to a candidate, to a saved memory, and to an event that the LLM reads.
-Step = Literal["promoted", "folded", "consulted"]
+# What is done only once: to a candidate, to a saved memory, to an event that the LLM reads, to a session.
+Step = Literal["promoted", "folded", "consulted", "reminded"]
 
 
 class Job(NamedTuple):

@@ -17,7 +17,7 @@ from hub.gate.running import ANYONE, operation
 from hub.model import Caller, Json, new_id
 from hub.operations.common import triggers
 from hub.operations.search import reader
-from hub.operations.sessions import actions, briefing, consent, distilling, giving, injection
+from hub.operations.sessions import actions, briefing, consent, distilling, giving, injection, reminder
 from hub.projects import GLOBAL_SCOPE
 from hub.sessions import events, signatures, spool
 from hub.sessions.events import Event
@@ -26,6 +26,7 @@ from hub.vocabulary import MAX_CAPTURED, OWNER, agent_name
 Captured = Annotated[str, fields.text(MAX_CAPTURED, blank=True)]
 _TEXTS = ("text", "command", "output", "files", "branch", "commit", "delivery")
 _CATCH_UP = 0.5
+_REMINDED_ON = ("prompt", "shell", "tool")
 _replaying = ContextVar("replaying", default=False)
 
 
@@ -86,7 +87,11 @@ def hook(call: Call, request: Report) -> replies.Hooked:
     stored = keeps and _keep(call, caller, request)
     if keeps and request.kind in ("reply", "stop", "commit"):
         distilling.schedule(call.hub, caller)
-    return {"stored": stored, "context": _answer(call, _given(call, caller, request), request), "deny": ""}
+    given = _given(call, caller, request)
+    context = _answer(call, given, request)
+    if stored and request.wait and request.kind in _REMINDED_ON and call.hub.settings.capture.inject:
+        context = "\n".join(filter(None, [context, reminder.due(call, given)]))
+    return {"stored": stored, "context": context, "deny": ""}
 
 
 def _keeps(call: Call) -> bool:

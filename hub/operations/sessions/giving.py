@@ -21,7 +21,7 @@ _OPENING = 350
 _OWED = "briefing owed"
 
 # What made the hub speak, as `hub log` shows it.
-Trigger = Literal["briefing", "prompt", "error", "file", "command", "guard"]
+Trigger = Literal["briefing", "prompt", "error", "file", "command", "guard", "reminder"]
 
 
 class Given:
