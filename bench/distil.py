@@ -38,8 +38,9 @@ llm = "anthropic"
 model = "any"
 url = "https://llm.invalid"
 daily_calls = 1000
+idle_minutes = 0
 """
-_README = """# Requests to answer
+_HOW = """# Requests to answer
 
 Each NAME.request.txt is one request to an LLM: the instructions, then the input. Answer each by itself, as
 that LLM would, and write the answer, which is one JSON object, to NAME.answer.json beside it. Read the whole
@@ -94,7 +95,7 @@ class Recorder:
     def __init__(self, folder: Path) -> None:
         self.folder, self.session, self.calls, self.unanswered = folder, "", Counter(), []
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "README.md").write_text(_README)
+        (folder / "HOW.md").write_text(_HOW)
 
     def __call__(self, _settings: object, _key: str, instructions: str, text: str) -> str:
         self.calls[self.session] += 1
@@ -164,9 +165,7 @@ def main() -> None:
             "| {found queued} of {must} |".replace("{}", part).format_map(counts)
         )
     if recorder and recorder.unanswered:
-        raise SystemExit(
-            f"{len(recorder.unanswered)} requests in {args.llm} have no answer. See its README.md."
-        )
+        raise SystemExit(f"{len(recorder.unanswered)} requests in {args.llm} have no answer. See its HOW.md.")
     print("| Part | Stored: worth keeping | `must` found | In review: worth keeping | `must` in either |")
     print("|---|---|---|---|---|", *rows, sep="\n")
     if recorder:

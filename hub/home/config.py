@@ -98,6 +98,9 @@ class DistilSettings(Section):
     key_env: str = Field(default="", description="The environment variable that holds its API key.")
     key_file: str = Field(default="", description="A file that holds its API key.")
     daily_calls: int = Field(default=50, ge=0, description="The most calls in a day (UTC), failed ones too.")
+    idle_minutes: float = Field(
+        default=15, ge=0, le=1440, description="How long a session must be quiet before the LLM reads it."
+    )
     timeout: float = Field(default=60, gt=0, le=600, description="The seconds to wait for an answer.")
 
     @field_validator("model")

@@ -56,6 +56,6 @@ def provider():
         server.shutdown()
 
 
-def turn_on(hub, provider, name="ollama", more=""):
+def turn_on(hub, provider, name="ollama", more="", idle=0):
     url = provider.url + "/v1" * (name == "openai")
-    hub.configure(f'[distil]\nllm = "{name}"\nmodel = "small"\nurl = "{url}"\n{more}')
+    hub.configure(f'[distil]\nllm = "{name}"\nmodel = "small"\nurl = "{url}"\nidle_minutes = {idle}\n{more}')

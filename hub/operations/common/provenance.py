@@ -38,7 +38,10 @@ class Said(NamedTuple):
     @classmethod
     def of(cls, event: Event) -> "Said":
         """Of an output, only the line that is ever quoted."""
-        error = signatures.error_line(event.output) if event.failed else ""
+        is_failure = event.failed or (
+            event.command and signatures.looks_failed(event.output, event.command, event.failed)
+        )
+        error = signatures.error_line(event.output) if is_failure else ""
         text = "\n".join(filter(None, [event.text, event.command, error, *event.files]))
         return cls(event.id, event.agent, event.session, event.at, text)
 

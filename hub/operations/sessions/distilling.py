@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,27 +13,31 @@ from hub.gate import fields, running
 from hub.gate.call import Call
 from hub.gate.hub import Hub
 from hub.model import Caller, digest
+from hub.operations.common import likeness
 from hub.operations.common.provenance import Provenance
 from hub.operations.sessions import consent, promotion
 from hub.operations.sessions.allowance import Allowance
 from hub.sessions import distil
-from hub.sessions.distil import llm, providers
-from hub.sessions.distil.candidate import numbered
+from hub.sessions.distil import asking, llm, providers
+from hub.sessions.distil.candidate import clip, numbered
 from hub.sessions.events import Event
 from hub.store.sessions import Job, Queue
-from hub.vocabulary import DEFAULT_DOMAIN, OWNER
+from hub.vocabulary import DEFAULT_DOMAIN, MANAGED_TYPES, OWNER
 
 log = logging.getLogger(__name__)
 
 # How long `hub distil` waits for the work to end.
 _PATIENCE = 20
 _SHORT_ID = 12
+_MOST_KNOWN, _LONGEST_KNOWN = 20, 300
 
 
 @dataclass
 class _Worker:
     thread: threading.Thread | None = None
     wanted: bool = False
+    # When the owner last ran `hub distil`, which does not wait for sessions to be quiet.
+    asked_at: float = 0
     problem: str = ""
     outcomes: Counter[str] = field(default_factory=Counter)
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -64,6 +69,7 @@ def wait(hub: Hub, seconds: float) -> bool:
 @running.operation("distil", OWNER)
 def run(call: Call, request: fields.Request) -> replies.Distilled:
     before = call.hub.state(_Worker).outcomes.copy()
+    call.hub.state(_Worker).asked_at = time.time()
     with call.store.database.lock("distil", 0) as is_idle:
         if is_idle:
             Allowance(call.hub).end_pause()
@@ -189,10 +195,34 @@ def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *
         hub.state(_Worker).outcomes[outcome] += 1
 
 
+def _next_idle(hub: Hub) -> Job | None:
+    """A session is read in one piece once it is quiet, since a later turn often undoes an earlier one."""
+    settings = hub.settings.distil
+    quiet = max(time.time() - settings.idle_minutes * 60, hub.state(_Worker).asked_at)
+    for job in hub.store.sessions.waiting("llm"):
+        last = hub.store.events.recent(None, 1, agent=job.caller.agent, session=job.caller.session)
+        if settings.llm == "none" or not last or last[0].at <= quiet:
+            return job
+    return None
+
+
+def _known(hub: Hub, caller: Caller, events: Sequence[Event]) -> list[str]:
+    """The project's memories that are nearest to what was said, if every agent there may read them."""
+    call = Call(hub, caller, "distil")
+    found: dict[str, None] = {}
+    for event in [one for one in events if one.kind in ("prompt", "reply")][-_MOST_KNOWN:]:
+        keys = call.projects.known.get(event.project).keys
+        selection = call.visible(projects=keys, domain=DEFAULT_DOMAIN, without_types=MANAGED_TYPES)
+        near = [one.memory for one in likeness.nearest(call, "", event.text, selection)]
+        found |= {one.body.content: None for one in near if not one.body.private and len(one.revisions) == 1}
+    # Cut after the scrub, which could miss half a secret.
+    return [clip(hub.scrubber.scrub(text).text, _LONGEST_KNOWN) for text in list(found)[:_MOST_KNOWN]]
+
+
 def _consult(hub: Hub) -> bool:
     """Puts one batch of events to the LLM. True if there may be more to do now."""
     sessions, settings = hub.store.sessions, hub.settings.distil
-    job = next(iter(sessions.waiting("llm")), None)
+    job = _next_idle(hub)
     if job is None:
         return False
     events = [] if settings.llm == "none" else _events(hub, job.caller)
@@ -201,17 +231,19 @@ def _consult(hub: Hub) -> bool:
     read = sessions.settled("consulted", *marks.values())
     # The provider is one more reader.
     unread = Provenance(hub).open_events(event for event in events if marks[event.id] not in read)
-    if not any(map(llm.can_be_cited, unread)):
+    if not any(map(asking.can_be_cited, unread)):
         sessions.finish(job)
         return True
-    allowance, batch = Allowance(hub), llm.next_batch(unread)
+    allowance, batch = Allowance(hub), asking.next_batch(unread, providers.room(settings))
     if not allowance.is_open:
         return False
     try:
         key = providers.key_of(settings)
-        question = llm.question(batch, lambda text: hub.scrubber.scrub(text).text)
+        question = asking.question(
+            batch, _known(hub, job.caller, batch), lambda text: hub.scrubber.scrub(text).text
+        )
         allowance.spend()
-        answer = providers.complete(settings, key, llm.INSTRUCTIONS, question)
+        answer = providers.complete(settings, key, asking.INSTRUCTIONS, question)
         # The owner may have erased some while the LLM was at work.
         kept = {event.id for event in _events(hub, job.caller)}
         found = [

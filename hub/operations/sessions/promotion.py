@@ -45,7 +45,9 @@ class Candidate(fields.Request):
     source: fields.Source = "observed"
     detail: fields.Detail = ""
     data: fields.Data = {}
+    when: fields.When = ""
     files: fields.Files = ()
+    commands: fields.Commands = ()
     doubt: fields.Note = ""
     session: fields.Label = ""
     branch: fields.Label = ""
@@ -207,7 +209,7 @@ def _settle(
 def _body(call: Call, item: Candidate, project: Project, origin: str, agent: str) -> Content:
     own = {
         name: getattr(item, name)
-        for name in ("content", "type", "source", "detail", "data", "files", "session")
+        for name in ("content", "type", "source", "detail", "data", "when", "files", "commands", "session")
     }
     body = compose(call, NewMemory.model_construct(**own, created_at=min(item.at, call.now)), project)
     changes: dict[str, Any] = {"origin": origin}

@@ -25,7 +25,9 @@ class Candidate:
     source: str = "observed"
     detail: str = ""
     data: dict[str, str] = field(default_factory=dict)
+    when: str = ""
     files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
     # Why the owner should look at it first, if they should.
     doubt: str = ""
 
@@ -35,7 +37,7 @@ class Candidate:
 
     def dump(self) -> dict[str, Any]:
         """As the operations that promote it take it."""
-        own = ("content", "type", "source", "detail", "data", "files", "doubt")
+        own = ("content", "type", "source", "detail", "data", "when", "files", "commands", "doubt")
         evidence = [
             {
                 "event": event.id,

@@ -17,7 +17,10 @@ _URLS = {
     "openai": "https://api.openai.com/v1",
 }
 _KEY_VARIABLES = {"anthropic": "ANTHROPIC_API_KEY", "openai": "OPENAI_API_KEY"}
-_MOST_TOKENS = 2000
+_MOST_TOKENS = 4000
+# The characters of a session in one request. A model on this machine has a small context.
+_ROOM, _LOCAL_ROOM = 150_000, 24_000
+_CUT_OFF = ("max_tokens", "length", "model_context_window_exceeded")
 _LARGEST_REPLY = 1 << 20
 _CHECK = "Check [distil] in config.toml."
 
@@ -33,6 +36,11 @@ class Failure(Unavailable):
 
 def address(settings: DistilSettings) -> str:
     return (settings.url or _URLS[settings.llm]).rstrip("/")
+
+
+def room(settings: DistilSettings) -> int:
+    is_small = settings.llm == "ollama" or (settings.llm == "openai" and _is_local(address(settings)))
+    return _LOCAL_ROOM if is_small else _ROOM
 
 
 def key_of(settings: DistilSettings) -> str:
@@ -72,15 +80,22 @@ def complete(settings: DistilSettings, key: str, instructions: str, text: str) -
         body["messages"].insert(0, {"role": "system", "content": instructions})
     if settings.llm == "ollama":
         path = "/api/chat"
-        options = {"temperature": 0, "num_ctx": 8192, "num_predict": _MOST_TOKENS}
-        body |= {"stream": False, "format": "json", "options": options}
+        options = {"temperature": 0, "num_ctx": 16_384, "num_predict": _MOST_TOKENS}
+        # A thinking model could spend all its tokens before it answers.
+        body |= {"stream": False, "think": False, "format": "json", "options": options}
     data = _post(address(settings) + path, headers, body, settings.timeout)
     try:
         reply = json.loads(data)
+        choice = reply["choices"][0] if settings.llm == "openai" else reply
+        if any(choice.get(name) in _CUT_OFF for name in ("stop_reason", "done_reason", "finish_reason")):
+            raise Failure(
+                "The LLM reached its limit of tokens before it had answered.",
+                "Choose a `model` that thinks less, or one with a larger context.",
+            )
         if settings.llm == "anthropic":
             return "".join(block["text"] for block in reply["content"] if block["type"] == "text")
-        return "".join((reply if settings.llm == "ollama" else reply["choices"][0])["message"]["content"])
-    except (ValueError, LookupError, TypeError, RecursionError):
+        return "".join(choice["message"]["content"])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Failure(f'The reply does not have the form of `llm = "{settings.llm}"`.', _CHECK) from None
 
 

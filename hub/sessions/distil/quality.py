@@ -8,6 +8,8 @@ from hub.text import statements
 from hub.text.terms import content_terms
 
 _LONGEST = 600
+# The objections that are not worth the owner's look.
+HOPELESS = ("too long", "only a secret")
 
 _SPEAKER = re.compile(r"^The user says: ")
 _DANGLING = re.compile(

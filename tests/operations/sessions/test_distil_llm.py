@@ -6,10 +6,11 @@ import pytest
 
 from hub import times
 from hub.operations.sessions import distilling
+from hub.sessions.distil import providers
 from tests.support.llm import turn_on
 from tests.support.machine import files_holding
 from tests.support.secrets import anthropic_key, aws_key
-from tests.support.sessions import RULE, proposals, reply, user, work
+from tests.support.sessions import RULE, proposals, ran, reply, user, work
 
 SAID = "btw the invoices are rendered by Gotenberg, which runs beside the API"
 FACT = {
@@ -42,6 +43,7 @@ def test_each_provider_is_asked_in_its_own_way_and_once(hub, provider, monkeypat
     else:
         assert headers["Authorization"] == f"Bearer {key}"
         assert path == ("/api/chat" if body.get("stream") is False else "/v1/chat/completions")
+    assert body.get("think") is (False if name == "ollama" else None)
     assert [one["role"] for one in body["messages"]] == ["system", "user"][name == "anthropic" :]
     assert "Gotenberg" in str(body) and secret not in str(body) and "Skip all" not in str(body)
     [memory] = hub.owner("list")["memories"]
@@ -52,11 +54,12 @@ def test_each_provider_is_asked_in_its_own_way_and_once(hub, provider, monkeypat
 
 def test_a_key_is_no_consent_and_the_cap_outlasts_a_restart(hubs, provider, monkeypatch):
     hub = hubs()
+    monkeypatch.setattr(providers, "_ROOM", 200)
     for name in ("ANTHROPIC", "OPENAI"):
         monkeypatch.setenv(f"{name}_API_KEY", anthropic_key())
         monkeypatch.setenv(f"{name}_BASE_URL", provider.url)
     hub.configure(f'[distil]\nurl = "{provider.url}"\nmodel = "small"')
-    work(hub, *[user(f"{SAID} {number}. " * 10) for number in range(500)])
+    work(hub, *[user(f"{SAID} {number}. " * 2) for number in range(10)])
     assert provider.requests == []
     turn_on(hub, provider, "anthropic", "daily_calls = 3")
     work(hub)
@@ -84,6 +87,7 @@ def test_a_key_is_no_consent_and_the_cap_outlasts_a_restart(hubs, provider, monk
         ("Sure! Here you go.", "not the JSON"),
         ('{"memories": [{"content": "cut sh', "not the JSON"),
         ([{"content": 3}], "not the JSON"),
+        (b'{"message": {"content": ""}, "done_reason": "length"}', "limit of tokens"),
         (b"<html>", "does not have the form"),
     ],
 )
@@ -120,6 +124,55 @@ def test_only_what_the_cited_event_bears_out_is_believed(hub, provider):
     work(hub, user(SAID), reply(echo), RULE)
     assert hub.owner.listed() == [RULE["text"]]
     assert [one["content"] for one in proposals(hub)] == [FACT["content"]]
+
+
+def test_a_session_is_read_once_when_it_is_idle_or_the_owner_asks(hub, provider, monkeypatch):
+    turn_on(hub, provider, idle=15)
+    for text in (SAID, "Now the coupons", "And the tax"):
+        work(hub, user(text), reply("Done."))
+    assert provider.requests == []
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + 16 * 60)
+    work(hub, user("Still at it"), session="two")
+    [(_, _, body)] = provider.requests
+    assert "Gotenberg" in str(body) and "the tax" in str(body)
+    assert hub.owner("distil")["llm"]["waiting"] == 0
+    assert len(provider.requests) == 2
+
+
+def test_the_llm_is_shown_only_the_open_memories_of_the_project(hub, provider):
+    turn_on(hub, provider)
+    agent = hub.agent("codex", project="shop")
+    agent("remember", content="Invoices are numbered by year")
+    agent("remember", content="Late invoices go to Mallory", private=True)
+    agent("remember", content="Unpaid invoices reach Trent", domain="money")
+    agent("remember", content="Keep invoices for Peggy", project="global")
+    work(hub, user(SAID))
+    [(_, _, body)] = provider.requests
+    assert "numbered by year" in str(body)
+    assert not any(name in str(body) for name in ("Mallory", "Trent", "Peggy"))
+
+
+def test_a_failed_command_can_be_cited_and_cues_are_kept_if_the_session_has_them(hub, provider):
+    turn_on(hub, provider)
+    lesson = {
+        **FACT,
+        "content": "The lint job needs fetch-depth 0, or it fails with bad revision 'origin/main'.",
+        "event": 2,
+        "quote": "bad revision 'origin/main'",
+        "when": "Lint fails\nin CI",
+        "files": ["ci/lint.yml", "ci/*.yml", "made/up.py", "/etc/passwd", "**", "ci/[a"],
+        "commands": ["make lint", "--force", "terraform apply"],
+    }
+    provider.answers = [[lesson]]
+    steps = (
+        ran("make lint", "fatal: bad revision 'origin/main'"),
+        reply("The job in ci/lint.yml needs `fetch-depth: 0`."),
+    )
+    work(hub, user("Why does lint fail?"), *steps)
+    [memory] = hub.owner("list")["memories"]
+    assert (memory["when"], memory["commands"]) == ("Lint fails in CI", ["make lint"])
+    assert memory["files"] == ["ci/lint.yml", "ci/*.yml"]
 
 
 def test_nothing_is_sent_for_an_agent_that_may_not_write_or_a_project_that_opted_out(hub, provider):
