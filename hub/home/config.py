@@ -87,26 +87,32 @@ class SyncSettings(Section):
 
 
 class DistilSettings(Section):
-    llm: Literal["none", "anthropic", "ollama", "openai"] = Field(
+    llm: Literal["none", "anthropic", "ollama", "openai", "claude", "codex", "gemini"] = Field(
         default="none",
-        description="The LLM that reads captured events, besides the rules. They are sent to it.",
+        description="The LLM that reads captured events, besides the rules. They are sent to it. "
+        "The last three run your own client.",
     )
-    model: str = Field(default="", validate_default=True, description="Its model. Required with `llm`.")
+    model: str = Field(
+        default="", validate_default=True, description="Its model. Required, except with a client."
+    )
     url: str = Field(
         default="", pattern=r"^$|^https?://[^\s/@]+(/\S*)?$", description="Its address, if not the usual one."
     )
+    program: str = Field(default="", description="The client's program, if it is not on the hub's PATH.")
     key_env: str = Field(default="", description="The environment variable that holds its API key.")
     key_file: str = Field(default="", description="A file that holds its API key.")
     daily_calls: int = Field(default=50, ge=0, description="The most calls in a day (UTC), failed ones too.")
     idle_minutes: float = Field(
         default=15, ge=0, le=1440, description="How long a session must be quiet before the LLM reads it."
     )
-    timeout: float = Field(default=60, gt=0, le=600, description="The seconds to wait for an answer.")
+    timeout: float = Field(
+        default=60, gt=0, le=600, description="The seconds to wait for an answer. Unset, a client gets 300."
+    )
 
     @field_validator("model")
     @classmethod
     def _require_model(cls, model: str, info: ValidationInfo) -> str:
-        if not model and info.data.get("llm", "none") != "none":
+        if not model and info.data.get("llm") in ("anthropic", "ollama", "openai"):
             raise ValueError("`llm` needs the name of a model")
         return model
 

@@ -38,7 +38,9 @@ class Allowance:
         if spent.day < (today := times.iso()[:10]):
             spent.day, spent.calls = today, 0
         # New settings may be the cure, so they are tried at once.
-        settings = digest(hub.settings.distil.model_dump_json(exclude={"idle_minutes"}))
+        own = hub.settings.distil
+        unused = {"idle_minutes"} if own.program else {"idle_minutes", "program"}
+        settings = digest(own.model_dump_json(exclude=unused))
         self._spent = spent if spent.settings == settings else _Spent(spent.day, spent.calls, settings)
 
     @property

@@ -4,8 +4,10 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 
 from hub import replies
 from hub.errors import HubError, InvalidInput, Refused
@@ -18,7 +20,7 @@ from hub.operations.common.provenance import Provenance
 from hub.operations.sessions import consent, promotion
 from hub.operations.sessions.allowance import Allowance
 from hub.sessions import distil
-from hub.sessions.distil import asking, llm, providers
+from hub.sessions.distil import asking, headless, llm, providers
 from hub.sessions.distil.candidate import clip, numbered
 from hub.sessions.events import Event
 from hub.store.sessions import Job, Queue
@@ -91,8 +93,8 @@ def status(call: Call, request: fields.Request) -> replies.Distilling:
     if settings.llm != "none":
         about: replies.Llm = {
             "provider": settings.llm,
-            "model": settings.model,
-            "url": providers.address(settings),
+            "model": settings.model or "its default model",
+            "url": (settings.program or settings.llm) if _is_client(hub) else providers.address(settings),
             "waiting": len(hub.store.sessions.waiting("llm")),
             **Allowance(hub).describe(),
         }
@@ -219,6 +221,19 @@ def _known(hub: Hub, caller: Caller, events: Sequence[Event]) -> list[str]:
     return [clip(hub.scrubber.scrub(text).text, _LONGEST_KNOWN) for text in list(found)[:_MOST_KNOWN]]
 
 
+def _is_client(hub: Hub) -> bool:
+    return hub.settings.distil.llm in headless.CLIENTS
+
+
+def _asker(hub: Hub) -> Callable[[str, str], str]:
+    """A missing key or program fails here, before a call is spent."""
+    settings = hub.settings.distil
+    if _is_client(hub):
+        headless.program(settings)
+        return partial(headless.complete, settings, folder=Path(hub.folder, "headless"))
+    return partial(providers.complete, settings, providers.key_of(settings))
+
+
 def _consult(hub: Hub) -> bool:
     """Puts one batch of events to the LLM. True if there may be more to do now."""
     sessions, settings = hub.store.sessions, hub.settings.distil
@@ -238,12 +253,12 @@ def _consult(hub: Hub) -> bool:
     if not allowance.is_open:
         return False
     try:
-        key = providers.key_of(settings)
+        ask = _asker(hub)
         question = asking.question(
             batch, _known(hub, job.caller, batch), lambda text: hub.scrubber.scrub(text).text
         )
         allowance.spend()
-        answer = providers.complete(settings, key, asking.INSTRUCTIONS, question)
+        answer = ask(asking.INSTRUCTIONS, question)
         # The owner may have erased some while the LLM was at work.
         kept = {event.id for event in _events(hub, job.caller)}
         found = [

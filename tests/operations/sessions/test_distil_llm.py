@@ -1,5 +1,6 @@
 """Distillation by an LLM, against loopback servers that answer as the providers' docs say."""
 
+import sys
 import time
 
 import pytest
@@ -173,6 +174,30 @@ def test_a_failed_command_can_be_cited_and_cues_are_kept_if_the_session_has_them
     [memory] = hub.owner("list")["memories"]
     assert (memory["when"], memory["commands"]) == ("Lint fails in CI", ["make lint"])
     assert memory["files"] == ["ci/lint.yml", "ci/*.yml"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+@pytest.mark.parametrize(
+    ("script", "problem", "calls"),
+    [
+        (None, "cannot find", 0),
+        ("exit 3", "status 3", 1),
+        ("echo Hi", "usual reply", 1),
+        ("sleep 60", "did not answer", 1),
+    ],
+)
+def test_a_client_that_fails_is_named_and_leaves_nothing(hub, scratch, script, problem, calls):
+    program = scratch / "client"
+    if script:
+        program.write_text(f"#!/bin/sh\ncat > copy\n{script}\n")
+        program.chmod(0o700)
+    timeout = "timeout = 0.3" * (script == "sleep 60")
+    hub.configure(f'[distil]\nllm = "claude"\nprogram = "{program}"\nidle_minutes = 0\n{timeout}')
+    work(hub, user(SAID))
+    status = hub.owner("distil.status")["llm"]
+    assert problem in status["problem"]
+    assert (status["waiting"], status["calls_today"]) == (1, calls)
+    assert files_holding(hub.folder, "You pick out") == []
 
 
 def test_nothing_is_sent_for_an_agent_that_may_not_write_or_a_project_that_opted_out(hub, provider):
