@@ -15,6 +15,7 @@ from hub.cli.commands import Args, command, option
 from hub.cli.terminal import owner
 from hub.errors import InvalidInput, Refused
 from hub.importers import places, rules
+from hub.importers.scope import inherit
 from hub.importers.source import Format, Reading, Record, Source
 from hub.render import Json
 from hub.text import textfile
@@ -86,6 +87,8 @@ class _Finder:
         self._args = args
         self._working = Path(terminal.working_folder())
         self._seen: set[str] = set()
+        # The included files that have no scope of their own.
+        self._heirs: dict[str, Reading] = {}
         self.found: list[Found] = []
         self.failures = 0
         self.redacted: Counter[str] = Counter()
@@ -138,12 +141,16 @@ class _Finder:
             if isinstance(path, str):
                 reading.skipped[path] += 1
             elif path is None or os.path.realpath(path) in self._seen:
-                continue
+                if path and (heir := self._heirs.get(os.path.realpath(path))):
+                    inherit(heir, reading, again=True)
             elif depth == _INCLUDE_DEPTH:
                 reading.skipped[f"includes more than {_INCLUDE_DEPTH} deep"] += 1
             else:
                 known = rules.RULES if found.title == rules.RULES.title else rules.AUTO_MEMORY
-                yield path, self._take(self._source(path), found.scope, known)
+                taken = self._take(self._source(path), found.scope, known)
+                if taken and taken.reading and not taken.reading.files:
+                    inherit(self._heirs.setdefault(os.path.realpath(path), taken.reading), reading)
+                yield path, taken
 
     def _source(self, path: Path) -> Source:
         """Named as its project or the home folder knows it, which means the same on another machine."""
@@ -209,6 +216,7 @@ def _chosen(args: Args, found: list[Found]) -> list[Found]:
 def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> Json:
     source, reading = found.source, found.reading
     report: Json = {"file": source.name, "format": found.title}
+    report |= {"applies_to": reading.files} if reading and reading.files else {}
     if reading is None:
         return report | transfer.merge(args, source.data)
     counts: Counter[str] = Counter()
@@ -272,6 +280,8 @@ def _tally(counts: Json) -> str:
 def _describe(report: Json, most: int | None) -> list[str]:
     where = f" for {report['scope']}" if "scope" in report else ""
     lines = [render.line(f"{report['file']} ({report['format']}){where}: {_tally(report)}")]
+    if "applies_to" in report:
+        lines.append(f"  (Applies to {render.line(', '.join(report['applies_to']))})")
     for memory in report.get("memories", [])[:most]:
         text = render.line(memory["content"])
         lines.append(f"  {memory['type']}: {text[:99] + '…' if most and len(text) > 100 else text}")

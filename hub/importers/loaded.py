@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hub import importers
 from hub.errors import InvalidInput
-from hub.importers import outline, places, rules
+from hub.importers import outline, places, rules, scope
 from hub.importers.source import Source
 from hub.model import digest
 from hub.text import textfile
@@ -80,7 +80,7 @@ def _read(path: Path, room: int) -> tuple[_Said, int]:
 def _parsed(name: str, data: bytes) -> _Said:
     source = Source(name, data=data)
     try:
-        if rules.is_conditional(source, outline.front_matter(source.prose)[0]):
+        if scope.is_conditional(source, outline.front_matter(source.prose)[0]):
             return _Said()
         reading = importers.read(source, rules.RULES)[1]
     except InvalidInput:

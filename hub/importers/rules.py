@@ -1,22 +1,22 @@
 """Agents' instruction files, Claude Code's own memory folder, and notes in Markdown or plain text."""
 
 import json
-import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from hub import triggers
-from hub.importers import kinds, outline
+from hub.importers import kinds, outline, places, scope
 from hub.importers.source import MARKDOWN, Format, Reading, Source
 from hub.text import markdown
-from hub.vocabulary import MAX_TRIGGER
+from hub.vocabulary import MAX_WHEN
 
-_MOST_GLOBS = 20
-_INSTRUCTIONS = re.compile(r"(claude|agents|gemini)(\.local|\.override)?(\.md)?")
 _RULES = re.compile(
-    r".*(cursor|windsurf|cline)rules(\.txt)?|.*\.mdc|(global_)?rules(\.md)?|copilot-instructions\.md"
+    r".*(cursor|windsurf|cline)rules(\.txt)?|.*\.mdc|(global_|\.)?rules(\.md)?|(copilot-|.*\.)instructions\.md"
 )
+_IN_FOLDER = re.compile(rf"(?:^|/)(?:{places.RULES_FOLDERS})/")
+_MANUAL = "manual rules, which their tool loads only when you name them"
 _INCLUDE = re.compile(r"(?<![^\s(])@((?:\\ |[^\s`()])*[\w/])")
 _CODE = re.compile(r"^ *(```|~~~).*?(^ *\1|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
 _DESCRIBES = re.compile(
@@ -30,15 +30,10 @@ _DECLARATION = re.compile(r"^(?:export )?const (\w+) = (?:\[\n([^\]]*)^\]|`\n([^
 
 
 def _is_rules(source: Source) -> bool:
-    in_folder = ".clinerules" in source.parts or any(
-        tool in (".claude", ".cursor", ".windsurf", ".devin") and folder == "rules"
-        for tool, folder in zip(source.parts, source.parts[1:], strict=False)
-    )
-    return in_folder or bool(_RULES.fullmatch(source.base)) or _is_instructions(source)
-
-
-def _is_instructions(source: Source) -> bool:
-    return bool(_INSTRUCTIONS.fullmatch(re.split(r"[_ -]", source.base)[-1]))
+    if _RULES.fullmatch(source.base) or _IN_FOLDER.search("/".join(source.parts)):
+        return True
+    is_instructions = re.fullmatch(places.INSTRUCTIONS, re.split(r"[_ -]", source.base)[-1])
+    return bool(is_instructions or (source.path and places.is_users_rule(Path(source.path))))
 
 
 def _read_rules(source: Source) -> Reading:
@@ -47,9 +42,9 @@ def _read_rules(source: Source) -> Reading:
     plain = source.suffix not in MARKDOWN
     text = _visible(reading, _as_markdown(text) if plain else text)
     reading.includes = [name.replace("\\ ", " ") for name in _INCLUDE.findall(_CODE.sub("", text))]
-    globs = _globs(front)
-    scope = f"\n(Applies to {globs})" if globs else ""
-    files = _triggers(source, globs)
+    reading.files = scope.files(source, front, reading)
+    cues = {"files": reading.files, "when": scope.occasion(source, front)[:MAX_WHEN]}
+    ending = scope.wording(front)
     for statement in outline.statements(text, source.name, plain=plain):
         if all(_INCLUDE.fullmatch(word) for word in statement.body.split()):
             continue
@@ -58,39 +53,10 @@ def _read_rules(source: Source) -> Reading:
         describes = _DESCRIBES.search(" ".join(statement.headings)) and not _COMMANDS.search(statement.body)
         is_procedure = statement.is_steps and not _COMMANDS.search(statement.body.partition("\n")[0])
         kind = "fact" if describes else "procedure" if is_procedure else "guideline"
-        reading.add(f"line {statement.line}", content=statement.text + scope, type=kind, files=files)
+        reading.add(f"line {statement.line}", content=statement.text + ending, type=kind, **cues)
+    if scope.is_manual(source, front):
+        return Reading(skipped=Counter({_MANUAL: len(reading.records) or 1}))
     return reading
-
-
-def _is_always(front: dict[str, str]) -> bool:
-    return front.get("alwaysapply", "").lower() == "true" or front.get("trigger") == "always_on"
-
-
-def _globs(front: dict[str, str]) -> str:
-    globs = re.sub(r"[\[\]\"']", "", front.get("globs") or front.get("paths") or front.get("applyto") or "")
-    return "" if _is_always(front) or not globs.strip("*/. ") else globs
-
-
-def is_conditional(source: Source, front: dict[str, str]) -> bool:
-    """Whether its client loads it only for some files, or on request."""
-    return not _is_always(front) and bool(_globs(front) or source.suffix == ".mdc" or "trigger" in front)
-
-
-def _triggers(source: Source, globs: str) -> list[str]:
-    """An instructions file in a folder is for that folder. A bad glob stays in the text alone."""
-    folder = posixpath.dirname(source.name).removesuffix(".claude").rstrip("/")
-    if globs:
-        found = [one.strip() for one in re.split(r",(?![^{]*})", globs) if one.strip()]
-    elif source.path and _INSTRUCTIONS.fullmatch(source.base) and folder[:1] not in ("", "~", "/"):
-        found = [f"{folder}/**"]
-    else:
-        return []
-    try:
-        for one in found:
-            triggers.check_file(one)
-    except ValueError:
-        return []
-    return found if len(found) <= _MOST_GLOBS and max(map(len, found), default=0) <= MAX_TRIGGER else []
 
 
 def _as_markdown(text: str) -> str:

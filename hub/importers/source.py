@@ -63,7 +63,7 @@ class Source:
     @cached_property
     def head(self) -> bytes:
         """Enough to tell a database or an archive, which may be too large to read whole."""
-        return textfile.read_start(self.path, 300) if self.path else self.data[:300]
+        return self.data[:300] if self._data is not None else textfile.read_start(self.path or "", 300)
 
     @cached_property
     def text(self) -> str:
@@ -167,6 +167,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     # Other files that this one names. The caller decides whether to read them.
     includes: list[str] = field(default_factory=list)
+    # The paths and globs that the whole file is for. Empty means everywhere.
+    files: list[str] = field(default_factory=list)
     # The operation that takes the records.
     operation: str = "import.records"
 

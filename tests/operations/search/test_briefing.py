@@ -87,7 +87,7 @@ def test_includes_the_home_folder_overrides_and_limits_count(hub, shop):
 
 
 def test_a_file_that_is_loaded_on_request_or_is_unreadable_hides_nothing(hub, shop):
-    imported(hub, shop, ".cursor/rules/style.mdc", f"---\nalwaysApply: false\n---\n{TABS}\n")
+    imported(hub, shop, ".cursor/rules/style.mdc", f"---\ndescription: Style\n---\n{TABS}\n")
     (shop / "CLAUDE.md").write_bytes(b"\0\xff" * 200)
     (shop / "AGENTS.md").mkdir()
     assert all(TABS in context(hub, client, shop) for client in ("cursor", "claude-code", "codex"))
