@@ -23,7 +23,7 @@ from hub.vocabulary import GLOBAL
 
 _BATCH, _BATCH_BYTES = 250, 1 << 20
 _INCLUDE_DEPTH = 4
-_PREVIEWED, _ERRORS_SHOWN = 3, 20
+_PREVIEWED, _ERRORS_SHOWN, _LINES_SHOWN = 3, 20, 10
 _COUNTS = ("imported", "updated", "erased", "unchanged", "skipped", "failed")
 
 
@@ -243,6 +243,7 @@ def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> J
         _join_batches(reading.records, ids, request)
     report |= {name: counts[name] for name in ("imported", "updated", "unchanged", "failed")}
     report |= {"skipped": reading.skipped.total(), "reasons": dict(reading.skipped), "notes": notes}
+    report |= {"skipped_lines": reading.lines} if reading.lines else {}
     return report | ({"memories": memories} if dry_run else {"redacted": dict(redacted)})
 
 
@@ -285,4 +286,8 @@ def _describe(report: Json, most: int | None) -> list[str]:
     for memory in report.get("memories", [])[:most]:
         text = render.line(memory["content"])
         lines.append(f"  {memory['type']}: {text[:99] + '…' if most and len(text) > 100 else text}")
-    return lines + [f"  Skipped {number:,}: {why}" for why, number in report.get("reasons", {}).items()]
+    for why, number in report.get("reasons", {}).items():
+        at = report.get("skipped_lines", {}).get(why, [])
+        listed = ", ".join(map(str, at[:_LINES_SHOWN])) + ", …" * (len(at) > _LINES_SHOWN)
+        lines.append(f"  Skipped {number:,}: {why}" + f" (line{'s' * (len(at) > 1)} {listed})" * bool(at))
+    return lines

@@ -3,13 +3,15 @@
 import re
 import textwrap
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from hub.importers import markup
 from hub.importers.source import TooMuch, too_deep
 from hub.text import markdown
 
@@ -26,6 +28,11 @@ _FILE_TITLE = re.compile(
     r"|((my|the|global|project|repository|development|general) )*(rules|guidelines|instructions|notes|memory)"
 )
 _REMARK = re.compile(r"(Example|This|These|That|It)\b.{0,300}[^:]")
+_AHEAD = re.compile(r"(?i)\b(following|below|these|folgende\w*|suivant\w*|siguientes?|следующ\w+)\b")
+_CAPTION = re.compile(
+    r"(?i)(\S+ ){0,3}(things|what|list|actions|practices|patterns|operations|commands) .*"
+    r"|.* (do|not|never|avoid|allowed|forbidden|prohibited)"
+)
 _BOILERPLATE = re.compile(r"This file provides guidance to .{0,120}repository\.")
 # A numbered list under these words is a list of rules. Under others, it is steps.
 _NOT_STEPS = re.compile(
@@ -64,26 +71,6 @@ def front_matter(text: str) -> tuple[dict[str, str], str]:
     return values, "\n" * match[0].count("\n") + text[match.end() :]
 
 
-def visible(text: str) -> tuple[str, int]:
-    """Blanks block comments, which clients hide from the model, and lone tags. Also counts the comments."""
-    lines, fence, hidden, comments = [], "", False, 0
-    for line in text.split("\n"):
-        bare = line.strip()
-        if fence:
-            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
-        elif hidden or bare.startswith("<!--"):
-            comments += not hidden
-            hidden, line = "-->" not in line, line.partition("-->")[2].lstrip()
-        elif opening := re.match(r"`{3,}(?!.*`)|~{3,}", bare):
-            fence = opening[0]
-        elif re.fullmatch(r"</?[\w-]+( [^<>]*)?>", bare):
-            line = ""
-        else:
-            line = re.sub(r"^(\s*)[•◦▪‣–]\s", r"\1- ", line)
-        lines.append(line)
-    return "\n".join(lines), comments
-
-
 def unwrapped(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
     """Plain lines with their offsets. One that was only wrapped is joined to the one before."""
     start = 0
@@ -96,13 +83,22 @@ def unwrapped(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             start = at + 1
 
 
-def statements(text: str, name: str, *, plain: bool = False) -> Iterator[Statement]:
+def statements(marked: markup.Marked, name: str, *, plain: bool = False) -> Iterator[Statement]:
     """In `plain` text, each line of a paragraph stands alone and indentation does not mean code."""
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_LEVEL + 5}).enable("table")
     parser.disable(["reference", *(["code"] if plain else [])])
+    parser.block.ruler.before("paragraph", "label", _ends_item, {"alt": ["paragraph"]})
     tokens = _Tokens(name)
-    parser.block.parse(textwrap.dedent(text), parser, {}, tokens)
-    return _Walk(plain).blocks(Node(tokens).children, ())
+    parser.block.parse(textwrap.dedent(marked.text), parser, {}, tokens)
+    return _Walk(plain, marked.labels).blocks(Node(tokens).children, ())
+
+
+def _ends_item(state: StateBlock, at: int, end: int, is_asked: bool) -> bool:
+    """Markdown joins a "Don't:" to the item above it, and the items below to that item's list."""
+    if not is_asked or state.sCount[at] >= state.blkIndent or at + 1 >= end:
+        return False
+    line, *rest = (state.src[state.bMarks[one] : state.eMarks[one]] for one in range(at, min(at + 3, end)))
+    return markup.is_label(line) and bool(markup.ITEM.match(rest[0] or rest[-1]) or markup.forbids(line))
 
 
 class _Tokens(list[Token]):
@@ -120,8 +116,9 @@ class _Tokens(list[Token]):
 
 
 class _Walk:
-    def __init__(self, plain: bool) -> None:
+    def __init__(self, plain: bool, labels: Mapping[int, tuple[str, ...]]) -> None:
         self._plain = plain
+        self._labels = labels
         self._trail: list[tuple[int, str]] = []
 
     def blocks(
@@ -135,15 +132,18 @@ class _Walk:
                 intro = leads
                 yield from self._heading(node, leads, waiting[0] if waiting else None)
             elif node.type == "paragraph":
-                *before, last = self._lines(node, item)
-                for line in before:
-                    yield from self._say(node, leads, line)
+                *before, (down, last) = self._lines(node, item)
+                for offset, line in before:
+                    if not (line.endswith(":") and self._is_handed_on(node, offset, line)):
+                        yield from self._say(node, leads, line, down=offset)
                 code = _take_code(waiting)
                 following = "" if code or not waiting else waiting[0].type
                 is_lead = following in (*_LISTS, "table", "blockquote") and _is_lead(last)
                 only_announces = following == "heading" and last.endswith(":") and ". " not in last
+                only_announces |= following == "hr" and last.endswith(":") and len(last.split()) < 3
+                only_announces |= not code and self._is_handed_on(node, down, last)
                 if not only_announces and not (is_lead and _lead(last, item) == last):
-                    yield from self._say(node, leads, "\n".join([last, *code]), is_steps=bool(code))
+                    yield from self._say(node, leads, "\n".join([last, *code]), bool(code), down)
                 is_parent = item and node is nodes[0]
                 intro = (*leads, _lead(last, item)) if is_lead or is_parent else leads
                 leads = intro if is_parent else leads
@@ -168,9 +168,13 @@ class _Walk:
             yield from self._say(node, leads, _words(node))
         self._trail.append((level, _title(_words(node))))
 
-    def _lines(self, node: Node, item: bool) -> list[str]:
+    def _lines(self, node: Node, item: bool) -> list[tuple[int, str]]:
         lines = node.children[0].content.split("\n") if self._plain and not item else []
-        return [line for _, line in unwrapped(lines)] or [_words(node)]
+        return list(unwrapped(lines)) or [(0, _words(node))]
+
+    def _is_handed_on(self, node: Node, down: int, text: str) -> bool:
+        """Whether it is a label that the lines below it carry."""
+        return markup.words(text) in map(markup.words, self._labels.get(_line(node) + down + 1, ()))
 
     def _list(self, node: Node, leads: tuple[str, ...]) -> Iterator[Statement]:
         """Steps stay together, and so do bare names: neither says anything alone."""
@@ -193,17 +197,33 @@ class _Walk:
             yield from self._say(row, leads, "; ".join(f"{a}: {b}" if a else b for a, b in cells if b))
 
     def _say(
-        self, node: Node, leads: tuple[str, ...], text: str, is_steps: bool = False
+        self, node: Node, leads: tuple[str, ...], text: str, is_steps: bool = False, down: int = 0
     ) -> Iterator[Statement]:
         if not re.search(r"\w", text) or _BOILERPLATE.fullmatch(text):
             return
-        titles = [title for level, title in self._trail if title and not _FILE_TITLE.fullmatch(title)]
+        line = _line(node) + down
+        titles = [title for _, title in self._trail if title and not _names_file(title)]
+        titles = [*filter(markup.forbids, titles[:-3]), *titles[-3:]]
+        said = [f" {markup.words(one)} " for one in (*titles[-1:], *leads)]
+        labels = [one for one in self._labels.get(line, ()) if not _is_said(one, said)]
+        leads = (*labels, *leads)
         lead = " ".join(one if one.endswith((":", ".", "!", "?")) else f"{one}:" for one in leads)
         is_long = len(text) > markdown.WHOLE_LENGTH
         for part in [chunk.text for chunk in markdown.from_markdown(text)] if is_long else [text]:
             gap = "\n" if part.startswith(("```", "~~~", "1. ")) else " "
-            line = node.map[0] + 1 if node.map else 0
-            yield Statement(line, tuple(titles[-3:]), f"{lead}{gap}{part}" if lead else part, is_steps)
+            yield Statement(line, tuple(titles), f"{lead}{gap}{part}" if lead else part, is_steps)
+
+
+def _line(node: Node) -> int:
+    return node.map[0] + 1 if node.map else 0
+
+
+def _names_file(title: str) -> bool:
+    return bool(_FILE_TITLE.fullmatch(title)) and not markup.forbids(title)
+
+
+def _is_said(label: str, said: list[str]) -> bool:
+    return any(one.endswith(f" {markup.words(label)} ") for one in said)
 
 
 def _words(node: Node) -> str:
@@ -247,13 +267,29 @@ def _title(text: str) -> str:
 
 
 def _is_lead(text: str) -> bool:
-    return text.endswith(":") or (len(text.split()) <= 6 and text[-1:] not in ".!?")
+    is_open = text[-1:] not in ".!?"
+    if text.endswith(":") or (is_open and len(text.split()) <= 6):
+        return True
+    # Without it, each item would be an order.
+    is_caption = is_open and _CAPTION.fullmatch(last := _sentences(text)[-1]) and markup.forbids(last)
+    return bool(is_caption) or any(map(_warns_ahead, _sentences(text)))
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?]) +(?=[A-Z])", text)
+
+
+def _warns_ahead(sentence: str) -> bool:
+    is_title = len(sentence.split()) <= 2
+    return bool(is_title or _AHEAD.search(sentence)) and markup.forbids(sentence)
 
 
 def _lead(text: str, is_item: bool) -> str:
     """A long introduction is a memory of its own, and lends one sentence to what follows."""
     if len(text) <= _LEAD_LENGTH:
         return text
-    sentences = re.split(r"(?<=[.!?]) +(?=[A-Z])", text)
+    sentences = _sentences(text)
     chosen = sentences[0] if is_item and not text.endswith(":") else sentences[-1]
+    if not markup.forbids(chosen) and (warning := next(filter(_warns_ahead, sentences), "")):
+        chosen = f"{warning} {chosen}" if text.endswith(":") else warning
     return chosen if len(chosen) <= 2 * _LEAD_LENGTH else f"{chosen[:_LEAD_LENGTH]}…"

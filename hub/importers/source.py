@@ -164,6 +164,8 @@ class Reading:
     records: list[Record] = field(default_factory=list)
     # How many were left out for each reason. A reason never quotes the text, which is not scrubbed yet.
     skipped: Counter[str] = field(default_factory=Counter)
+    # For some of those reasons, the lines.
+    lines: dict[str, list[int]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     # Other files that this one names. The caller decides whether to read them.
     includes: list[str] = field(default_factory=list)
@@ -174,6 +176,10 @@ class Reading:
 
     # Of all the contents so far. A heading or a name is repeated in each, so they can outgrow the file.
     length: int = 0
+
+    def skip(self, reason: str, line: int) -> None:
+        self.skipped[reason] += 1
+        self.lines.setdefault(reason, []).append(line)
 
     def add(self, place: str, /, **item: Any) -> None:
         self.take(place, {name: value for name, value in item.items() if value not in (None, "", [], {})})
