@@ -30,11 +30,8 @@ _GIVEN = select(injections.c.item).where(
 _ADD = insert(events)
 _EDITED = and_(events.c.kind == "tool", events.c.files != "[]")
 _WORKED = or_(events.c.kind == "shell", _EDITED)
-_LAST_WORK = (
-    select(events.c.at)
-    .where(events.c.agent == bindparam("agent"), events.c.session == bindparam("session"), _WORKED)
-    .order_by(events.c.at.desc())
-    .limit(bindparam("limit"))
+_PROGRESS = select(func.min(events.c.at), func.count().filter(_WORKED)).where(
+    events.c.agent == bindparam("agent"), events.c.session == bindparam("session")
 )
 
 
@@ -95,10 +92,11 @@ class Events:
             rows = connection.execute(query.order_by(func.max(events.c.at).desc()).limit(limit))
             return [Worker(*row) for row in rows]
 
-    def last_work(self, agent: str, session: str, limit: int) -> list[float]:
-        """The times of the session's commands and edits, the latest first."""
+    def progress(self, agent: str, session: str) -> tuple[float, int]:
+        """When the session began, and the number of its commands and edits."""
         with self._local.read() as connection:
-            return list(connection.scalars(_LAST_WORK, {"agent": agent, "session": session, "limit": limit}))
+            began, steps = connection.execute(_PROGRESS, {"agent": agent, "session": session}).one()
+            return began or 0, steps
 
     def moments(self, agent: str, since: float, until: float) -> list[float]:
         """The time of each of the agent's events."""

@@ -22,14 +22,12 @@ def due(call: Call, given: Given) -> str:
     key = digest(agent, given.session)
     if not given.session or store.sessions.settled("reminded", key):
         return ""
-    work = store.events.last_work(agent, given.session, _LONG_WORK)
-    if len(work) < _LONG_WORK or _has_saved(call, work[-1]):
-        return ""
+    began, steps = store.events.progress(agent, given.session)
     # The claim settles which of two parallel hooks speaks, and that the hook still listens.
-    if not given.claim(["reminder"], "reminder"):
+    if steps < _LONG_WORK or not given.claim(["reminder"], "reminder"):
         return ""
     store.sessions.settle("reminded", key)
-    return giving.wrapped(_TEXT)
+    return "" if _has_saved(call, began) else giving.wrapped(_TEXT)
 
 
 def _has_saved(call: Call, since: float) -> bool:

@@ -30,11 +30,11 @@ def test_it_comes_once_even_across_a_compaction(hub, shop):
 
 
 @pytest.mark.parametrize("level", ["read-write", "propose"])
-def test_a_save_starts_the_count_again(hub, shop, level):
+def test_an_agent_that_has_saved_is_left_alone(hub, shop, level):
     hub.grant("claude-code", level)
     assert reminded(hub, shop, range(1, 4)) == []
     hub.agent("claude-code", shop)("remember", content="The seed script needs Redis")
-    assert reminded(hub, shop, range(4, 35)) == [33]
+    assert reminded(hub, shop, range(4, 40)) == []
 
 
 def test_an_agent_that_cannot_save_is_left_alone(hub, shop):
