@@ -109,6 +109,9 @@ def test_an_agents_routine_is_not_kept():
         reply("Switched to the feature branch because main is protected."),
         reply("I tried running the tests, but pytest is not installed."),
         commit("Replace the merge step\n\nIt joined the two files before, which doubled their sections."),
+        commit("socks: use dns for resolving\n\nThe addresses are then forwarded to the proxy."),
+        commit("Use `safecmp()` for paths\n\nThe other one treats two files as the same."),
+        commit("Use the correct return code\n\nIt was a zero, because nobody had set it."),
         commit("Use the new helper\n\nAlso updates the tests and the docs to match."),
     )
 

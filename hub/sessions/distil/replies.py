@@ -43,12 +43,16 @@ _ROUTINE = re.compile(
     r"|switched (?:back )?to (?:the |a )?(?:\S+ )?(?:branch|directory|folder)|unused|typo|readab\w+"
     r"|(?:shorter|cleaner|clearer|tidier)\W*$|this reverts commit)"
 )
-_PREFIX = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
+# Any other prefix names the one place that was changed.
+_PREFIX = re.compile(r"^(?:feat|fix|build|chore|ci|perf|refactor)(?:\([^)]*\))?!?: ")
 _TRAILER = re.compile(
     r"(?im)^(?:[\w-]+-by:|(?:fixes|closes|refs?|see):? #|change-id:|.{0,4}generated with ).*$"
 )
-# Other subjects tell of a change, which the history holds already.
-_CHOICE = re.compile(r"(?i)(?:use|switch|pin|prefer|adopt|downgrade)\b")
+# A tool for a job, or its version. Other subjects, and those that name code, only tell of a change.
+_CHOICE = re.compile(
+    r"(?i)(?!.*[`_(])(?:(?:use|prefer) (?!the |an? )\S+(?: \S+)? (?:for|as|over|instead of|rather than)"
+    r"|switch (?:\S+ ){0,3}?(?:from \S+ )?to|adopt|(?:pin|downgrade)(?=.*\d)) "
+)
 _MORE_CHANGES = re.compile(r"(?i)(?:this )?(?:also|(?:add|updat|remov|renam|mov|chang)(?:e?[sd]|e)?)\b")
 
 
