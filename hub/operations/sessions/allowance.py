@@ -39,6 +39,7 @@ class Allowance:
             spent.day, spent.calls = today, 0
         # New settings may be the cure, so they are tried at once.
         own = hub.settings.distil
+        # An empty `program` is left out, so that a pause outlasts the upgrade that added the setting.
         unused = {"idle_minutes"} if own.program else {"idle_minutes", "program"}
         settings = digest(own.model_dump_json(exclude=unused))
         self._spent = spent if spent.settings == settings else _Spent(spent.day, spent.calls, settings)

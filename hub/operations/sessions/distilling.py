@@ -43,10 +43,12 @@ class _Worker:
     problem: str = ""
     outcomes: Counter[str] = field(default_factory=Counter)
     lock: threading.Lock = field(default_factory=threading.Lock)
+    client: headless.Runner = field(default_factory=headless.Runner)
     is_closed: bool = False
 
     def close(self) -> None:
         self.is_closed = True
+        self.client.close()
 
 
 def schedule(hub: Hub, caller: Caller) -> None:
@@ -230,7 +232,7 @@ def _asker(hub: Hub) -> Callable[[str, str], str]:
     settings = hub.settings.distil
     if _is_client(hub):
         headless.program(settings)
-        return partial(headless.complete, settings, folder=Path(hub.folder, "headless"))
+        return partial(hub.state(_Worker).client.complete, settings, Path(hub.folder, headless.FOLDER))
     return partial(providers.complete, settings, providers.key_of(settings))
 
 
@@ -265,6 +267,8 @@ def _consult(hub: Hub) -> bool:
             one for one in llm.candidates(answer, batch, distil.by_rules(events)) if one.event.id in kept
         ]
     except providers.Failure as failure:
+        if hub.state(_Worker).is_closed:
+            return False
         allowance.failed(failure)
         # To the end of the line, in case it is this session that the model cannot answer.
         _enqueue(hub, "llm", job.caller)

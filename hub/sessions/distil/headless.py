@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,8 +38,11 @@ _ARGUMENTS = {
     ],
 }
 CLIENTS = tuple(_ARGUMENTS)
+# In the data folder.
+FOLDER = "headless"
 # Seconds, unless the owner says. A client has to start, and its model usually thinks first.
 _PATIENCE = 300
+_TO_END = 5
 _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 # They tell of the session that started the hub.
 _INHERITED = (
@@ -58,8 +63,27 @@ def program(settings: DistilSettings) -> str:
     )
 
 
-def complete(settings: DistilSettings, instructions: str, text: str, folder: Path) -> str:
-    """`text` is JSON. `folder` is emptied, and is the same each time, since clients list where they ran."""
+class Runner:
+    """Runs one call at a time. `folder` is the same for each, since clients list where they ran."""
+
+    def __init__(self) -> None:
+        self._busy, self._closed = threading.Lock(), threading.Event()
+
+    def complete(self, settings: DistilSettings, folder: Path, instructions: str, text: str) -> str:
+        """`text` is JSON."""
+        # A client would attach the file that `@path` names.
+        message = instructions + "\n\n" + text.replace("@", "\\u0040")
+        with self._busy:
+            return _complete(settings, message, folder, self._closed)
+
+    def close(self) -> None:
+        """A client that outlived the hub would leave its answer or its transcript behind."""
+        self._closed.set()
+        if self._busy.acquire(timeout=_TO_END):
+            self._busy.release()
+
+
+def _complete(settings: DistilSettings, message: str, folder: Path, closed: threading.Event) -> str:
     name = settings.llm
     command = [program(settings), *_ARGUMENTS[name], *[f"--model={settings.model}"] * bool(settings.model)]
     env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
@@ -70,14 +94,12 @@ def complete(settings: DistilSettings, instructions: str, text: str, folder: Pat
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
         **dict.fromkeys(("TMPDIR", "TEMP", "TMP", "PWD"), str(folder)),
     }
-    # A client would attach the file that `@path` names.
-    message = instructions + "\n\n" + text.replace("@", "\\u0040")
     try:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(0o700, parents=True, exist_ok=True)
         if name == "gemini":
             _prepare_gemini(folder)
-        output = _run(command, message, folder, env, settings)
+        output = _run(command, message, folder, env, settings, closed)
         if name == "codex":
             return (folder / "answer").read_text(encoding="utf-8")
         reply = json.JSONDecoder().raw_decode(output, output.index("{"))[0]
@@ -99,7 +121,12 @@ def _hint(name: str) -> str:
 
 
 def _run(
-    command: list[str], message: str, folder: Path, env: dict[str, str], settings: DistilSettings
+    command: list[str],
+    message: str,
+    folder: Path,
+    env: dict[str, str],
+    settings: DistilSettings,
+    closed: threading.Event,
 ) -> str:
     timeout = settings.timeout if "timeout" in settings.model_fields_set else _PATIENCE
     # Files, since a child that outlives the client would hold a pipe open.
@@ -115,14 +142,14 @@ def _run(
             stderr=subprocess.DEVNULL,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        try:
-            status = process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            _end(process)
-            raise Failure(
-                f"`{settings.llm}` did not answer within {timeout:g} seconds.",
-                f"{_hint(settings.llm)} Or raise `timeout` under [distil].",
-            ) from None
+        deadline = time.monotonic() + timeout
+        while (status := process.poll()) is None:
+            if closed.wait(0.05) or time.monotonic() > deadline:
+                _end(process)
+                raise Failure(
+                    f"`{settings.llm}` did not answer within {timeout:g} seconds.",
+                    f"{_hint(settings.llm)} Or raise `timeout` under [distil].",
+                )
         if status:
             raise Failure(f"`{settings.llm}` failed with status {status}.", _hint(settings.llm))
         output.seek(0)

@@ -3,15 +3,16 @@
 import sys
 import time
 
+import psutil
 import pytest
 
 from hub import times
 from hub.operations.sessions import distilling
 from hub.sessions.distil import providers
 from tests.support.llm import turn_on
-from tests.support.machine import files_holding
+from tests.support.machine import files_holding, until
 from tests.support.secrets import anthropic_key, aws_key
-from tests.support.sessions import RULE, proposals, ran, reply, user, work
+from tests.support.sessions import RULE, capture, proposals, ran, reply, user, work
 
 SAID = "btw the invoices are rendered by Gotenberg, which runs beside the API"
 FACT = {
@@ -198,6 +199,21 @@ def test_a_client_that_fails_is_named_and_leaves_nothing(hub, scratch, script, p
     assert problem in status["problem"]
     assert (status["waiting"], status["calls_today"]) == (1, calls)
     assert files_holding(hub.folder, "You pick out") == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+def test_a_client_ends_with_the_hub_and_is_asked_again(hubs, scratch):
+    hub, program, started = hubs(), scratch / "client", scratch / "started"
+    program.write_text(f"#!/bin/sh\ncat > copy\necho $$ > {started}\nexec sleep 60\n")
+    program.chmod(0o700)
+    hub.configure(f'[distil]\nllm = "claude"\nprogram = "{program}"\nidle_minutes = 0')
+    distilling.schedule(hub.hub, capture(hub, user(SAID)).caller)
+    until(lambda: started.exists() and started.read_text())
+    hub.close()
+    assert not psutil.pid_exists(int(started.read_text()))
+    assert files_holding(hub.folder, "You pick out") == []
+    status = hubs(folder=hub.folder).owner("distil.status")["llm"]
+    assert (status["waiting"], status["problem"]) == (1, None)
 
 
 def test_nothing_is_sent_for_an_agent_that_may_not_write_or_a_project_that_opted_out(hub, provider):
