@@ -202,17 +202,20 @@ def test_a_client_that_fails_is_named_and_leaves_nothing(hub, scratch, script, p
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
-def test_a_client_ends_with_the_hub_and_is_asked_again(hubs, scratch):
+def test_a_client_ends_with_the_hub_and_its_session_still_waits(hubs, scratch):
     hub, program, started = hubs(), scratch / "client", scratch / "started"
     program.write_text(f"#!/bin/sh\ncat > copy\necho $$ > {started}\nexec sleep 60\n")
     program.chmod(0o700)
-    hub.configure(f'[distil]\nllm = "claude"\nprogram = "{program}"\nidle_minutes = 0')
+    settings = f'[distil]\nllm = "claude"\nprogram = "{program}"\nidle_minutes = 0'
+    hub.configure(settings)
     distilling.schedule(hub.hub, capture(hub, user(SAID)).caller)
     until(lambda: started.exists() and started.read_text())
     hub.close()
     assert not psutil.pid_exists(int(started.read_text()))
     assert files_holding(hub.folder, "You pick out") == []
-    status = hubs(folder=hub.folder).owner("distil.status")["llm"]
+    again = hubs(folder=hub.folder)
+    again.configure(settings)
+    status = again.owner("distil.status")["llm"]
     assert (status["waiting"], status["problem"]) == (1, None)
 
 
