@@ -224,6 +224,9 @@ def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> J
     notes, memories, ids = list(reading.notes), [], {}
     request = {"origin": source.name, "dry_run": dry_run, **found.scope}
     batches = list(_batches(reading.records))
+    counts["failed"] = len(reading.failed)
+    for place, cause in [] if quiet else reading.failed[:_ERRORS_SHOWN]:
+        terminal.say(render.line(f"hub: {source.name}, {place}: {cause}"))
     with terminal.progress(render.line(source.name).replace("[", "(")) as update:
         for batch in batches:
             reply = owner("import").call(reading.operation, items=[item for _, item in batch], **request)

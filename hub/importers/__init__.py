@@ -7,7 +7,7 @@ import csv
 
 from hub.errors import InvalidInput
 from hub.importers import chatgpt, exported, gitconfig, peers, records, rules, transcripts
-from hub.importers.source import Format, Reading, Source, TooMuch, too_deep
+from hub.importers.source import MISSHAPEN, Format, Reading, Source, TooMuch, fault, too_deep
 from hub.vocabulary import is_deeper
 
 # The first that matches reads the file. Binary formats lead, since the other tests decode it as text.
@@ -40,13 +40,24 @@ def read(source: Source, known: Format | None = None) -> tuple[Format, Reading]:
         ) from None
     except RecursionError:
         raise too_deep(source.name) from None
-    except (KeyError, TypeError, AttributeError, ValueError, OverflowError, csv.Error) as error:
-        # Readers take a file's shape on trust, and this is where a wrong one shows.
-        cause = f"a record has no {error}" if isinstance(error, KeyError) else "a record has another shape"
+    except (*MISSHAPEN, csv.Error) as error:
+        title = known.title if known else "memories"
         raise InvalidInput(
-            f"{source.name} cannot be read as {known.title if known else 'memories'}: {cause}.",
+            f"{source.name} cannot be read as {title}: a record {fault(error)}.",
             "Nothing was imported from it. Export it again.",
         ) from error
     if any(is_deeper(item) for _, item in reading.records):
         raise too_deep(source.name)
+    reading.failed += [(f"line {number}", "It is not a whole JSON object.") for number in source.broken]
+    if reading.failed and not reading.records:
+        place, cause = reading.failed[0]
+        raise InvalidInput(
+            f"{place.capitalize()} of {source.name} cannot be read as {known.title}. {cause}",
+            "Nothing was imported from it.",
+        )
+    if source.hidden_from:
+        reading.notes.append(
+            f"Line {source.hidden_from} of {source.name} opens <private> and never closes it, so the rest "
+            "of the file was left out. Close the tag, or put it in backticks."
+        )
     return known, reading

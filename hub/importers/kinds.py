@@ -8,8 +8,8 @@ from hub.vocabulary import RELATIONS, TYPES
 _TYPES = {
     **{name: name for name in TYPES},
     **dict.fromkeys(("note", "observation", "factual", "memory", "general"), "fact"),
-    **dict.fromkeys(("error", "bug", "fix"), "error_pattern"),
-    **dict.fromkeys(("learning", "insight", "pattern", "conclusion"), "lesson"),
+    **dict.fromkeys(("error", "bug", "fix", "bugfix"), "error_pattern"),
+    **dict.fromkeys(("learning", "insight", "pattern", "conclusion", "discovery"), "lesson"),
     **dict.fromkeys(("rule", "convention", "instruction", "feedback"), "guideline"),
     **dict.fromkeys(("reference", "document", "link", "tool"), "resource"),
     **dict.fromkeys(("company", "organisation", "team"), "organization"),

@@ -185,6 +185,7 @@ def _reach(lines: Sequence[str], at: int) -> int:
     if first == len(lines) or ITEM.match(lines[first]):
         return at
     own, part = _indent(lines[at]), _HEADING.match(lines[first])
+    is_over: object
     for below in range(first, len(lines)):
         line, heading = lines[below], _HEADING.match(lines[below])
         allows = (heading or is_label(line)) and _ALLOWS.search(line) and not forbids(line)

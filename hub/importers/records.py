@@ -70,13 +70,19 @@ def _take(reading: Reading, place: str, row: Any, *, exact: bool) -> None:
 
 def read_json(source: Source) -> Reading:
     reading, rows = Reading(), source.rows
-    if source.starts_with("format", "entries") and rows[0][1]["format"] == BUNDLE_FORMAT:
+    if source.starts_with("format", "entries") and any(
+        isinstance(row, dict) and row.get("format") == BUNDLE_FORMAT for _, row in rows
+    ):
         raise InvalidInput(
             f"{source.name} is a hub export that was edited, or was not given by name.",
             "Run `hub import FILE` on the file as `hub export` wrote it.",
         )
-    exact = len(source.values) > 1 or source.suffix in JSON_LINES
-    if source.document and not isinstance(_renamed(source.document).get("content"), str):
+    exact = len(source.values) + len(source.broken) > 1 or source.suffix in JSON_LINES
+    if (
+        source.document
+        and not source.broken
+        and not isinstance(_renamed(source.document).get("content"), str)
+    ):
         lists = {_folded(name): one for name, one in source.document.items() if isinstance(one, list)}
         if (name := next((name for name in _LISTS if name in lists), None)) is None:
             raise InvalidInput(
@@ -144,10 +150,9 @@ def _read_csv(source: Source) -> Reading:
         if line <= start or cells == names:
             continue
         if any(cells[len(names) :]):
-            raise InvalidInput(
-                f"Line {line} of {source.name} has more cells than the header.",
-                "Nothing was imported from it. Put quotes around text that holds the delimiter.",
-            )
+            cause = "It has more cells than the header. Put quotes around text that holds the delimiter."
+            reading.failed.append((f"line {line}", cause))
+            continue
         row = {
             name or f"column {at}": cell for at, (name, cell) in enumerate(zip(names, cells, strict=False), 1)
         }

@@ -5,7 +5,8 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -23,16 +24,30 @@ MAX_RECORDS = 500_000
 MAX_VALUES = 20_000_000
 JSON_LINES = (".jsonl", ".ndjson")
 MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
+_FIRST_ROWS = 5
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_OPENED, _CLOSED = re.compile(r"(?i)(?<!`)<private\b"), re.compile(r"(?i)</private>")
 _FENCED = re.compile(r"\s*```\w*\n(.*)\n```\s*", re.DOTALL)
 
 
 class TooMuch(Exception):
     """Names the limit that a file has passed. Readers stop there, before they run out of memory."""
+
+
+class _NotJson(InvalidInput):
+    pass
+
+
+# Readers take a record's shape on trust, and a wrong one raises one of these.
+MISSHAPEN = (KeyError, TypeError, AttributeError, ValueError, OverflowError)
+
+
+def fault(error: Exception) -> str:
+    return f"has no {error}" if isinstance(error, KeyError) else "has another shape"
 
 
 def check_count(records: int) -> None:
@@ -53,6 +68,10 @@ class Source:
     ) -> None:
         self.name, self.path, self._data, self.scrub = name, path, data, scrub
         self.parts = re.split(r"[/\\]", (path or name).lower())
+        # The lines of JSON Lines that are not JSON. `values` leaves them out.
+        self.broken: list[int] = []
+        # The line from which an unclosed tag hides the rest of `prose`.
+        self.hidden_from = 0
         self.base = self.parts[-1]
         self.suffix = os.path.splitext(self.base)[1]
 
@@ -86,7 +105,13 @@ class Source:
         # Copying from a page or a terminal brings no-break spaces and colour codes along.
         text = _COLOURS.sub("", self.short_text).replace("\xa0", " ").replace("\ufeff", "")
         text = "\n".join(map(str.rstrip, text.split("\n")))
-        return self.scrub(unicodedata.normalize("NFC", text))
+        clean = self.scrub(unicodedata.normalize("NFC", text))
+        if clean.endswith("[REDACTED:private]"):
+            after = len(text) - len(_CLOSED.split(text)[-1])
+            tag = _OPENED.search(text, after)
+            if tag and "\n" in text[tag.end() :].strip():
+                self.hidden_from = text.count("\n", 0, tag.start()) + 1
+        return clean
 
     @cached_property
     def unfenced(self) -> str:
@@ -102,13 +127,42 @@ class Source:
             return []
         self.check_values()
         try:
+            return self._lenient(text)
+        except _NotJson:
+            if found := self._by_line(text):
+                return found
+            raise
+
+    def _lenient(self, text: str) -> list[tuple[int, Any]]:
+        try:
             return self._decoded(text)
-        except InvalidInput:
+        except _NotJson:
             # Comments and last commas are a sign of writing by hand, and slow to take out.
             if len(text) > MAX_PROSE:
                 raise
             text = _COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
             return self._decoded(_LAST_COMMA.sub(lambda match: match[1] or "", text))
+
+    def _by_line(self, text: str) -> list[tuple[int, Any]]:
+        """The whole lines of damaged JSON Lines. Nothing if the text is one document."""
+        found: list[tuple[int, Any]] = []
+        broken: list[int] = []
+        if re.match(r"\s*[\[{]\s*\n|\s*\[|[^\n]*\[\s*\n", text):
+            return []
+        for number, line in textfile.lines(text):
+            check_count(len(found) + len(broken))
+            try:
+                values = self._lenient(line)
+            except _NotJson:
+                values = [(1, None)]
+            if all(isinstance(value, dict) for _, value in values):
+                found += [(number, value) for _, value in values]
+            else:
+                broken.append(number)
+        if self.suffix not in JSON_LINES and len(broken) > len(found):
+            return []
+        self.broken = broken
+        return found
 
     @property
     def document(self) -> Json:
@@ -128,7 +182,8 @@ class Source:
             raise TooMuch(f"{MAX_VALUES:,} values")
 
     def starts_with(self, *keys: str) -> bool:
-        return bool(self.rows) and isinstance(self.rows[0][1], dict) and self.rows[0][1].keys() >= set(keys)
+        """Whether one of the first rows has these, since the very first may be the bad one."""
+        return any(isinstance(row, dict) and row.keys() >= set(keys) for _, row in self.rows[:_FIRST_ROWS])
 
     def _decoded(self, text: str) -> list[tuple[int, Any]]:
         # NaN is how data frames write a missing value. As text, an infinity fails only its own record.
@@ -143,7 +198,7 @@ class Source:
                 raise too_deep(self.name) from None
             except ValueError as error:
                 line = line if found or self.suffix in JSON_LINES else getattr(error, "lineno", line)
-                raise InvalidInput(
+                raise _NotJson(
                     f"Line {line} of {self.name} is not JSON, and the file is not a whole hub export.",
                     'Nothing was imported from it. A memory looks like {"content": "..."}.',
                 ) from None
@@ -166,6 +221,8 @@ class Reading:
     skipped: Counter[str] = field(default_factory=Counter)
     # For some of those reasons, the lines.
     lines: dict[str, list[int]] = field(default_factory=dict)
+    # The place of each record that could not be read, and a cause that does not quote it.
+    failed: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     # Other files that this one names. The caller decides whether to read them.
     includes: list[str] = field(default_factory=list)
@@ -176,6 +233,14 @@ class Reading:
 
     # Of all the contents so far. A heading or a name is repeated in each, so they can outgrow the file.
     length: int = 0
+
+    @contextmanager
+    def record(self, place: str) -> Iterator[None]:
+        """A record of the wrong shape fails alone."""
+        try:
+            yield
+        except MISSHAPEN as error:
+            self.failed.append((place, f"It {fault(error)}."))
 
     def skip(self, reason: str, line: int) -> None:
         self.skipped[reason] += 1

@@ -180,3 +180,89 @@ def test_links_reach_across_batches(machine):
     file.write_text(json.dumps({"exportedAt": MAY, "memories": rows}))
     assert machine.json("import", file)["imported"] == 260
     assert machine.json("list")["total"] == 259
+
+
+ENTITY = json.dumps({"type": "entity", "name": "Mira", "entityType": "bug", "observations": ["Reviews"]})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place"),
+    [
+        ("memory.jsonl", f'{ENTITY}\n{{"type": "relation", "from": "A", "to": "B"}}', "line 2"),
+        ("memory.json", f'{{"type": "entity", "name": "Cut sh\n{ENTITY}', "line 1"),
+        ("memory.jsonl", f'{{"type": "entity"}}\n\n{ENTITY}', "line 1"),
+        ("memory.jsonl", f"{ENTITY}\n7", "line 2"),
+        ("a.jsonl", '// Mine\n{"content": "A",}\n{"content": "b', "line 3"),
+        ("a.csv", "content,type\nOne, two,fact\nThree,fact", "line 2"),
+        ("a.json", '{"export_metadata": {}, "memories": [null, {"content": "A"}]}', "record 1"),
+        (
+            "a.json",
+            '{"exportedAt": 1, "memories": [{"id": "a", "content": "A", "learned_at": 1}, {}]}',
+            "record 2",
+        ),
+        ("a.json", '[{"summary": "B"}, {"memory_id": "a", "summary": "A"}]', "record 1"),
+        ("a.json", '{"exported_at": 1, "observations": [{"id": 1}, {"id": 2, "content": "A"}]}', "record 1"),
+    ],
+)
+def test_a_bad_record_costs_only_itself(name, text, place):
+    reading = importers.read(Source(name, data=text.encode()))[1]
+    assert (len(reading.records), [at for at, _ in reading.failed]) == (1, [place])
+
+
+@pytest.mark.hosted
+def test_a_record_that_cannot_be_read_is_named_and_the_rest_go_in(machine):
+    (machine.home / "memory.jsonl").write_text(f"{ENTITY}\n{ENTITY[:30]}")
+    assert "memory.jsonl, line 2: It is not a whole JSON object." in machine.error("import", "memory.jsonl")
+    assert machine.contents("list") == ["Mira: Reviews"]
+
+
+def test_only_the_source_gives_an_expiry(hub, scratch):
+    [bug] = bring(hub, scratch / "memory.jsonl", ENTITY)
+    rows = [{"content": "A", "type": "research"}, {"content": "B", "type": "research", "ttl": "3d"}]
+    assert ["expires_at" in one for one in (bug, *bring(hub, scratch / "a.json", rows))] == [
+        False,
+        False,
+        True,
+    ]
+
+
+def test_engrams_store_and_its_export_are_the_same_memories(hub, scratch):
+    first = {"id": 1, "session_id": "s", "type": "decision", "title": "Queue", "content": "It is Postgres."}
+    first |= {"scope": "project", "created_at": "2026-04-02 10:00:00"}
+    rows = [
+        first,
+        {**first, "id": 2, "scope": "personal", "type": "bugfix"},
+        {**first, "id": 3, "deleted_at": MAY},
+    ]
+    session = {"id": "s", "project": "orchard"}
+    export = {"exported_at": MAY, "sessions": [session], "observations": rows, "prompts": None}
+    ours, personal = bring(hub, scratch / "engram-export.json", export)
+    assert (ours["content"], ours["type"], ours["project"]) == (
+        "Queue\nIt is Postgres.",
+        "decision",
+        "orchard",
+    )
+    assert (ours["created_at"][:16], ours["ref"]) == ("2026-04-02T10:00", "engram:1")
+    assert (personal["project"], personal["type"], "expires_at" in personal) == (None, "error_pattern", False)
+    with closing(sqlite3.connect(scratch / "engram.db")) as store:
+        table(store, "observations", *rows)
+        table(store, "sessions", session)
+    assert [one["id"] for one in bring(hub, scratch / "engram.db")] == [ours["id"], personal["id"]]
+
+
+def test_the_dashboards_export_leaves_past_queries_behind(hub, scratch):
+    row = {
+        "content": "It jams",
+        "content_hash": "b2",
+        "metadata": {"access_queries": [{"query": "my bonus"}]},
+    }
+    export = {"export_date": MAY, "total_memories": 1, "exported_memories": 1, "memories": [row]}
+    assert bring(hub, scratch / "export.json", export)[0]["ref"] == "mcp-memory-service:b2"
+    assert files_holding(hub.folder, "my bonus") == []
+
+
+def test_an_unclosed_private_tag_is_named(hub):
+    text = "Sign it.\n\n<private> My pay\n\nShip on Mondays."
+    reply = hub.owner("import.text", text=text, source="CLAUDE.md")
+    assert "Line 3 of CLAUDE.md opens <private> and never closes it" in " ".join(reply["notes"])
+    assert files_holding(hub.folder, "My pay") == []

@@ -29,7 +29,7 @@ class Imported(NewMemory):
     # Excluded, or `compose` would copy it into the body whoever the caller is.
     origin_agent: fields.Label = Field("", exclude=True)
     expires_at: fields.FutureTime | None = None
-    # Its source knows expiry, so having none means that it lasts, whatever its type.
+    # It comes from another tool's store, with that tool's expiry, branch and commit.
     own_expiry: bool = False
     branch: fields.Label = ""
     commit: fields.Label = ""
@@ -97,6 +97,8 @@ def pasted(call: Call, request: Pasted) -> replies.Pasted:
     reply = _save(call, batch)
     for result, record in zip(reply["results"], reading.records, strict=True):
         result["place"] = record.place
+    for place, cause in reading.failed[: upload.MAX_ITEMS]:
+        reply["results"].append({"status": "failed", "error": cause, "place": place})
     return {**reply, "kind": known.title, "skipped": dict(reading.skipped)}
 
 
@@ -107,7 +109,8 @@ def _save(call: Call, request: Records) -> replies.Uploaded:
             changes["origin_agent"] = _author(item.origin_agent)
         elif item.origin_agent:
             call.notes.append("They are saved under your name. Only the owner's `hub import` keeps authors.")
-        if item.expires_at is not None or item.own_expiry:
+        # A type's usual lifetime is for what is learnt here. An import gets only the one that it brings.
+        if item.expires_at is not None or item.own_expiry or not item.ttl:
             changes["expires_at"] = None if item.expires_at is None else times.iso(item.expires_at)
         if item.own_expiry or item.branch or item.commit:
             # It was not written at the commit that is checked out now.
