@@ -24,7 +24,6 @@ def by_voice(views: Sequence[replies.Memory], handoffs: Sequence[replies.Checkpo
         voiced = [view.copy() for view in views if view.get("voice") == voice]
         for view in voiced:
             view.pop("created_by", None)
-            view.pop("edited_by", None)
             # Excerpts are from sessions, whoever wrote the memory.
             if pieces := evidence(view):
                 data.append("\n".join([f"On {short(view['id'])}:", *pieces]))

@@ -12,46 +12,20 @@ from pathlib import Path
 import pytest
 
 from hub.home import paths
-from hub.setup.install import clients, jsonc
+from hub.setup.install import clients
 from hub.setup.install.launch import Launch
 from hub.setup.install.plan import Plan
 from hub.setup.install.wiring import Wish
+from tests.support.installing import EVERY, carry_out, load, save, snapshot
 from tests.support.machine import HUB, free_port, git, repository
 
-EVERY = ["claude-code", "claude-desktop", "cline", "codex", "cursor", "gemini", "vscode", "windsurf"]
 FOREIGN_HOOK = {"matcher": "Write", "hooks": [{"type": "command", "command": "hub sync && echo 'hook"}]}
 posix = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and a POSIX shell")
-
-
-def save(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content, indent=2).encode())
-    return path
-
-
-def load(path):
-    return jsonc.loads(path.read_text("utf-8-sig"))
-
-
-def snapshot(home):
-    found = (path for path in home.rglob("*") if "data" not in path.relative_to(home).parts[:1])
-    return {path: path.is_file() and path.read_bytes() for path in found}
 
 
 @pytest.fixture
 def home(scratch):
     return scratch / "home"
-
-
-def carry_out(home, name, verb="install", system="linux", program="/opt/bin/hub", env=None, **wish):
-    """As the command does, but in this process and for any system."""
-    plan = Plan(clients.Host(system, str(home), env or {}))
-    if verb == "install":
-        plan.install(clients.load(name), Wish(Launch([program], {}, system == "windows"), **wish))
-    else:
-        plan.uninstall(clients.load(name))
-    plan.apply()
-    return plan
 
 
 def test_every_client_gets_its_own_name_and_uninstall_leaves_no_trace(machine):

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.setup.test_install import EVERY, carry_out, load, save, snapshot
 from tests.support.doctor import examine, said
+from tests.support.installing import EVERY, carry_out, load, save, snapshot
 from tests.support.machine import HUB
 from tests.support.samples import SAMPLES
 
