@@ -323,13 +323,18 @@ class Caller:
 
     agent: str
     channel: str
-    # How the name was established: `owner`, `launch` (an argument in the client's settings) or `token`.
+    # How the name was established: `owner`, `launch` (a client's settings or shell) or `token`.
+    # `owner` with an agent's name is an unlimited agent that runs one of the owner's commands.
     auth: str
     directory: str = ""
     project: str = ""
     # A remote relay describes its own folder, since the hub cannot look there.
     checkout: Checkout | None = None
     session: str = ""
+    # The agents in whose shell the calling process runs. See `gate/shells.py`.
+    shell: Sequence[str] = ()
+    # The owner's command that makes the call from there, if it is one.
+    command: str = ""
 
     @property
     def is_owner(self) -> bool:

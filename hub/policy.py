@@ -1,6 +1,6 @@
 """Decides what an agent may do. The most specific rule wins, and the weaker level wins a tie."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from hub.vocabulary import EVERYONE, LEVELS, OWNER, includes
@@ -14,6 +14,8 @@ class Rule:
     projects: frozenset[str] | None = None
     project_name: str | None = None
     domain: str | None = None
+    # For one that only sums up others: what really decides.
+    reason: str = ""
 
     def covers(self, keys: Collection[str], domain: str) -> bool:
         return (self.projects is None or not self.projects.isdisjoint(keys)) and self.domain in (None, domain)
@@ -45,11 +47,34 @@ class Rights:
     agent: str
     rules: tuple[Rule, ...]
     default: Verdict
+    # Several agents that call as one do not get to read each other's private notes.
+    is_joint: bool = False
 
     @classmethod
     def of(cls, agent: str, rules: Iterable[Rule], default: Verdict) -> "Rights":
         own = (rule for rule in rules if rule.agent in (agent, EVERYONE))
         return cls(agent, tuple(sorted(own, key=lambda rule: rule.precedence)), default)
+
+    @classmethod
+    def weakest(cls, agent: str, several: Sequence["Rights"]) -> "Rights":
+        """In each project and domain, the least that any of them may do."""
+        if len(several) == 1:
+            return several[0]
+
+        def decide(keys: Collection[str], domain: str) -> Verdict:
+            return min((one.decide(keys, domain) for one in several), key=_strength)
+
+        given = [rule for one in several for rule in one.rules]
+        # The narrowest come first, as they are tried.
+        projects = {rule.projects: rule.project_name for rule in given if rule.projects} | {None: None}
+        domains = [*dict.fromkeys(rule.domain for rule in given if rule.domain), None]
+        rules = [
+            Rule(agent, verdict.level, keys, name, domain, reason=verdict.reason)
+            for keys, name in projects.items()
+            for domain in domains
+            if (keys or domain) and (verdict := decide(keys or (), domain or ""))
+        ]
+        return cls(agent, tuple(rules), decide((), ""), is_joint=True)
 
     @property
     def is_owner(self) -> bool:
@@ -61,14 +86,31 @@ class Rights:
 
     def best(self, keys: Collection[str] | None = None) -> Verdict:
         """The most that the caller may do in a project, or anywhere. It decides which tools are listed."""
+        return max(self._verdicts(keys), key=_strength)
+
+    def worst(self) -> Verdict:
+        return min(self._verdicts(), key=_strength)
+
+    @property
+    def limit(self) -> str:
+        """In words that name no project, since that may be hidden. Empty if it may write everywhere."""
+        level = self.worst().level
+        if level == "read-write":
+            return ""
+        return f"limited to {level}" + " in some project or domain" * (level != self.best().level)
+
+    def _verdicts(self, keys: Collection[str] | None = None) -> list[Verdict]:
         projects = [(), *(rule.projects for rule in self.rules if rule.projects)] if keys is None else [keys]
         domains = ["", *(rule.domain for rule in self.rules if rule.domain)]
-        verdicts = [self.decide(project, domain) for project in projects for domain in domains]
-        return max(verdicts, key=lambda verdict: LEVELS.index(verdict.level))
+        return [self.decide(project, domain) for project in projects for domain in domains]
+
+
+def _strength(verdict: Verdict) -> int:
+    return LEVELS.index(verdict.level)
 
 
 def _verdict(rule: Rule) -> Verdict:
-    return Verdict(rule.level, f"the rule `{rule}`")
+    return Verdict(rule.level, rule.reason or f"the rule `{rule}`")
 
 
 OWNER_RIGHTS = Rights(OWNER, (), Verdict("read-write", "being the owner"))

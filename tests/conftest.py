@@ -16,12 +16,15 @@ pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [f"tests.support.{name}" for name in ("keyrings", "lan", "llm", "syncing")]
 
 from hub import embedding
+from hub.home import shells
 from hub.server import heap
 from hub.store import Store
 from tests.support.inside import Inside, answering
 from tests.support.machine import SERVER_FILES, Machine
 from tests.support.postgres import PREFIX, Postgres
 
+# The suite is the owner, also when an agent runs it.
+shells.unmark()
 _NOT_INHERITED = ("HUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_DIR", "GIT_INDEX", "GIT_WORK")
 # The switch that gives each hub of the fixtures a PostgreSQL database.
 _ON_POSTGRES = {"sqlite": False, "postgres": True}[os.environ.get("HUB_TEST_DATABASE") or "sqlite"]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from hub import __version__, render
+from hub.cli import admission
 from hub.errors import HubError, InvalidInput
 
 Args = argparse.Namespace
@@ -109,7 +110,9 @@ def dispatch(words: list[str], modules: Modules) -> int:
         wanted = COMMANDS.get(" ".join(words[:length]))
         if wanted is None:
             return _unknown(words, modules)
-        return wanted.handler(parser(wanted).parse_args(words[length:])) or 0
+        args = parser(wanted).parse_args(words[length:])
+        admission.admit(wanted.name)
+        return wanted.handler(args) or 0
     except HubError as error:
         print(f"hub: {render.safe(str(error))}", file=sys.stderr)
         return 1

@@ -14,14 +14,14 @@ from hub.cli.commands import Args, command, flag, option
 from hub.cli.options import given
 from hub.client import remote
 from hub.errors import HubError, InvalidInput
-from hub.home import paths
+from hub.home import paths, shells
 from hub.mcp.catalog import PROFILES
 from hub.render import Json
 from hub.vocabulary import ALL_PROJECTS, agent_name
 
 
 def _if_running() -> client.Client:
-    return client.Client({"channel": "cli", "directory": terminal.working_folder()}, start=False, timeout=60)
+    return client.Client(terminal.caller(), start=False, timeout=60)
 
 
 @command("status", examples=["hub status --json"])
@@ -37,7 +37,8 @@ def status(args: Args) -> None:
             raise type(failure)(
                 f"The hub failed when it last started. {failure.message}", failure.hint
             ) from None
-        terminal.show(args, {"running": False, "folder": folder}, str(error))
+        whose = f" This is the shell of {' and '.join(agents)}." if (agents := shells.agents()) else ""
+        terminal.show(args, {"running": False, "folder": folder}, f"{error}{whose}")
     else:
         terminal.show(args, result, _described(result))
     return None
@@ -199,11 +200,24 @@ def mcp(args: Args) -> None:
     )
 
 
+def _you(status: replies.Status) -> str:
+    if "you" not in status:
+        return "the owner, since this hub is older than this command. `hub stop` makes way for a new one"
+    you = status["you"]
+    if not you["shell"]:
+        return "the owner"
+    others = ", ".join(agent for agent in you["shell"] if agent != you["agent"])
+    where = f"by its shell, nested with {others}" if others else "by its shell"
+    rest = "the owner's commands are refused" if you["limited"] else "no rule limits it"
+    return f"{you['agent']} ({where}): {you['level']} here, and {rest}"
+
+
 def _described(status: replies.Status) -> str:
     model, lan = status["model"], status.get("lan")
     pending = f", {model['pending']:,} to embed" if model["pending"] else ""
     lines = {
         "Hub": f"{status['version']}, running as process {status['pid']}",
+        "You": _you(status),
         "Data": f"{status['folder']} ({status['database']['engine']})",
         "Memories": f"{status['memories']:,}",
         "To review": status["proposals"] and f"{status['proposals']:,} (`hub review`)",

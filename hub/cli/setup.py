@@ -148,7 +148,7 @@ def doctor(args: Args) -> int:
     folder = terminal.working_folder()
     checkout = git.inspect(folder)
     project = checkout.worktree or checkout.folder if checkout else None
-    with closing(client.Client({"channel": "cli", "directory": folder}, timeout=300)) as hub:
+    with closing(client.Client(terminal.caller(), timeout=300)) as hub:
         patient = Patient(Host.here(), hub, folder, project)
         findings = list(examine(patient))
         fixed: list[str] = []

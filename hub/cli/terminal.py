@@ -1,4 +1,4 @@
-"""What commands share: calling the hub as the owner, printing, asking and showing progress."""
+"""What commands share: calling the hub, printing, asking and showing progress."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any, Literal
 
 from hub import render, replies
-from hub.cli import options
+from hub.cli import admission, options
 from hub.cli.commands import Args
 from hub.client import Client, typed
 from hub.errors import InvalidInput
@@ -21,7 +21,12 @@ from hub.render import Json
 
 @cache
 def owner(channel: str = "cli") -> Client:
-    return Client({"channel": channel, "directory": working_folder()})
+    """The owner's connection, which in an agent's shell the hub takes for that agent's."""
+    return Client(caller(channel))
+
+
+def caller(channel: str = "cli") -> Json:
+    return {"channel": channel, "directory": working_folder(), **admission.caller}
 
 
 def working_folder() -> str:

@@ -8,7 +8,7 @@ import sys
 import time
 
 from hub import __version__, errors
-from hub.home import endpoint, paths
+from hub.home import endpoint, paths, shells
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +105,10 @@ class Client:
         while True:
             try:
                 connection = endpoint.connect(self.folder)
-            except OSError:
+            except OSError as error:
+                # A folder that is closed to this user is another matter, which a start reports.
+                if isinstance(error, PermissionError) and not _is_closed(self.folder):
+                    raise shells.blocked(endpoint.socket_path(self.folder) or "loopback TCP") from None
                 if not self._start:
                     raise NotRunning(
                         "The hub is not running.", "It starts when it is first needed."
@@ -145,6 +148,12 @@ class Client:
         return errors.Unavailable("The hub could not start.", f"See {self._log}.")
 
 
+def _is_closed(folder: str) -> bool:
+    return any(
+        os.path.exists(one) and not os.access(one, os.X_OK) for one in (folder, endpoint.file(folder, ""))
+    )
+
+
 def _receive_line(connection: socket) -> bytes:
     """A request gets one line, so nothing follows it. The line has no end if the hub hung up."""
     line = bytearray()
@@ -164,12 +173,20 @@ def spawn(folder: str) -> subprocess.Popen[bytes]:
     import subprocess
     import threading
 
-    paths.make_private_folder(folder)
+    try:
+        paths.make_private_folder(folder)
+    except errors.Unavailable as error:
+        if not shells.agents():
+            raise
+        message = f"The hub is not running, and cannot start from here, as in a sandbox. {error.message}"
+        advice = "An agent can use the hub's MCP tools instead, or ask the user to run `hub start`."
+        raise errors.Unavailable(message, advice) from error
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    # The hub has no use for the passphrase, and would keep it in its environment for days.
-    environment = {name: value for name, value in os.environ.items() if name != "HUB_PASSPHRASE"}
+    # The hub would keep these for days. It has no use for the passphrase, and is in no agent's shell.
+    dropped = {"HUB_PASSPHRASE", *shells.markers()}
+    environment = {name: value for name, value in os.environ.items() if name not in dropped}
     try:
         with open(
             os.path.join(folder, "hub.log"), "ab", opener=lambda name, how: os.open(name, how, 0o600)

@@ -10,7 +10,7 @@ import time
 
 from hub import errors
 from hub.client import typed
-from hub.home import endpoint, paths
+from hub.home import endpoint, paths, shells
 from hub.vocabulary import LEVELS, MAX_FILE_BYTES, MAX_REQUEST_BYTES
 
 TYPE_CHECKING = False
@@ -63,6 +63,24 @@ def holder(linked: Json, agent: str) -> str:
 
 def note_level(folder: str, agent: str, level: str) -> None:
     endpoint.write(folder, LEVELS_FILE, {**endpoint.read(folder, LEVELS_FILE), agent: level})
+
+
+def limit(folder: str, agent: str) -> str:
+    """As `Rights.limit`, from what the hub last said of the agent's token: only the most that it may do."""
+    try:
+        linked = link(folder)
+    except errors.HubError:
+        return ""  # `hub disconnect` is the cure.
+    level = linked and endpoint.read(folder, LEVELS_FILE).get(holder(linked, agent))
+    return "" if level in (None, "read-write") else f"limited to {level}"
+
+
+def _require_own_token(folder: str, linked: Json, agent: str) -> None:
+    """A limited agent's shell must not borrow another agent's token."""
+    for own in shells.agents():
+        words = holder(linked, own) != holder(linked, agent) and limit(folder, own)
+        if words and shells.settings(folder).get("shell") != "owner":
+            raise shells.refusal(own, f"use the token of {holder(linked, agent)}", words)
 
 
 class Line:
@@ -270,6 +288,7 @@ class Remote:
             )
         if self._line is None or linked != self._linked:
             self.close()
+            _require_own_token(self.folder, linked, self.agent)
             try:
                 token = keys.get(self.folder, linked["agents"][holder(linked, self.agent)])
             except errors.Unavailable as error:

@@ -27,7 +27,7 @@ from hub.model import (
     Stored,
     new_id,
 )
-from hub.policy import Verdict
+from hub.policy import Rights, Verdict
 from hub.projects import Project
 from hub.scrub import Finding, records
 from hub.scrub.scrubber import MAX_SECONDS
@@ -56,7 +56,8 @@ class Call:
         )
         self.operation = operation
         self.by_hub = by_hub
-        self.rights = hub.rights(caller.agent, caller.auth)
+        agents = caller.shell or [caller.agent]
+        self.rights = Rights.weakest(caller.agent, [hub.rights(agent, caller.auth) for agent in agents])
         self.now = time.time()
         self.notes: list[str] = []
         self.shown: dict[str, None] = {}
@@ -72,6 +73,11 @@ class Call:
     @cached_property
     def projects(self) -> CallerProjects:
         return CallerProjects(self.hub, self.caller, self.rights)
+
+    @property
+    def has_owners_reach(self) -> bool:
+        """A command's options keep working for an agent that nothing limits, though its tools lack them."""
+        return self.caller.is_owner or bool(self.caller.shell and not self.rights.limit)
 
     # Input
 
@@ -138,7 +144,8 @@ class Call:
 
     def can_read(self, body: Content, creator: str) -> bool:
         """For text that is not a current memory, such as an earlier revision."""
-        mine = self.caller.is_owner or not body.private or creator == self.caller.agent
+        is_own = creator == self.caller.agent and not self.rights.is_joint
+        mine = self.caller.is_owner or not body.private or is_own
         return mine and self.rights.decide([body.project], body.domain).allows("read-only")
 
     def show(self, memories: Iterable[Memory]) -> list[replies.Memory]:
@@ -153,7 +160,8 @@ class Call:
 
     def covered(self, guard: Guard) -> replies.Guard:
         """For the owner alone: a guard may name what an earlier revision did."""
-        self.require_owner()
+        if not self.has_owners_reach:
+            self.require_owner()
         return self.mask(replies.Guard(files=list(guard.files), commands=list(guard.commands)))
 
     def mask(self, view: V) -> V:
@@ -163,7 +171,7 @@ class Call:
 
     def require_owner(self) -> None:
         if not self.caller.is_owner:
-            raise Refused("Only the owner may do this.", "The owner can use the `hub` command.")
+            raise Refused("Only the owner may do this.", "Ask the user, who can use the `hub` command.")
 
     def require(self, verdict: Verdict, needed: str, where: str = "") -> None:
         if not verdict.allows(needed):
@@ -171,7 +179,7 @@ class Call:
             raise Refused(
                 f"Permission denied: {self.caller.agent} may not {action}{where}. "
                 f"Its level is {verdict.level}, by {verdict.reason}.",
-                "Only the owner can change that, with `hub permissions set`.",
+                "Ask the user. Only the owner can change that, with `hub permissions set`.",
             )
 
     def permit(self, project: Project, domain: str) -> None:

@@ -190,11 +190,13 @@ class Hub:
         return Rights.of(agent, self.rules(), default)
 
     def publish_levels(self) -> None:
-        """Lets a relay list the right tools before the hub is up. The gate never reads this."""
+        """For relays and commands that run while the hub is down. The gate never reads this."""
         with self._lock:
             agents = {EVERYONE, *(grant.agent for grant in self.store.access.grants())}
-            levels = {agent: self.rights(agent, "launch").best().level for agent in agents}
+            rights = {agent: self.rights(agent, "launch") for agent in agents}
+            levels = {agent: own.best().level for agent, own in rights.items()}
             endpoint.write(self.folder, endpoint.LEVELS, levels)
+            endpoint.write(self.folder, endpoint.LIMITS, {agent: own.limit for agent, own in rights.items()})
 
     def saw(self, caller: Caller) -> None:
         now = time.time()

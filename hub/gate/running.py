@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
 from hub.errors import HubError, InvalidInput, Refused, Unavailable
-from hub.gate import fields
+from hub.gate import fields, shells
 from hub.gate.call import Call
 from hub.gate.hub import Ended, Hub
 from hub.model import Caller, Json
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 ANYONE, READ, WRITE = "none", "read-only", "propose"
 # Internal, but a release answered agents that asked for them, as hooks on other machines still do.
 _STILL_OFFERED = {"hook", "distil.promote", "distil.fold"}
+# Internal, but every agent's commands need them.
+_FOR_ANY_SHELL = {"status", "model"}
 
 Handler = Callable[[Call, Any], Mapping[str, Any]]
 H = TypeVar("H", bound=Handler)
@@ -72,13 +74,18 @@ def run(hub: Hub, caller: Caller, name: str, arguments: object, *, by_hub: bool 
     """Raises only `HubError`. `by_hub` is for what the hub itself does in an agent's name."""
     began, outcome = time.perf_counter(), "ok"
     try:
+        hub.reload()
+        given, caller = caller, shells.identify(hub, caller)
+        if caller.shell and caller.channel == "hook":
+            # Its events would outlast the call, and be judged by one name's rights.
+            shells.stand_in(hub, caller, f"run `hub hook` as {given.agent}")
         return _run(hub, caller, name, arguments, by_hub)
     except HubError as error:
         outcome = error.code
         # A message may repeat a name that the caller sent.
         error = type(error)(hub.scrubber.scrub(error.message).text, hub.scrubber.scrub(error.hint).text)
         if isinstance(error, Refused):
-            _record(hub, caller, "refused", name, reason=error.message)
+            _record(hub, caller, "refused", caller.command or name, reason=error.message)
         raise error from None
     except Exception as error:
         outcome = HubError.code
@@ -105,7 +112,6 @@ def _run(hub: Hub, caller: Caller, name: str, arguments: object, by_hub: bool) -
             "This hub has no such operation.", "Run `hub stop`, so that the installed version starts."
         )
     wanted = OPERATIONS[name]
-    hub.reload()
     if (
         not caller.is_owner
         and hub.scrubber.scrub(caller.agent).findings
@@ -116,8 +122,12 @@ def _run(hub: Hub, caller: Caller, name: str, arguments: object, by_hub: bool) -
         )
     with contextlib.suppress(Unavailable):
         hub.saw(caller)
+    is_offered = wanted.is_offered or by_hub or (caller.shell and name in _FOR_ANY_SHELL)
+    is_owners = wanted.needs == OWNER or not is_offered
+    if caller.shell and (is_owners or caller.command):
+        caller = shells.stand_in(hub, caller, f"run `hub {caller.command}`" if caller.command else "do this")
     call = Call(hub, caller, name, by_hub=by_hub)
-    if wanted.needs == OWNER or not (wanted.is_offered or by_hub):
+    if is_owners:
         call.require_owner()
     else:
         call.require(call.rights.best(), wanted.needs)

@@ -11,7 +11,7 @@ from hub.scrub import Scrubber
 from hub.text import textfile
 
 _SHARED = {
-    "permissions": ("local", "token"),
+    "permissions": ("local", "token", "shell"),
     "scrub": ("preset", "actions", "allow"),
     "search": ("model",),
     "sync": ("keep_out",),

@@ -24,6 +24,9 @@ class Section(BaseModel):
 class PermissionSettings(Section):
     local: Level = Field(default="read-write", description="The level of a local agent that no rule covers.")
     token: Level = Field(default="read-only", description="The level of a token holder that no rule covers.")
+    shell: Literal["agent", "owner"] = Field(
+        default="agent", description="Who `hub` acts as when it is run in an agent's shell."
+    )
 
 
 class HttpSettings(Section):

@@ -15,6 +15,8 @@ from hub.home import database_url, paths
 # Says where the running hub's PostgreSQL is, or nothing for SQLite.
 DATABASE = "database.json"
 LEVELS = "levels.json"
+# What limits each local agent, in words. It is empty for one that nothing limits.
+LIMITS = "limits.json"
 LOCK = "hub.lock"
 # Left by a hub whose database was deleted, moved or replaced under it.
 DISPLACED = "displaced.json"

@@ -7,6 +7,7 @@ import time
 
 from hub import client, errors
 from hub.client import remote
+from hub.home import shells
 from hub.hooks.payloads import Report
 
 TYPE_CHECKING = False
@@ -26,6 +27,7 @@ class Sender:
     def __init__(self, folder: str, report: Report) -> None:
         self._folder = folder
         self._report = report
+        self._shell = shells.marked()
         self._is_remote = remote.is_connected(folder)
         self._began = time.monotonic()
         patience = _ANSWER if report.awaits_start else _ACTION if report.wants_answer else _CAPTURE
@@ -67,6 +69,9 @@ class Sender:
                 self._to_remote()
             else:
                 self._to_local()
+        except errors.Refused:
+            if set(self._shell.get("shell", ())) - {report.agent}:
+                self._unsent.clear()  # A limited agent's shell may not report as another agent, now or later.
         except errors.HubError:
             pass  # What is unsent is spooled.
 
@@ -86,6 +91,7 @@ class Sender:
             "channel": "hook",
             "directory": report.directory,
             "session": report.session,
+            **self._shell,
         }
 
     def _to_local(self) -> None:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, Protocol
 
 from hub.client import Client
 from hub.errors import HubError, NotFound
-from hub.home import endpoint
+from hub.home import endpoint, shells
 from hub.mcp import catalog
 from hub.mcp.catalog import Json
 from hub.vocabulary import EVERYONE, LEVELS, MAX_REQUEST_BYTES
@@ -45,7 +45,7 @@ class LocalHub:
         self._profile = profile
         session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
         caller = {"agent": agent, "channel": "stdio", "project": project, "session": session}
-        self._client = Client(caller, timeout=_CALL_TIMEOUT)
+        self._client = Client({**caller, **shells.marked()}, timeout=_CALL_TIMEOUT)
 
     def level(self) -> str:
         levels = endpoint.read(self._client.folder, endpoint.LEVELS)

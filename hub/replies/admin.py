@@ -37,7 +37,17 @@ class Server(Reply, total=False):
     lan: Lan | None
 
 
+class You(TypedDict):
+    agent: str
+    # Every agent in whose shell the command runs.
+    shell: list[str]
+    # In this project.
+    level: str
+    limited: bool
+
+
 class Status(Server):
+    you: You
     running: bool
     version: str
     folder: str

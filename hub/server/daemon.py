@@ -11,7 +11,7 @@ import filelock
 
 from hub.client import remote
 from hub.errors import HubError, Unavailable
-from hub.home import endpoint, paths
+from hub.home import endpoint, paths, shells
 from hub.server import heap
 from hub.server.options import Options
 
@@ -26,6 +26,7 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
     """Returns once the hub has stopped. The lock is taken before anything heavy is imported."""
     os.umask(0o077)
     os.environ["HUB_NO_HOOKS"] = "1"  # no tool that the hub starts may feed back into it
+    shells.unmark()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read on import; for small matrices, more threads only spin
     heap.share_between_threads()
     paths.make_private_folder(folder)

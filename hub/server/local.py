@@ -18,6 +18,7 @@ from hub.vocabulary import MAX_FILE_BYTES, OWNER, agent_name
 
 _LONGEST_LINE = 2 * MAX_FILE_BYTES
 _DRAIN_TIMEOUT = 30
+_DESCRIBED = ("directory", "project", "session", "command")
 
 
 class LocalServer:
@@ -134,7 +135,8 @@ class LocalServer:
             agent=OWNER if agent is None else agent_name(agent),
             auth="owner" if agent is None else "launch",
             channel=given["channel"],
-            **{name: given[name] for name in ("directory", "project", "session") if given.get(name)},
+            shell=tuple(map(agent_name, given.get("shell", ()))),
+            **{name: given[name] for name in _DESCRIBED if given.get(name)},
         )
         if request["operation"] == "mcp":
             return dispatch.handle(
@@ -152,9 +154,12 @@ def _request(line: bytes) -> Json:
         case {"operation": "stop", "caller": dict(caller)} if "agent" not in caller:
             return dict(request)
         case {"operation": str(name), "version": str(), "caller": {"channel": str()}, "arguments": arguments}:
-            given = (request["caller"].get(one) for one in ("agent", "directory", "project", "session"))
-            if all(isinstance(one, str | None) for one in given) and (
-                name != "mcp" or _is_relayed(arguments)
+            given = (request["caller"].get(one) for one in ("agent", *_DESCRIBED))
+            shell = request["caller"].get("shell", [])
+            if (
+                all(isinstance(one, str | None) for one in given)
+                and (isinstance(shell, list) and all(isinstance(one, str) for one in shell))
+                and (name != "mcp" or _is_relayed(arguments))
             ):
                 return dict(request)
     raise InvalidInput("The request is malformed or nested too deeply.")

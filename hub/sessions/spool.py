@@ -111,9 +111,10 @@ def load(path: str) -> Json | None:
             record = json.load(file)
         caller, arguments = record["caller"], dict(record["arguments"])
         named = {name: str(caller[name]) for name in ("agent", "directory", "session")}
+        shell = {"shell": [*map(str, caller["shell"])]} if "shell" in caller else {}
     except (OSError, ValueError, LookupError, TypeError):
         return None
-    return {"caller": {**named, "channel": "hook"}, "arguments": arguments}
+    return {"caller": {**named, **shell, "channel": "hook"}, "arguments": arguments}
 
 
 def drain(folder: str, send: Callable[[Json, Json], object], seconds: float) -> None:

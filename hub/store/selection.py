@@ -72,7 +72,8 @@ class Selection:
         if self.rights.is_owner:
             return []
         row = rows.c
-        conditions = [not_(row.held), or_(not_(row.private), row.creator == self.rights.agent)]
+        is_own = false() if self.rights.is_joint else row.creator == self.rights.agent
+        conditions = [not_(row.held), or_(not_(row.private), is_own)]
         levels = {self.rights.default.level, *(rule.level for rule in self.rights.rules)}
         if "none" in levels:
             hidden_rival = exists().where(rivals.c.key == row.key, not_(self._permitted(rivals.c)))

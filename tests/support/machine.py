@@ -18,6 +18,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
+from hub.home import shells
+
 # CI points this at the built wheel.
 HUB = os.environ.get("HUB_TEST_COMMAND") or shutil.which("hub", path=sysconfig.get_path("scripts"))
 ERAS = ("auto", "legacy")
@@ -127,6 +129,7 @@ class Machine:
         self.home = home
         self.data = home / "data"
         home.mkdir(parents=True, exist_ok=True)
+        shells.unmark()  # For benchmarks, which an agent may run.
         self.env = {**os.environ, "HOME": str(home), "USERPROFILE": str(home), "HUB_HOME": str(self.data)}
         if url:
             self.env["HUB_DATABASE_URL"] = url

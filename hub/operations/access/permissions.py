@@ -68,12 +68,15 @@ def rights(call: Call, request: fields.Request) -> replies.Rights:
 
 @operation("permissions.list", OWNER)
 def listing(call: Call, request: fields.Request) -> replies.Rules:
-    return {"defaults": call.hub.settings.permissions.model_dump(), "rules": [*map(_rule, call.hub.rules())]}
+    defaults = call.hub.settings.permissions.model_dump(include=set(Defaults.model_fields))
+    return {"defaults": defaults, "rules": [*map(_rule, call.hub.rules())]}
 
 
 @operation("permissions.set", OWNER)
 def set_level(call: Call, request: Setting) -> replies.RuleSet:
-    return {"status": "set", **_rule(_change(call, [], [request])[0])}
+    [rule] = _change(call, [], [request])
+    _warn_if_self_limited(call)
+    return {"status": "set", **_rule(rule)}
 
 
 @operation("permissions.unset", OWNER)
@@ -96,6 +99,7 @@ def apply(call: Call, request: Preset) -> replies.Applied:
         _change(call, call.store.access.grants() if request.replace else [], list(request.rule))
         call.hub.change_settings("permissions", defaults)
         call.events += [("granted", f"default for {who} agents: {level}") for who, level in defaults.items()]
+        _warn_if_self_limited(call)
     if before and not request.replace:
         call.notes.append("The rules that were there still hold. --replace removes them.")
     removed = [*map(_rule, before)] if request.replace else []
@@ -178,6 +182,14 @@ def _change(call: Call, remove: list[Grant], settings: list[Setting]) -> list[Ru
     replaced = {(grant.agent, grant.project, grant.domain) for grant in grants}
     call.events += [("revoked", f"{one.agent} {one.level}") for one in set(remove) if one[:3] not in replaced]
     return rules
+
+
+def _warn_if_self_limited(call: Call) -> None:
+    agent = call.caller.agent
+    if agent != OWNER and call.hub.rights(agent, "launch").limit:
+        call.notes.append(
+            f"This limits {agent}, whose shell this is. Only the user's own terminal can undo it."
+        )
 
 
 def _project(call: Call, target: Target) -> Project | None:

@@ -28,7 +28,8 @@ class _Change(NamedTuple):
 
     @property
     def is_owners(self) -> bool:
-        return self.entry.by.auth == "owner"
+        # Not an agent that stands in for the owner.
+        return (self.entry.by.agent, self.entry.by.auth) == (OWNER, "owner")
 
 
 def mark(call: Call, views: Sequence[replies.Memory]) -> None:

@@ -105,7 +105,7 @@ def of(call: Call, project: Project | None) -> Workspace | None:
     if call.caller.auth == "token" or project is None or not project.key:
         return None
     checkout: Checkout | None
-    if call.caller.is_owner:
+    if call.has_owners_reach:
         _ = call.projects.here
         seen = filter(None, map(git.inspect, call.projects.known.folders(project)))
         ours = (one for one in seen if call.projects.known.of(one).keys & project.keys)

@@ -44,7 +44,7 @@ def index(call: Call, request: Index) -> replies.Indexed:
             f"The hub cannot tell which files git ignores here, since {checkout.problem}.",
             "Nothing was changed. `hub doctor` gives the cure.",
         )
-    project = call.projects.to_write(request.project) if request.project and call.caller.is_owner else source
+    project = call.projects.to_write(request.project) if request.project and call.has_owners_reach else source
     # The source too, so that its folder is recorded and its files can be checked from anywhere.
     for scope in (source, project):
         call.permit(scope, request.domain or DEFAULT_DOMAIN)
@@ -110,7 +110,7 @@ def _find(call: Call, request: Index) -> tuple[Project, Workspace, str]:
     nearby = os.path.join(call.caller.directory, given)
     here = call.projects.here
     space = workspace.of(call, here)
-    if call.caller.is_owner:
+    if call.has_owners_reach:
         if os.path.isabs(nearby) and (space is None or space.locate(nearby) is None):
             here = _project_at(call, os.path.realpath(nearby))
             space = workspace.of(call, here)

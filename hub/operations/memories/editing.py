@@ -47,7 +47,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
     if not changes and request.ttl is None:
         raise InvalidInput("`content` is required.", "Give the corrected text, or another field to change.")
     old = memory.body
-    is_theirs = call.caller.is_owner or memory.creator == call.caller.agent
+    is_theirs = call.has_owners_reach or memory.creator == call.caller.agent
     if changes.get("private", old.private) != old.private and not is_theirs:
         raise Refused("Only its author or the owner may change whether a memory is `private`.")
     project = (
@@ -126,7 +126,7 @@ def restore(call: Call, request: Chosen) -> replies.Written:
 def require_reach(call: Call, old: Memory, new: Content) -> None:
     """An agent must not take a statement from readers who will not see the one that replaces it."""
     elsewhere = new.project and old.body.project not in call.projects.known.get(new.project).keys
-    if not call.caller.is_owner and (elsewhere or (new.private and not old.body.private)):
+    if not call.has_owners_reach and (elsewhere or (new.private and not old.body.private)):
         raise InvalidInput(
             f"{old.id[:SHORT_ID]} has readers who would not see what supersedes it.",
             "Nothing was changed. Keep both, or save the new one with the same project and privacy.",

@@ -42,7 +42,7 @@ def get(call: Call, request: Wanted) -> replies.Got:
     for id in request.ids:
         try:
             # What is forgotten stays out of agents' context until it is restored.
-            memory = call.find(id, "any" if call.caller.is_owner else "kept")
+            memory = call.find(id, "any" if call.has_owners_reach else "kept")
             found[memory.id] = memory
         except NotFound:
             if len(request.ids) == 1:
@@ -57,7 +57,7 @@ def get(call: Call, request: Wanted) -> replies.Got:
         if links := [views.link(one) for one in edges if memory.id in one[:2]]:
             view["links"] = links[:_LINKS_SHOWN]
         evidence.add_to(call, view, memory, entries[memory.id])
-        if memory.guard and call.caller.is_owner:
+        if memory.guard and call.has_owners_reach:
             view["guard"] = call.covered(memory.guard)
         if request.history:
             view["history"] = _history(call, memory)
@@ -73,7 +73,7 @@ def get(call: Call, request: Wanted) -> replies.Got:
 
 @operation("list", READ)
 def page(call: Call, request: Page) -> replies.Page:
-    if request.forgotten:
+    if request.forgotten and not call.has_owners_reach:
         call.require_owner()
     selection, scope = request.resolve(call, "forgotten" if request.forgotten else None)
     found = call.store.memories.page(selection, request.sort, request.limit, request.offset)

@@ -194,7 +194,12 @@ def ingest(hub: Hub, seconds: float = 30) -> None:
 
     def replay(sent: Json, arguments: Json) -> None:
         caller = Caller(**{**sent, "agent": agent_name(sent["agent"])}, auth="launch")
-        running.run(hub, caller, "hook", arguments)
+        try:
+            running.run(hub, caller, "hook", arguments)
+        except Refused:
+            # One that a limited agent sent under another's name is logged, and must not wait for ever.
+            if set(caller.shell) <= {caller.agent}:
+                raise
 
     if _replaying.get() or not spool.waiting(hub.folder):
         return

@@ -105,6 +105,8 @@ class Client:
     gates: list[Gate]
     detect: Paths = field(default_factory=list)
     programs: Sequence[str] = ()
+    markers: Sequence[str] = ()
+    sandbox: str = ""
     delivers: bool = False
     loads: Sequence[Json] = ()
     borrows: Mapping[str, str] = field(default_factory=dict)
