@@ -6,7 +6,7 @@ A format is a `Format`: a title, a test and a reader. To add one, list it in `FO
 import csv
 
 from hub.errors import InvalidInput
-from hub.importers import chatgpt, exported, gitconfig, peers, records, rules, transcripts
+from hub.importers import chatgpt, conversations, exported, gitconfig, peers, records, rules, transcripts
 from hub.importers.source import MISSHAPEN, Format, Reading, Source, TooMuch, fault, too_deep
 from hub.vocabulary import is_deeper
 
@@ -15,6 +15,7 @@ FORMATS = (
     peers.STORE,
     chatgpt.ARCHIVE,
     transcripts.FORMAT,
+    conversations.FORMAT,
     exported.FORMAT,
     rules.RULES,
     rules.AUTO_MEMORY,

@@ -15,7 +15,11 @@ from hub.sessions.distil.candidate import numbered
 from hub.sessions.events import Event, Kind
 from hub.text import textfile
 
-_ROWS_SNIFFED = 40
+ROWS_SNIFFED = 40
+NOT_KEPT = (
+    "An import keeps no conversation. `hub index --sessions PATH` makes its prompts, replies, commands and "
+    "file names searchable, scrubbed and on this machine only."
+)
 _LONGEST_OUTPUT = 20_000
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isSidechain", "isVisibleInTranscriptOnly", "isApiErrorMessage")
 _HARNESS = ("<command-", "<local-command-", "<bash-", "<task-notification", "[Request interrupted")
@@ -24,7 +28,7 @@ _HEREDOC = re.compile(r"<<-?\s*['\"]?(\w+)['\"]?\n(.*?)\n\s*\1\b", re.DOTALL)
 _MESSAGE = re.compile(r"""\s-a?m\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)')""")
 
 
-def _row(line: str) -> Json | None:
+def row_of(line: str) -> Json | None:
     try:
         row = json.loads(line.lstrip("\ufeff"))
     except (ValueError, RecursionError):
@@ -38,16 +42,16 @@ def _matches(source: Source) -> bool:
         return False
     source.check_values()
     # Read as a list of memories, the conversation itself would be stored.
-    if re.match(r"\s*\[", source.text) and any(_is_turn(row) for _, row in source.rows[:_ROWS_SNIFFED]):
+    if re.match(r"\s*\[", source.text) and any(is_turn(row) for _, row in source.rows[:ROWS_SNIFFED]):
         raise InvalidInput(
             f"{source.name} is a Claude Code transcript that was made into one JSON list.",
             "Import the .jsonl file that Claude Code wrote.",
         )
-    lines = islice(textfile.lines(source.text), _ROWS_SNIFFED)
-    return source.suffix in JSON_LINES and any(_is_turn(_row(line)) for _, line in lines)
+    lines = islice(textfile.lines(source.text), ROWS_SNIFFED)
+    return source.suffix in JSON_LINES and any(is_turn(row_of(line)) for _, line in lines)
 
 
-def _is_turn(row: object) -> bool:
+def is_turn(row: object) -> bool:
     return isinstance(row, dict) and (
         row.keys() >= {"type", "leafUuid"}
         or row.keys() >= {"type", "sessionId", "operation"}
@@ -56,24 +60,24 @@ def _is_turn(row: object) -> bool:
 
 
 def _read(source: Source) -> Reading:
-    reading = Reading(operation="import.transcript")
+    reading = Reading(operation="import.transcript", notes=[NOT_KEPT])
     rows = []
     for count, (number, line) in enumerate(textfile.lines(source.text), 1):
         check_count(count)
-        row = _row(line)
+        row = row_of(line)
         # The last line of a session that is still open may be half written.
         if row is None:
             reading.skipped["lines that are not JSON"] += 1
-        elif row and row.get("type") in ("user", "assistant") and not any(map(row.get, _NOT_TYPED)):
+        elif _is_said(row):
             rows.append((number, row))
     lines: dict[str, int] = {}
-    events = []
-    for number, event in _events(rows, reading):
+    found = []
+    for number, event in events(rows, reading):
         lines[event.id] = number
-        events.append(event)
+        found.append(event)
     # A secret can only be recognised whole, so the events that are quoted are scrubbed and then read again.
-    quoted = {quote.event.id for one in distil.by_rules(events) for quote in one.quotes}
-    clean = [_scrubbed(event, source) if event.id in quoted else event for event in events]
+    quoted = {quote.event.id for one in distil.by_rules(found) for quote in one.quotes}
+    clean = [_scrubbed(event, source) if event.id in quoted else event for event in found]
     for number, candidate in numbered(distil.by_rules(clean)):
         place = f"line {lines[candidate.event.id]}"
         reading.add(place, **candidate.dump(), number=number, folder=candidate.event.project)
@@ -91,15 +95,38 @@ def _text(content: Any) -> str:
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def _events(rows: Iterable[tuple[int, Json]], reading: Reading) -> Iterator[tuple[int, Event]]:
-    """As hooks would have captured them, with the launch folder in place of a project."""
+def _is_said(row: Json) -> bool:
+    """By the user or the agent. What the user types during a turn is attached to it."""
+    attached = row.get("attachment")
+    if isinstance(attached, dict) and attached.get("type") == "queued_command":
+        origin = attached.get("origin")
+        is_human = not isinstance(origin, dict) or origin.get("kind") == "human"
+        is_said = (
+            is_human and attached.get("commandMode", "prompt") == "prompt" and not attached.get("isMeta")
+        )
+    else:
+        is_said = row.get("type") in ("user", "assistant")
+    return is_said and not any(map(row.get, _NOT_TYPED))
+
+
+def events(
+    rows: Iterable[tuple[int, Json]], reading: Reading, *, whole: bool = False
+) -> Iterator[tuple[int, Event]]:
+    """As hooks would have captured them, with the launch folder in place of a project.
+
+    With `whole`, they include what the agent said before its final reply.
+    """
     calls: dict[str, Json] = {}
     reply: tuple[int, Event] | None = None
     folder = ""
     for number, row in rows:
+        if not _is_said(row):
+            continue
         try:
             folder = folder or str(row.get("cwd") or "")
-            content = row["message"]["content"]
+            content = (
+                row["attachment"]["prompt"] if row["type"] == "attachment" else row["message"]["content"]
+            )
             blocks = [one for one in content if isinstance(one, dict)] if isinstance(content, list) else []
             kind: Kind = "reply" if row["type"] == "assistant" else "prompt"
             at, session = times.read(row["timestamp"]).start, str(row.get("sessionId", ""))
@@ -112,7 +139,9 @@ def _events(rows: Iterable[tuple[int, Json]], reading: Reading) -> Iterator[tupl
             reading.skipped["messages of an unknown shape"] += 1
             continue
         calls |= uses
-        if uses or results:
+        if whole and kind == "reply":
+            yield from [(number, event)] if event.text else []
+        elif uses or results:
             # What is said on the way to a tool is not the final reply.
             reply = None
             yield from ((number, one) for one in done)
