@@ -12,6 +12,7 @@ from hub.store.flags import Flags
 from hub.store.graph import Graph
 from hub.store.ledger import Ledger
 from hub.store.memories import Memories
+from hub.store.past import Past
 from hub.store.proposals import Proposals
 from hub.store.search.index import Index
 from hub.store.sessions import Sessions
@@ -35,6 +36,7 @@ class Store:
         self.access = Access(self.database)
         self.activity = Activity(self.database)
         self.events = Events(self.database)
+        self.past = Past(self.database)
         self.proposals = Proposals(self.database)
         self.flags = Flags(self.database.shared, tables.flags)
         self.sessions = Sessions(self.database)

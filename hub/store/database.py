@@ -1,11 +1,11 @@
 """What differs between databases, behind one small interface."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol
+from typing import Any, Protocol
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, TableClause
 
 from hub import replies
 from hub.errors import Unavailable
@@ -25,12 +25,44 @@ class Transactions(Protocol):
         """No other hub writes meanwhile. Only a bare insert that no cursor follows is not `exclusive`."""
 
 
+# A passage's `seq`, shelf and time, and the signs of its vector.
+Sketch = tuple[int, int, float, bytes]
+
+
+class Cold(Protocol):
+    """The indexes of the past. They follow its rows by themselves, but for the sketches."""
+
+    @property
+    def sketches(self) -> TableClause: ...
+
+    @property
+    def holder(self) -> ColumnElement[Any]:
+        """The `seq` that the condition of `holders` is about."""
+
+    def holders(
+        self, connection: Connection, term: str, marks: Sequence[str], where: ColumnElement[bool], most: int
+    ) -> str | None:
+        """The passages that hold the term, and one of the marks if there are any, joined by commas."""
+
+    def nearest(
+        self, connection: Connection, sketch: bytes, where: ColumnElement[bool], count: int, among: int
+    ) -> list[int]:
+        """`where` is a condition on `sketches`, which about `among` of them meet."""
+
+    def add(self, connection: Connection, rows: Sequence[Sketch]) -> None: ...
+
+    def remove(self, connection: Connection, seqs: Collection[int]) -> None: ...
+
+
 class Database(Protocol):
     @property
     def shared(self) -> Transactions: ...
 
     @property
     def local(self) -> Transactions: ...
+
+    @property
+    def cold(self) -> Cold: ...
 
     @property
     def secrets(self) -> Secrets: ...

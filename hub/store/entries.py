@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, bindparam, func, insert, select, update
 
@@ -20,6 +20,8 @@ from hub.store.tables import entries, flags
 
 # Subjects in one transaction: few enough that other writers wait only a moment.
 BATCH = 250
+
+Key = TypeVar("Key", str, int)
 
 _COLUMNS = (entries.c.id, entries.c.subject, entries.c.envelope, entries.c.body, entries.c.held)
 _OF_SUBJECTS = select(*_COLUMNS).where(among(entries.c.subject, "subjects")).order_by(entries.c.seq)
@@ -164,7 +166,7 @@ class Entries:
             ]
 
 
-def batches(subjects: Sequence[str]) -> Iterator[Sequence[str]]:
+def batches(subjects: Sequence[Key]) -> Iterator[Sequence[Key]]:
     for start in range(0, len(subjects), BATCH):
         yield subjects[start : start + BATCH]
 

@@ -110,6 +110,18 @@ class Events:
             yield from page
             last = page[-1].id
 
+    def uncopied(self, most: int) -> list[tuple[Event, str]]:
+        """The oldest that the past has yet to take, each with how its agent was known."""
+        which = select(events.c.id, events.c.auth).where(events.c.copied.is_(False)).order_by(events.c.seq)
+        with self._local.read() as connection:
+            auths: dict[str, str] = dict(connection.execute(which.limit(most)).all())
+        query = _EVENTS.where(events.c.id.in_(auths)).order_by(events.c.at, events.c.seq)
+        return [(one, auths[one.id]) for one in self._load(query)] if auths else []
+
+    def note_copied(self, ids: Collection[str]) -> None:
+        with self._local.write(durable=False) as connection:
+            connection.execute(update(events).where(events.c.id.in_(ids)).values(copied=True))
+
     def remove(self, ids: Collection[str]) -> None:
         with self._local.write() as connection:
             for some in batches(list(ids)):

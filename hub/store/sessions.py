@@ -14,7 +14,8 @@ from hub.store.tables import backlog, captured_sessions, reverts, settled
 
 Queue = Literal["rules", "llm"]
 # What is done only once: to a candidate, to a saved memory, to an event that the LLM reads, to a session.
-Step = Literal["promoted", "folded", "consulted", "reminded"]
+# What was `erased` from the past is not indexed again.
+Step = Literal["promoted", "folded", "consulted", "reminded", "erased"]
 
 
 class Job(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Index, MetaData
+from sqlalchemy import BigInteger, Index, MetaData, false
 from sqlmodel import Field, SQLModel
 
 from hub.store.columns import KEY, VECTOR
@@ -252,6 +252,8 @@ class EventRow(Local, table=True):
     text: str
     command: str
     output: str
+    # Into the past, where it can be searched.
+    copied: bool = Field(default=False, index=True, sa_column_kwargs={"server_default": false()})
 
 
 class InjectionRow(Local, table=True):
@@ -315,6 +317,58 @@ class LocalValueRow(Local, table=True):
     value: str
 
 
+class ShelfRow(Local, table=True):
+    """The passages of one agent in one project, or a project's commits."""
+
+    __tablename__ = "past_shelves"
+
+    id: int = Field(primary_key=True)
+    kind: str
+    project: str
+    agent: str
+    auth: str
+    passages: int
+    # Of all their terms.
+    length: int
+
+
+class PastRow(Local, table=True):
+    """A `store.past.Passage`. Its keyword and vector indexes differ between databases."""
+
+    __tablename__ = "past"
+    __table_args__ = (Index("ix_past_session_at", "session", "at"),)
+
+    seq: int = Field(primary_key=True)
+    id: str = Field(unique=True, index=True)
+    shelf: int = Field(index=True)
+    turn: int = Field(index=True)
+    part: int
+    at: float
+    captured: bool = Field(index=True)
+    session: str = Field(sa_type=KEY)
+    event: str
+    kind: str
+    files: str
+    text: str
+    terms: str
+
+
+class PastVectorRow(Local, table=True):
+    __tablename__ = "past_vectors"
+
+    seq: int = Field(primary_key=True)
+    # Nothing while the vectors are pending.
+    model: str = Field(index=True)
+    vector: bytes
+
+
+class PastMarkRow(Local, table=True):
+    __tablename__ = "past_marks"
+
+    name: str = Field(primary_key=True)
+    value: str
+
+
 # Queries use the tables through SQLAlchemy Core: building model objects costs more than a search may.
 _all: dict[str, Any] = {**Shared.metadata.tables, **Local.metadata.tables}
 entries = _all["entries"]
@@ -341,3 +395,7 @@ settled = _all["settled"]
 captured_sessions = _all["captured_sessions"]
 reverts = _all["reverts"]
 local_values = _all["local_values"]
+past = _all["past"]
+past_shelves = _all["past_shelves"]
+past_vectors = _all["past_vectors"]
+past_marks = _all["past_marks"]

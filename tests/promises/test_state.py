@@ -17,6 +17,7 @@ from hub.operations.sessions import distilling
 from hub.sync import code
 from tests.support.llm import turn_on
 from tests.support.machine import files_holding
+from tests.support.past import found, hits
 from tests.support.samples import SAMPLES
 from tests.support.sessions import work
 
@@ -130,3 +131,12 @@ def test_another_database_of_the_old_schema_is_refused_unmigrated(scratch, reque
         operations.Hub(str(folder), url)
     with psycopg.connect(url) as connection:
         assert connection.execute("SELECT version_num FROM local_version").fetchall() == [("0002",)]
+
+
+def test_the_past_is_searchable_and_so_are_the_events_captured_before_there_was_one(old, request):
+    assert "Gotenberg" in found(old.owner, "Gotenberg")
+    if request.node.callspec.params["old"] >= f"{'postgresql' if old.url else 'sqlite'}-0003-0004":
+        [hit] = hits(old.owner, "lease", file="src")
+        assert (hit["content"], hit["files"]) == ("The lease was too short.", ["src/queue.py"])
+        assert hits(old.owner, "lease", "commits")[0]["commit"] == "ab" * 20
+        assert old.owner("erase", matching="lease")["passages"] == 2

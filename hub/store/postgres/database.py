@@ -22,6 +22,7 @@ from hub.store import binding, migrations, tables
 from hub.store.columns import vector_text
 from hub.store.database import Outage
 from hub.store.postgres import erasing, settings
+from hub.store.postgres.cold import PostgresCold
 from hub.store.postgres.locks import Locks
 from hub.store.postgres.server import Server, raw
 from hub.store.sqlite import backups
@@ -104,6 +105,7 @@ class PostgresDatabase:
         self._preparing = threading.Lock()
         self.shared = _Turns(self._server, "shared", self._prepare)
         self.local = _Turns(self._server, "local", self._prepare)
+        self.cold = PostgresCold()
         self._values = Values(self.local)
         self.secrets = _Secrets(self._values)
         self._locks = Locks(self._server)

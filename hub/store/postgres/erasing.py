@@ -14,7 +14,7 @@ OUT_OF_REACH = (
 )
 _WITH_TEXT = (
     *("entries", "memories", "documents", "keywords", "facets", "rivals", "links", "passages"),
-    *("proposals", "events"),
+    *("proposals", "events", "past", "past_vectors", "past_sketches"),
 )
 _PATIENCE = 2
 # A rewrite keeps each deleted row that an older snapshot, here or on a replica, could still see.

@@ -25,7 +25,7 @@ COLUMNS = "id, subject, slot, agent, at, batch, envelope, body, held"
 Row = tuple[Any, ...]
 
 # The tables of `local.db` that may quote a memory.
-_LOCAL_TEXT = ("proposals", "events")
+_LOCAL_TEXT = re.compile(r"proposals|events|past(_shelves|_vectors|_marks|_sketches_(?!info).*)?")
 _STAMP = "%Y%m%dT%H%M%SZ"
 _NUMBERED = re.compile(r"(\d+)-(\d{8}T\d{6}Z)-memory\.db")
 _SCHEMA = """
@@ -297,8 +297,11 @@ def _drop_text(path: str) -> None:
         connection.execute("PRAGMA secure_delete=ON")
         connection.execute("PRAGMA temp_store=MEMORY")
         for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            if table in _LOCAL_TEXT:
+            if _LOCAL_TEXT.fullmatch(table):
                 connection.execute(f"DELETE FROM {table}")
+            elif table == "past_keywords":
+                connection.execute("DELETE FROM past")
+                connection.execute("INSERT INTO past_keywords(past_keywords) VALUES ('rebuild')")
         connection.execute("VACUUM")
 
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, inspect
 
 from hub import replies
 from hub.errors import Unavailable
@@ -16,6 +16,7 @@ from hub.store.database import ThreadLocks
 from hub.store.secrets import MachineSecrets
 from hub.store.sqlite import connections, rescue, watch
 from hub.store.sqlite.backups import LOCAL, SHARED, Backups, count, local_is_lost
+from hub.store.sqlite.cold import SqliteCold
 
 # For each connection. Most of the local file is logs, which are only added to.
 _CACHE_KB = {SHARED: 8192, LOCAL: 1024}
@@ -49,6 +50,9 @@ class SqliteDatabase:
         except BaseException:
             self.shared.close()
             raise
+        with self.local.read() as connection:
+            has_table = inspect(connection).has_table("past_sketches_info")
+        self.cold = SqliteCold(self.local.has_extension and has_table)
 
     def postings(self, connection: Connection, terms: Collection[str]) -> dict[str, str | None]:
         return dict(connection.exec_driver_sql(_POSTINGS, (json.dumps(list(terms)),)).all())
@@ -74,6 +78,9 @@ class SqliteDatabase:
         # A deleted row's terms stay in the keyword index until it is rebuilt.
         with self.shared.write() as connection:
             connection.exec_driver_sql("INSERT INTO keywords(keywords) VALUES ('rebuild')")
+        # Merging does as well, without reading all the past again.
+        with self.local.write() as connection:
+            connection.exec_driver_sql("INSERT INTO past_keywords(past_keywords) VALUES ('optimize')")
         try:
             # First, since a backup under way is a reader, which would keep text in the journal.
             self.backups.purge()
@@ -103,6 +110,8 @@ class SqliteDatabase:
             notes.append("The data folder is on a network mount, so a slower, safe journal is in use.")
         if not self.shared.has_extension:
             notes.append("This Python's SQLite cannot load sqlite-vec, so vectors are compared with NumPy.")
+        if not self.cold.has_sketches:
+            notes.append("Without sqlite-vec, a search of the past finds only what shares a word with it.")
         return {
             "engine": f"SQLite {connections.VERSION}",
             "location": self.shared.path,

@@ -22,8 +22,10 @@ from hub.vocabulary import EVERYONE
 _SMALLEST_ROW = 100
 _UNREADABLE = (driver.Error, UnicodeDecodeError, MemoryError)
 _NEXT = f"SELECT seq, {COLUMNS} FROM entries WHERE seq >= ? ORDER BY seq LIMIT 1"
+# The past is left behind, to be indexed again.
 _CARRIED = """
-    SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('tokens', 'local_version') ORDER BY 1
+    SELECT name FROM sqlite_master
+    WHERE type = 'table' AND name NOT IN ('tokens', 'local_version') AND name NOT GLOB 'past*' ORDER BY 1
 """
 
 
