@@ -59,6 +59,8 @@ DEFAULT_TYPE = "fact"
 DEFAULT_DOMAIN = "general"
 SOURCES = ("stated", "observed", "inferred")
 PERMANENCE = ("canonical", "active", "ephemeral", "archived")
+# Where a search can look.
+PLACES = ("memories", "documents", "sessions", "commits")
 
 # What a `project` argument may say in place of a project's name.
 GLOBAL = "global"
@@ -69,6 +71,8 @@ INJECTION_TAG = "hub-memory"
 
 BUNDLE_MAGIC = b"HUBSEAL\0"
 BUNDLE_FORMAT = "memory-hub"
+
+DEFAULT_COMMITS = 2000
 
 MAX_TEXT = 100_000
 MAX_QUERY = 20_000

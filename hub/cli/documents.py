@@ -2,22 +2,39 @@
 
 from hub import render
 from hub.cli import options, terminal
-from hub.cli.commands import Args, command, option
+from hub.cli.commands import Args, command, flag, option
 from hub.cli.options import given, takes
 from hub.cli.terminal import call
+from hub.errors import InvalidInput
+from hub.vocabulary import DEFAULT_COMMITS
 
 
 @command(
     "index",
-    option("paths", "files or folders", nargs="+", metavar="PATH"),
+    option("paths", "files or folders", nargs="*", metavar="PATH"),
+    flag("--sessions", "transcripts of Claude Code, Codex and Gemini CLI; with no path, all that are found"),
+    option(
+        "--commits",
+        f"this project's last N commits (default: {DEFAULT_COMMITS})",
+        nargs="?",
+        type=int,
+        const=DEFAULT_COMMITS,
+        metavar="N",
+    ),
     option("--project", "keep them in this project (default: the one they are in)", metavar="P"),
     options.WRITE_SCOPE[1],
     *takes("documents.index"),
     options.DRY_RUN,
-    examples=["hub index README.md docs", "hub index ~/notes --global"],
+    examples=["hub index README.md docs", "hub index ~/notes --global", "hub index --sessions --commits"],
 )
 def index(args: Args) -> None:
-    """Make text and Markdown files searchable. Run it again to catch up with them."""
+    """Make text files, past sessions or commits searchable. Run it again to catch up with them."""
+    if args.sessions or args.commits is not None:
+        from hub.cli import past
+
+        return past.index(args)
+    if not args.paths:
+        raise InvalidInput("Say what to index.", "Give a PATH, --sessions or --commits.")
     settings = {**given(args, "dry_run"), **options.scope(args)}
     results = []
     for path in args.paths:
@@ -26,7 +43,7 @@ def index(args: Args) -> None:
             print(render.reply("documents.index", result))
     if args.json:
         terminal.show(args, {"results": results}, "")
-    terminal.watch_download()
+    return terminal.watch_download()
 
 
 @command(

@@ -58,10 +58,13 @@ def _gist(event: replies.Event) -> str:
     "capture clear", *takes("events.clear"), options.DRY_RUN, examples=["hub capture clear --all-projects"]
 )
 def clear(args: Args) -> None:
-    """Remove captured events for good. Memories that were made from them stay."""
+    """Remove captured events, and indexed sessions and commits. Memories that were made from them stay."""
     result = call(args, "events.clear", dry_run=True)
-    what = f"{render.count(result['count'], 'event')} in {result['scope']}"
-    if terminal.previewed(args, result, f"Captured: {what}.", result["count"] and "Remove them?"):
+    past = f" and {render.count(result['passages'], 'passage')} of the past" if result["passages"] else ""
+    what = f"{render.count(result['count'], 'event')}{past} in {result['scope']}"
+    if terminal.previewed(
+        args, result, f"Captured: {what}.", (result["count"] + result["passages"]) and "Remove them?"
+    ):
         terminal.show(args, call(args, "events.clear"), f"Removed {what}.")
 
 

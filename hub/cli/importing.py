@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hub import importers, render
-from hub.cli import options, terminal, transfer
+from hub.cli import options, past, terminal, transfer
 from hub.cli.commands import Args, command, option
 from hub.cli.terminal import owner
 from hub.errors import InvalidInput, Refused
@@ -69,6 +69,7 @@ def import_(args: Args) -> int:
         notes.append("Nothing was changed. Add --yes to import all of these, or give the paths you want.")
     if reports and not only_look and terminal.wait_for_model()["state"] != "ready":
         notes += owner().call("status").get("notes", [])
+    notes += [] if args.paths or args.dry_run else past.offer(args)
     counts = {name: total[name] for name in _COUNTS}
     has_changed = total["imported"] or total["updated"] or total["entries"]
     status = "preview" if only_look else "imported" if has_changed else "unchanged"

@@ -28,7 +28,11 @@ def remember(args: Args) -> None:
 @command(
     "recall",
     *takes("search"),
-    examples=['hub recall "why did we drop npm?"', "hub recall ECONNRESET --all-projects --since 30d"],
+    examples=[
+        'hub recall "why did we drop npm?"',
+        "hub recall ECONNRESET --all-projects --since 30d",
+        'hub recall "flaky login test" --in sessions --in commits',
+    ],
 )
 def recall(args: Args) -> None:
     """Search this project's and global memories, by meaning and by keyword."""

@@ -114,16 +114,12 @@ def erase(args: Args) -> None:
     counts = [render.count(len(result["ids"]))]
     counts += [render.count(result["proposals"], "proposal")] if result["proposals"] else []
     counts += [render.count(result["events"], "captured event")] if result["events"] else []
-    what = " and ".join(counts)
+    counts += [f"{render.count(result['passages'], 'passage')} of the past"] if result["passages"] else []
+    what, is_any = " and ".join(counts), bool(result["ids"] or counts[1:])
     preview = "\n\n".join(map(render.memory, result["memories"][:_SHOWN])) or f"It matches {what}."
-    if not (args.dry_run or result["ids"] or result["proposals"] or result["events"]):
+    if not (args.dry_run or is_any):
         terminal.show(args, call(args, "erase", matching=matching), "Nothing holds that text.")
-    elif terminal.previewed(
-        args,
-        result,
-        preview,
-        (result["ids"] or result["proposals"] or result["events"]) and f"Erase {what}, for good?",
-    ):
+    elif terminal.previewed(args, result, preview, f"Erase {what}, for good?" if is_any else None):
         done = call(args, "erase", matching=matching)
         is_pending = done["status"] == "pending"
         terminal.show(args, done, f"Hid {what}. The erasure is pending." if is_pending else f"Erased {what}.")

@@ -215,11 +215,15 @@ def _you(status: replies.Status) -> str:
 def _described(status: replies.Status) -> str:
     model, lan = status["model"], status.get("lan")
     pending = f", {model['pending']:,} to embed" if model["pending"] else ""
+    # A hub of an earlier version may still be running.
+    past = status.get("past") or {"passages": 0, "pending": 0}
+    unembedded = f", {past['pending']:,} to embed" if past["pending"] else ""
     lines = {
         "Hub": f"{status['version']}, running as process {status['pid']}",
         "You": _you(status),
         "Data": f"{status['folder']} ({status['database']['engine']})",
         "Memories": f"{status['memories']:,}",
+        "Past": past["passages"] and f"{render.count(past['passages'], 'passage')}{unembedded}",
         "To review": status["proposals"] and f"{status['proposals']:,} (`hub review`)",
         "Project": status["project"] or "none here",
         "Search": f"{status['search']} ({model['name']}: {model['state']}{pending})",

@@ -81,7 +81,9 @@ def install(args: Args) -> int:
     if not args.dry_run and (working := [one for one in chosen if one.name not in dict(plan.problems)]):
         result["notes"] += _advice(plan, working, wish.hooks, url)
         if not url and not remote.is_connected(paths.data_folder()):
-            result["notes"] += _fetch_model()
+            from hub.cli import past
+
+            result["notes"] += [*_fetch_model(), *past.offer(args)]
         lines += render.notes(result)
         restart = "Restart those tools. " if plan.changes else ""
         lines.append(

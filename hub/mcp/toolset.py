@@ -79,7 +79,7 @@ TOOLS = (
         "choosing an approach, or debugging an error that may have been seen before.",
         "search",
     ),
-    Tool("memory_get", "Read up to 50 memories in full, by id.", "get"),
+    Tool("memory_get", "Read up to 50 memories in full, or a past passage's turn, by id.", "get"),
     Tool(
         "memory_context",
         "Call this when a task starts. Returns the memories that matter most within a token budget, and "

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from hub.errors import HubError, Unavailable
 from hub.gate.hub import Hub
 from hub.operations.oversight import backups
+from hub.operations.past import keeping, vectors
 from hub.operations.sessions import capture, distilling
 from hub.operations.sync import rounds
 
@@ -40,6 +41,8 @@ JOBS = [
     Job(lambda hub: hub.store.purge(), 30),
     Job(lambda hub: hub.store.triggers.warm(), 10, on_every_hub=True),
     Job(capture.ingest, 5, on_every_hub=True),
+    Job(lambda hub: keeping.catch_up(hub, 1), 5),
+    Job(vectors.wake, 5),
     Job(capture.expire, 600),
     Job(backups.keep_up, 600),
     Job(rounds.begin, 2),

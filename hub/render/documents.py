@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 
 from hub import replies
+from hub.render import past
 from hub.render.recall import memory
 from hub.render.text import Renderers, byline, count, label, line
 
@@ -80,7 +81,9 @@ def _why(result: replies.Why) -> str:
     else:
         parts = [line(f"No memories about {subject} in {result['scope']}.")]
     parts += ["\n".join([*map(line, _ties(view)), memory(view)]) for view in result["memories"]]
-    if result["commits"]:
+    if "past" in result:
+        parts += ["Its latest commits:", *map(past.passage, result["past"])]
+    elif result["commits"]:
         lines = [f"{count(result['commit_count'], 'commit')} changed it. The latest:"]
         lines += [
             f"{one['commit'][:8]} {one['at'][:10]} {label(one['subject'], quoted=True)}"

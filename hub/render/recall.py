@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 from hub import replies
+from hub.render import past
 from hub.render.text import Renderers, byline, count, label, line, moment, quote, short
 from hub.vocabulary import DEFAULT_DOMAIN
 
-_EVIDENCE = {
-    "prompt": "the user's prompt to",
-    "reply": "a reply by",
-    "commit": "a commit by",
-    "shell": "a command and its tool output, run by",
-    "tool": "a tool used by",
-    "save": "saved by",
-}
+_EVIDENCE = {**past.EVENTS, "shell": "a command and its tool output, run by", "save": "saved by"}
 
 
 def heading(view: replies.Memory) -> str:
@@ -124,6 +118,14 @@ def memories(first: str, result: replies.Memories, last: str = "") -> str:
 
 
 def _search(result: replies.Found) -> str:
+    if "past" not in result:
+        return _found(result)
+    return "\n\n".join(
+        [*[_found(result)] * bool(result["memories"]), past.hits(result["past"], result["scope"])]
+    )
+
+
+def _found(result: replies.Found) -> str:
     hits, scope = result["memories"], result["scope"]
     if not hits:
         return line(f"No memories match in {scope}.")
@@ -143,7 +145,7 @@ def listing(result: replies.Page) -> str:
 
 
 def _got(result: replies.Got) -> str:
-    return memories("", result)
+    return memories("", result, "\n\n".join(map(past.passage, result.get("past", ()))))
 
 
 RENDERERS: Renderers = {

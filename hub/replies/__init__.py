@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hub.replies.knowledge import *
     from hub.replies.memories import *
     from hub.replies.oversight import *
+    from hub.replies.past import *
     from hub.replies.sessions import *
     from hub.replies.sync import *
 else:

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from hub.replies.memories import Done, Reply
+from hub.replies.past import Past
 
 
 class Model(Reply):
@@ -56,6 +57,7 @@ class Status(Server):
     proposals: int
     search: str
     model: Model
+    past: Past
     database: Database
 
 

@@ -3,6 +3,7 @@
 from typing import Any, NotRequired, TypedDict
 
 from hub.replies.memories import Done, Memories, Scoped
+from hub.replies.past import Passage
 
 
 class Skipped(TypedDict):
@@ -54,4 +55,6 @@ class Why(Memories, Scoped):
     # The latest few.
     commits: list[FileCommit]
     names: list[str]
+    # The indexed commits that touched it.
+    past: NotRequired[list[Passage]]
     total: int

@@ -2,6 +2,8 @@
 
 from typing import Any, NotRequired, Required, TypedDict
 
+from hub.replies.past import Passage
+
 
 class Reply(TypedDict, total=False):
     """What the gate may add to any reply."""
@@ -196,6 +198,7 @@ class Memories(Reply):
 
 
 class Got(Memories):
+    past: NotRequired[list[Passage]]
     missing: list[str]
 
 
@@ -205,6 +208,7 @@ class Page(Memories, Scoped):
 
 
 class Found(Memories, Scoped):
+    past: NotRequired[list[Passage]]
     mode: str
 
 

@@ -111,6 +111,7 @@ class Settled(Done):
 class Erased(Settled):
     proposals: int
     events: int
+    passages: int
     memories: NotRequired[list[Memory]]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Required, TypedDict
 
-from hub.replies.memories import Done, Reply, Scoped
+from hub.replies.memories import Counted, Done, Reply, Scoped
 
 
 class Hooked(Reply):
@@ -75,3 +75,20 @@ class Candidate(TypedDict, total=False):
 
 class Transcribed(Scoped):
     results: list[Candidate]
+
+
+class Cleared(Counted):
+    passages: int
+
+
+class Unread(Reply):
+    unread: list[int]
+
+
+class SessionIndexed(Done):
+    passages: int
+    project: str
+
+
+class CommitsIndexed(Done, Scoped):
+    commits: int

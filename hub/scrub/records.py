@@ -22,7 +22,8 @@ def _words(*words: str) -> str:
 
 _ID = "[0-9a-f]{4,64}"
 _FORMS = {
-    "id ids to from saw superseded_by supersedes event commit root": _ID,
+    "id ids to from saw superseded_by supersedes commit root": _ID,
+    "event": f"{_ID}|prompt|reply|shell|tool|commit",
     "at created_at updated_at expires_at valid_from valid_to indexed_at modified_at": (
         r"\d{4}-\d\d-\d\d(?:[T ][\d:.]{5,18}(?:Z|[+-][\d:]{4,5})?)?"
     ),
@@ -35,7 +36,8 @@ _FORMS = {
     "agent created_by edited_by": _words(vocabulary.OWNER),
     "origin": "a captured session(?:, by an LLM)?|a Claude Code transcript|pasted text",
     "kind": _words(*vocabulary.PROGRESS_KINDS)
-    + "|prompt|start|shell|tool|reply|commit|compact|stop|save|confirm|flag|repeat|useful|file|outside",
+    + "|prompt|start|shell|tool|reply|commit|compact|stop|save|confirm|flag|repeat|useful|file|outside"
+    + "|session",
     # No request or body has a free `action`: it is the word for what an entry did.
     "action": "[a-z]{5,10}",
     "channel": "cli|stdio|http|hook|import|sync|dashboard|peer",

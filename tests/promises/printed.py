@@ -7,6 +7,7 @@ import shlex
 from hub.cli import MODULES, commands
 from tests.support import secrets
 from tests.support.machine import free_port, git, repository
+from tests.support.past import claude, says, uses, write
 
 # These speak another protocol, or need the system's service manager.
 NOT_RUN = {"mcp", "hook", "completion", "service uninstall"}
@@ -61,11 +62,22 @@ def facts(first, second):
     git(shop, "commit", "-qm", "Describe billing")
     here, there = Tour(first, shop, found), Tour(second, second.home, found)
     here("start")
-    for part in (_memories, _knowledge, _capture, _oversight):
+    for part in (_memories, _knowledge, _capture, _oversight, _past):
         part(here)
     _sync(here, there)
     _machine(here, there)
     return found
+
+
+def _past(run):
+    said = (
+        "Why is billing late?",
+        [uses("Read", file_path="notes.md")],
+        [says("Billing waits for the worker.")],
+    )
+    run("index --commits --sessions", write(run.machine.home / "one.jsonl", claude(run.folder, "one", *said)))
+    run("show", run("recall billing --in sessions --in commits")["past"][0]["id"])
+    run("why notes.md")
 
 
 def _memories(run):

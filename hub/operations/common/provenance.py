@@ -5,8 +5,8 @@ its agent was reverted. Nothing is kept on the event, so the order in which thin
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from hub import times
@@ -24,6 +24,9 @@ from hub.vocabulary import DEFAULT_DOMAIN
 
 # How long after its last sign of life a turn may still lead to a save.
 _OPEN_TURN = 2 * 3600
+
+# Gives the prompts and final replies of an agent's session, oldest first.
+Talk = Callable[[str, str], Sequence[Event]]
 
 
 class Said(NamedTuple):
@@ -87,8 +90,9 @@ class _Turns(NamedTuple):
 class Provenance:
     """The answers as of one moment. Make one for each request."""
 
-    def __init__(self, hub: Hub, notes: guarded.Notes | None = None) -> None:
+    def __init__(self, hub: Hub, notes: guarded.Notes | None = None, talk: Talk | None = None) -> None:
         self._hub = hub
+        self._talk = talk or partial(hub.store.events.of_session, kinds=("prompt", "reply"))
         self._given = notes
         self._turns: dict[tuple[str, str], _Turns] = {}
 
@@ -137,36 +141,27 @@ class Provenance:
 
     def readable(self, call: Call, project: Project, worker: Worker) -> list[Event]:
         """What the caller may learn of one session's work in the project, oldest first."""
-        is_own = (worker.agent, worker.auth) == (call.caller.agent, call.caller.auth)
-
-        def may_read(domains: Iterable[str]) -> bool:
-            return all(call.rights.decide(project.keys, domain).allows("read-only") for domain in domains)
-
-        def may_see(event: Event) -> bool:
-            audience = self.of_event(event)
-            return (is_own or not audience.private) and may_read(audience.domains)
-
-        if not may_read([DEFAULT_DOMAIN]):
+        if not may_follow(call, project, worker.agent, worker.auth):
             return []
-        if not (is_own or call.caller.is_owner):
-            # It must have been free to save them for this reader without review, whatever their domain.
-            theirs = self._hub.rights(worker.agent, worker.auth).decide(project.keys, DEFAULT_DOMAIN)
-            if not (
-                theirs.allows("read-write") and may_read(r.domain for r in call.rights.rules if r.domain)
-            ):
-                return []
-        return [
-            one
-            for one in self._hub.store.events.of_session(worker.agent, worker.session)
-            if one.project in project.keys
-            and not self.is_reverted(one)
-            and (call.caller.is_owner or may_see(one))
-        ]
+        found = self._hub.store.events.of_session(worker.agent, worker.session)
+        return [one for one in found if one.project in project.keys and self.shows(call, one, worker.auth)]
+
+    def shows(self, call: Call, event: Event, auth: str) -> bool:
+        """Whether a caller who `may_follow` its agent sees this event."""
+        if self.is_reverted(event):
+            return False
+        if call.caller.is_owner:
+            return True
+        audience = self.of_event(event)
+        is_own = (event.agent, auth) == (call.caller.agent, call.caller.auth)
+        return (is_own or not audience.private) and _may_read(
+            call, self._known.get(event.project), audience.domains
+        )
 
     def _of_turn(self, said: Said) -> set[str]:
         who = said.agent, said.session
         if who not in self._turns:
-            self._turns[who] = self._tie(self._hub.store.events.of_session(*who, kinds=("prompt", "reply")))
+            self._turns[who] = self._tie(self._talk(*who))
         starts, notes = self._turns[who]
         # An excerpt's time is rounded.
         number = bisect_right(starts, said.at + 1e-5)
@@ -204,6 +199,23 @@ class Provenance:
         ids = {id for _, _, id in saves[first:last]}
         near = {"", *self._known.get(prompt.project).keys} if ids else set()
         return {id for id in ids if self._notes.by_id[id].project in near}
+
+
+def may_follow(call: Call, project: Project, agent: str, auth: str) -> bool:
+    """Whether the caller may learn of that agent's work in the project at all."""
+    if not _may_read(call, project, [DEFAULT_DOMAIN]):
+        return False
+    if call.caller.is_owner or (agent, auth) == (call.caller.agent, call.caller.auth):
+        return True
+    # It must have been free to save its events for this reader without review, whatever their domain.
+    theirs = call.hub.rights(agent, auth).decide(project.keys, DEFAULT_DOMAIN)
+    return theirs.allows("read-write") and _may_read(
+        call, project, (rule.domain for rule in call.rights.rules if rule.domain)
+    )
+
+
+def _may_read(call: Call, project: Project, domains: Iterable[str]) -> bool:
+    return all(call.rights.decide(project.keys, domain).allows("read-only") for domain in domains)
 
 
 def _terms(texts: Iterable[str]) -> set[str]:

@@ -14,11 +14,13 @@ from hub.gate.running import READ, operation
 from hub.model import NO_PROJECT, Memory
 from hub.operations.common import anchors, evidence, mentions, sections, triggers, workspace
 from hub.operations.common.workspace import Workspace
+from hub.operations.past import searching
 from hub.projects import Project
 from hub.store.selection import Selection
 from hub.vocabulary import MANAGED_TYPES
 
 MAX_COMMITS = 400
+_MESSAGES = 5
 # A commit of more files than this, such as a reformatting, ties none of them together.
 SWEEPING = 20
 # How long after a commit a note is still taken to be about it.
@@ -118,7 +120,9 @@ def why(call: Call, request: Why) -> replies.Why:
         ],
         memories=[],
     )
-    return {**call.mask(reply), "memories": shown}
+    reply = {**call.mask(reply), "memories": shown}
+    indexed = searching.of_files(call, scope, past.names, min(request.limit, _MESSAGES)) if is_file else []
+    return {**reply, "past": indexed} if indexed else reply
 
 
 def _brought(

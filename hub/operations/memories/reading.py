@@ -14,6 +14,7 @@ from hub.model import Content, Memory
 from hub.operations.common import evidence
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
+from hub.operations.past.reading import Reader
 from hub.store.memories import Order
 
 _LINKS_SHOWN = 50
@@ -38,6 +39,7 @@ class Page(Filters):
 @operation("get", READ)
 def get(call: Call, request: Wanted) -> replies.Got:
     found: dict[str, Memory] = {}
+    past: list[replies.Passage] = []
     missing = []
     for id in request.ids:
         try:
@@ -45,10 +47,14 @@ def get(call: Call, request: Wanted) -> replies.Got:
             memory = call.find(id, "any" if call.has_owners_reach else "kept")
             found[memory.id] = memory
         except NotFound:
-            if len(request.ids) == 1:
+            reader = Reader(call)
+            if passage := reader.find(id):
+                past += [one for one in reader.around(passage) if one not in past]
+            elif len(request.ids) == 1:
                 raise
-            missing.append(id)
-    if not found:
+            else:
+                missing.append(id)
+    if not (found or past):
         raise NotFound("No memory has any of these `ids`.", "Take them from a search or a list.")
     shown = present(call, list(found.values()))
     edges = call.store.graph.edges(call.visible("kept"), list(found))
@@ -68,7 +74,8 @@ def get(call: Call, request: Wanted) -> replies.Got:
             view["offset"] = request.offset
     if missing:
         call.notes.append(f"No memory has these ids: {', '.join(missing)}.")
-    return {"memories": shown, "missing": missing}
+    reply = replies.Got(memories=shown, missing=missing)
+    return {**reply, "past": past} if past else reply
 
 
 @operation("list", READ)

@@ -17,11 +17,12 @@ from hub.gate.running import operation
 from hub.model import Entry, Json, Screened, new_id
 from hub.operations.knowledge import entities
 from hub.operations.oversight import backups
-from hub.operations.sessions import traces
+from hub.operations.sessions import following, traces
 from hub.operations.sync import replication, succession
 from hub.store.entries import batches
 from hub.store.lineage import Lineage
-from hub.vocabulary import DEFAULT_DOMAIN, OWNER
+from hub.store.past import Passage
+from hub.vocabulary import DEFAULT_DOMAIN, OWNER, SHORT_ID
 
 OUT_OF_REACH = (
     "Out of reach: earlier exports, system backups, file history in git or cloud folders, "
@@ -66,7 +67,8 @@ def erase(call: Call, request: Erasure) -> replies.Erased:
         raise InvalidInput("`ids` is required.", "Give a memory's id, or use --matching.")
     waiting = call.store.proposals.waiting()
     proposed = [entry for proposal in waiting for entry in proposal.entries]
-    subjects = {_subject(call, id, proposed) for id in request.ids}
+    passages = {id: found[0].id for id in request.ids if len(found := _passages(call, id)) == 1}
+    subjects = {_subject(call, id, proposed) for id in request.ids if id not in passages}
     # An id from before a rescan stands for the copy that took its place.
     lineage = call.store.entries.lineage()
     subjects = {copy for subject in subjects for copy in lineage.below(subject)}
@@ -86,23 +88,30 @@ def erase(call: Call, request: Erasure) -> replies.Erased:
     stored = call.store.entries.of(subjects)
     memories = [memory for own in stored.values() if (memory := history.derive(own))]
     erased = [*(entry for own in stored.values() for entry in own), *filter(quotes, proposed)]
-    captured = _captured(call, erased, needle)
+    captured = _captured(call, erased, needle, passages.values())
     reply = replies.Erased(
-        status="preview", id=min(named, default=None), ids=named, proposals=len(doomed), events=captured.total
+        status="preview",
+        id=min(named, default=None),
+        ids=named,
+        proposals=len(doomed),
+        events=captured.total,
+        passages=captured.passages,
     )
     if twins := _twins(call, lineage, subjects):
         call.notes.append(f"A second copy, from another machine's scrub, is not erased: {', '.join(twins)}.")
     if request.dry_run:
         return {**reply, "memories": call.show(memories)}
-    if not (subjects or doomed or captured.total):
+    if not (subjects or doomed or captured.total or captured.past):
         # The text may linger in a journal, from a proposal that was rejected.
         return {**reply, "status": "unchanged" if purge(call) else "pending"}
     # If the hub dies before the commit, the next one still clears the files of what has gone by then.
     call.store.flags.set("purge", new_id())
     # First, so that the distiller cannot make the memory again.
-    captured.remove(call)
+    captured.remove(call, for_good=True)
     call.store.proposals.remove(doomed)
     call.commit([succession.erasure(call, id) for id in _ended(call, lineage, subjects)], "")
+    # What a private note guarded goes with it, and must be gone by the purge.
+    following.catch_up(call.hub)
     return {**reply, "status": "erased" if purge(call) else "pending"}
 
 
@@ -123,17 +132,23 @@ def rescan(call: Call, request: Rescan) -> replies.Findings:
     successors = {subject: new_id() for subject in stored if subject not in briefings}
     report = [_finding(call, subject, kinds, stored.get(subject, [])) for subject, kinds in found.items()]
     captured = traces.find(call, lambda event: call.hub.scrubber.scrub_json(event)[1])
+    outcome = "would go" if request.dry_run else "are removed"
+    if captured.past:
+        call.notes.append(
+            f"Passages of the past that {outcome}: {captured.passages:,}. `hub index` scrubs them anew."
+        )
     if captured.total:
-        outcome = "would go" if request.dry_run else "are removed"
         call.notes.append(f"Captured events that hold such text {outcome}: {captured.total:,}.")
     if request.dry_run:
         return {"status": "preview", "findings": report}
-    captured.remove(call)
+    captured.remove(call, for_good=False)
     if not request.ids:
         # What arrived under stricter rules than today's.
         call.store.entries.release(keep=found)
     if not found:
-        status = "unchanged" if not captured.total else "scrubbed" if purge(call) else "pending"
+        status = (
+            "unchanged" if not (captured.total or captured.past) else "scrubbed" if purge(call) else "pending"
+        )
         return {"status": status, "findings": []}
     lineage = call.store.entries.lineage().extended((copy, id) for id, copy in successors.items())
     for some in batches(list(successors)):
@@ -179,6 +194,10 @@ def _subject(call: Call, id: str, proposed: Collection[Entry]) -> str:
     return found.pop()
 
 
+def _passages(call: Call, id: str) -> list[Passage]:
+    return [] if len(id) < SHORT_ID or call.store.entries.subjects(id) else call.store.past.starting_with(id)
+
+
 def _ended(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]:
     """What to erase. That includes an original with no copy left, for one that another machine has made."""
     stored = call.store.entries.of({member for subject in subjects for member in lineage.family(subject)})
@@ -197,19 +216,28 @@ def _twins(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]
     return sorted(id for id, own in call.store.entries.of(others).items() if not history.is_erased(own))
 
 
-def _captured(call: Call, erased: Sequence[Entry], needle: str) -> traces.Traces:
+def _captured(call: Call, erased: Sequence[Entry], needle: str, ids: Collection[str]) -> traces.Traces:
     """The events that the entries cite as evidence, and those that hold their text or the needle."""
     bodies = [entry.body for entry in erased if entry.body and entry.slot in ("content", "evidence")]
     cited = {body["event"] for body in bodies if "event" in body}
     said = (str(body.get(name, "")) for body in bodies for name in ("content", "detail", "when"))
     needles = {text for one in said if len(text := one.casefold().rstrip(".!")) >= 4} | ({needle} - {""})
+    # A transcript has other ids than the hooks gave, so there the evidence is known by its words.
+    quoted = [
+        (body.get("session"), " ".join(body["excerpt"].casefold().strip("…").split()))
+        for body in bodies
+        if body.get("event") and len(body.get("excerpt", "")) >= 20
+    ]
 
     def wanted(event: Json) -> bool:
         own = [value for name, value in event.items() if name not in ("id", "at", "kind", "agent", "failed")]
         text = "\0".join(_texts(own)).casefold()
-        return event.get("id") in cited or any(one in text for one in needles)
+        is_quoted = any(
+            one == event.get("session") and said in " ".join(text.split()) for one, said in quoted
+        )
+        return event.get("id") in cited or is_quoted or any(one in text for one in needles)
 
-    return traces.find(call, wanted)
+    return traces.find(call, wanted, set(ids))
 
 
 def _words(entry: Entry) -> list[Any]:

@@ -60,7 +60,7 @@ def revert(call: Call, request: Revert) -> replies.Reverted:
                 f"{len(waiting)} of its proposals still wait. `hub review reject --all --agent` drops them."
             )
         if events:
-            what = "change back" if request.undo else "are left out of drafts and distilling"
+            what = "change back" if request.undo else "are left out of drafts, distilling and searches"
             call.notes.append(f"Captured events that {what}: {events:,}.")
         reply = replies.Reverted(id=None, status="unchanged", changes=changes, kept=kept, events=events)
         has_effect = entries or events
@@ -109,7 +109,7 @@ def _plan(
 def _of_agent(call: Call, request: Revert, reverted: Reverted, id: str) -> _Found:
     span = Span(id, str(request.agent).lower(), request.since, min(request.until or call.now, call.now))
     found = call.store.entries.written(span.agent, request.since, request.until)
-    moments = call.store.events.moments(span.agent, span.since, span.until)
+    moments = _moments(call, span)
     if not (found or moments):
         permissions.warn_if_unknown(call, span.agent)
     # What its events gave may have been written later, or moved by another agent.
@@ -135,8 +135,14 @@ def _of_batch(call: Call, request: Revert, reverted: Reverted, id: str) -> _Foun
     if not spans or reverted.is_undone(spans[0]):
         return _Found(found, None, 0)
     first = reverted.first(spans[0])
-    events = len(call.store.events.moments(first.agent, first.since, first.until))
+    events = len(_moments(call, first))
     return _Found(found, Span(id, undoes=spans[0].id), events)
+
+
+def _moments(call: Call, span: Span) -> list[float]:
+    """Of the agent's captured events, and of those indexed from its transcripts."""
+    when = span.agent, span.since, span.until
+    return [*call.store.events.moments(*when), *call.store.past.moments(*when)]
 
 
 def _cites(piece: Entry, span: Span) -> bool:

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import create_model
 
-from hub import ranking, replies
+from hub import ranking, replies, vocabulary
 from hub.embedding import QueryVectors
 from hub.gate import fields
 from hub.gate.call import Call
@@ -18,6 +18,7 @@ from hub.model import Memory
 from hub.operations.common import likeness
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
+from hub.operations.past import searching as past
 from hub.operations.search import naming, reranking
 from hub.ranking import Candidate, Ranked
 from hub.store.search.scan import Scan
@@ -35,9 +36,13 @@ _DOCUMENT_EXCERPT = 400
 # The leading hits bring along what may have changed them. Later ones would bring more noise than news.
 _FOLLOWED = 3
 
-_Places = Annotated[tuple[Annotated[str, fields.choice(PLACES)], ...], fields.LIST, fields.DISTINCT]
+_Places = Annotated[
+    tuple[Annotated[str, fields.choice(vocabulary.PLACES)], ...], fields.LIST, fields.DISTINCT
+]
 # A class statement cannot name a field `in`.
-_IN = arg((), "only among these: {choices}", cli="--in PLACE", tool=f"Only in: {', '.join(PLACES)}")
+_IN = arg(
+    (), "only among these: {choices}", cli="--in PLACE", tool=f"Only in: {', '.join(vocabulary.PLACES)}"
+)
 _Within = create_model("Within", __base__=Filters, __module__=__name__, **{"in": (_Places, _IN)})  # type: ignore[call-overload]
 
 
@@ -98,6 +103,21 @@ def search(call: Call, request: Search) -> replies.Found:
     if request.limit > MAX_HITS:
         call.notes.append(f"`limit` was lowered to {MAX_HITS:,}, the most that a search returns.")
     query, limit = Query(call, request.query), min(request.limit, MAX_HITS)
+    is_warm = not set(PLACES).isdisjoint(request.places)
+    shown = _memories(call, request, query, selection, scope) if is_warm else []
+    reply = replies.Found(memories=shown, scope=scope.label, mode=query.mode)
+    if places := [place for place in request.places if place in past.KINDS]:
+        reply["past"] = past.search(call, query, scope, selection, places, limit)
+    is_unanswered = not getattr(request, "in") and all(view.get("weak") for view in shown)
+    if is_unanswered and (answers := past.suggest(call, query, scope, selection, limit)):
+        reply["past"] = answers
+    return reply
+
+
+def _memories(
+    call: Call, request: Search, query: Query, selection: Selection, scope: Scope
+) -> list[replies.Memory]:
+    limit = min(request.limit, MAX_HITS)
     memories, documents = _rank(call, query, selection, limit, request.places)
     best = ranking.documents_behind(memories.relevant, documents.relevant) or [
         hit for place in (memories, documents) for hit in ranking.long_shots(place.ranked, place.searched)
@@ -123,7 +143,7 @@ def search(call: Call, request: Search) -> replies.Found:
                 "relevance": round(ranked.relevance, 4),
                 "signals": signals,
             }
-    return {"memories": shown, "scope": scope.label, "mode": query.mode}
+    return shown
 
 
 def find(call: Call, query: str, selection: Selection, limit: int) -> list[Hit]:

@@ -16,6 +16,7 @@ from hub.gate.hub import Hub
 from hub.gate.running import ANYONE, operation
 from hub.model import Caller, Json, new_id
 from hub.operations.common import triggers
+from hub.operations.past import commits
 from hub.operations.search import reader
 from hub.operations.sessions import actions, briefing, consent, distilling, giving, injection, reminder
 from hub.projects import GLOBAL_SCOPE
@@ -177,16 +178,26 @@ def listing(call: Call, request: Listing) -> replies.Events:
 
 
 @operation("events.clear", OWNER)
-def clear(call: Call, request: Clearing) -> replies.Counted:
+def clear(call: Call, request: Clearing) -> replies.Cleared:
     ingest(call.hub)
     project = call.projects.to_read(request.project).project
-    ids = [one.id for one in call.store.events.all() if project is None or one.project in project.keys]
-    if ids and not request.dry_run:
-        call.store.events.remove(ids)
-        call.store.flags.set("purge", new_id())
+    status = "preview" if request.dry_run else "cleared"
+    with call.store.database.lock("past"):
+        ids = [one.id for one in call.store.events.all() if project is None or one.project in project.keys]
+        everywhere = call.store.past.shelves().items()
+        shelves = [number for number, one in everywhere if project is None or one.project in project.keys]
+        passages = call.store.past.count(shelves)
+        if (ids or shelves) and not request.dry_run:
+            call.store.flags.set("purge", new_id())
+            commits.stop(call.hub, project)
+            call.store.events.remove(ids)
+            call.store.past.forget_marks()
+            call.store.past.clear(shelves)
+            call.store.flags.set("purge", new_id())
+    if not request.dry_run:
         call.store.purge()
     scope = views.scope_name(project) if project else "all projects"
-    return {"status": "preview" if request.dry_run else "cleared", "count": len(ids), "scope": scope}
+    return {"status": status, "count": len(ids), "passages": passages, "scope": scope}
 
 
 def ingest(hub: Hub, seconds: float = 30) -> None:
@@ -217,3 +228,4 @@ def ingest(hub: Hub, seconds: float = 30) -> None:
 def expire(hub: Hub) -> None:
     settings = hub.settings.capture
     hub.store.events.trim(time.time() - settings.days * times.DAY, settings.max_events)
+    hub.store.past.follow_events()

@@ -9,9 +9,11 @@ from hub import history
 from hub.gate import running
 from hub.gate.call import Call
 from hub.gate.hub import Hub
-from hub.model import Caller, Content, Entry, Evidence, Memory, Screened, Validity
+from hub.model import Caller, Content, Entry, Evidence, Memory, Screened, Validity, new_id
 from hub.operations.common import evidence, guarded
 from hub.operations.common.provenance import Provenance, Said
+from hub.operations.past import keeping, reading
+from hub.sessions.events import Event
 from hub.store.entries import batches
 from hub.vocabulary import OWNER
 
@@ -48,9 +50,17 @@ def _drop_events(hub: Hub, gone: Mapping[str, guarded.Note]) -> None:
     erased = {id: gone[id] for id, own in hub.store.entries.of(gone).items() if history.is_erased(own)}
     if not erased:
         return
-    before, after = Provenance(hub, guarded.Notes(erased)), Provenance(hub)
-    tied = [(one, was) for one in hub.store.events.all() if not (was := before.of_event(one)).is_open]
-    hub.store.events.remove([one.id for one, was in tied if not after.of_event(one).is_within(was)])
+    notes = guarded.Notes(erased)
+
+    def opens(event: Event, before: Provenance, after: Provenance) -> bool:
+        return not ((was := before.of_event(event)).is_open or after.of_event(event).is_within(was))
+
+    of_past = reading.provenance(hub, notes), reading.provenance(hub)
+    if passages := keeping.find(hub, lambda one: opens(one.event, *of_past)):
+        keeping.remove(hub, passages, for_good=True)
+        hub.store.flags.set("purge", new_id())
+    of_events = Provenance(hub, notes), Provenance(hub)
+    hub.store.events.remove([one.id for one in hub.store.events.all() if opens(one, *of_events)])
 
 
 def _suspects(hub: Hub, fresh: guarded.Notes) -> set[str]:

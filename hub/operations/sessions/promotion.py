@@ -132,7 +132,7 @@ def transcript(call: Call, request: Transcript) -> replies.Transcribed:
         try:
             item = own.parse(Transcribed, given)
             project = (
-                own.projects.to_write(request.project) if request.project else _project_in(own, item.folder)
+                own.projects.to_write(request.project) if request.project else project_in(own, item.folder)
             )
             names[project.name] = None
             captured = call.store.sessions.captured_since(_TRANSCRIBED_AGENT, item.session)
@@ -165,7 +165,7 @@ def _project_of(call: Call, key: str) -> Project:
     return here if here and key in here.keys else call.projects.known.get(key)
 
 
-def _project_in(call: Call, folder: str) -> Project:
+def project_in(call: Call, folder: str) -> Project:
     if os.path.isabs(folder) and os.path.isdir(folder):
         return call.projects.to_write(folder)
     name = folder.replace("\\", "/").rstrip("/").rpartition("/")[2]

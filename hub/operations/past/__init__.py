@@ -1,0 +1,1 @@
+"""Past sessions and commits: keeping them, who may read them, and searching them."""
