@@ -1,7 +1,7 @@
 """Orders the candidates of a search. Pure functions: no database and no model."""
 
 from hub.ranking.candidates import Candidate, Corpus, Ranked, prior
-from hub.ranking.changes import FAINT, updates
+from hub.ranking.changes import faintest, updates
 from hub.ranking.dates import Period, periods
 from hub.ranking.excerpts import excerpt, excerpt_at
 from hub.ranking.fusion import rank
@@ -9,7 +9,6 @@ from hub.ranking.precedence import documents_behind
 from hub.ranking.relevance import MOST_WEAK, long_shots, relevant
 
 __all__ = [
-    "FAINT",
     "MOST_WEAK",
     "Candidate",
     "Corpus",
@@ -18,6 +17,7 @@ __all__ = [
     "documents_behind",
     "excerpt",
     "excerpt_at",
+    "faintest",
     "long_shots",
     "periods",
     "prior",

@@ -11,11 +11,16 @@ import numpy as np
 from hub.ranking.candidates import Candidate
 from hub.text import statements
 
-# Below this cosine two memories have nothing in common.
-FAINT = 0.25
+# Below this cosine two memories have nothing in common. A terse change may name only the new thing.
+_FAINT, _FAINT_IF_ANNOUNCED = 0.25, 0.2
 # What a memory needs if its words do not announce a change.
 _CLOSE = 0.5
 _NEAREST, _MOST = 3, 2
+
+
+def faintest(text: str) -> float:
+    """The least cosine of a memory that this text may have changed."""
+    return _FAINT_IF_ANNOUNCED if statements.announces_change(text) else _FAINT
 
 
 def updates(keys: Sequence[int], candidates: Sequence[Candidate]) -> list[tuple[int, int]]:
@@ -33,7 +38,7 @@ def updates(keys: Sequence[int], candidates: Sequence[Candidate]) -> list[tuple[
         later = near * (made > made[old])
         found = []
         for new in np.argsort(-later)[:_NEAREST].tolist():
-            if later[new] < FAINT:
+            if later[new] < _FAINT_IF_ANNOUNCED:
                 break
             if statements.announces_change(pool[new].text):
                 most = _NEAREST

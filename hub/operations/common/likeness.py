@@ -76,7 +76,7 @@ def hints(call: Call, id: str, text: str, project: str) -> list[replies.Hint]:
     """What a writer should know about a memory just saved. Likely contradictions are also linked."""
     kin: list[tuple[str, Memory]] = []
     # Words cannot tell what a change replaces, but its writer can: so even faint likeness is shown.
-    for near in nearest(call, id, text, around(call, project), least=ranking.FAINT):
+    for near in nearest(call, id, text, around(call, project), least=ranking.faintest(text)):
         is_akin = near.similarity is None or near.similarity >= _AKIN
         relation = statements.compare(near.memory.body.content, text, near.similarity) if is_akin else None
         if relation or _shares_subject(text, near):

@@ -72,6 +72,20 @@ def test_the_newer_memory_follows_the_older_until_that_is_corrected(noted):
     assert "newer" not in hits(noted.owner, ASKED)[0]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("We track bugs in Jira", "Issues now live in Linear"),
+        ("We deploy on Heroku", "Hosting moved to Fly.io"),
+    ],
+)
+def test_a_terse_change_is_tied_to_what_it_changes(hybrid, before, after):
+    old = hybrid.owner.write(before)
+    reply = hybrid.owner("remember", content=after)
+    assert [one["id"] for one in reply["related"]] == [old]
+    assert hits(hybrid.owner, before)[0]["newer"] == [reply["id"]]
+
+
 def test_the_newer_memory_is_injected_with_the_older(noted):
     noted.owner.write(OLD)
     noted.owner.write(NEW)
