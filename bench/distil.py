@@ -1,15 +1,16 @@
 """Measures what is distilled from real sessions, by the rules or by an LLM.
 
     python -m bench.distil DATA [--repos NAME ...] [--verbose]
-    python -m bench.distil DATA --llm FOLDER
+    python -m bench.distil DATA --llm [FOLDER]
 
 Each session runs through a real hub, with the events that hooks report: of a turn's replies, only the last.
 The rules read every session. With --llm, the sessions that have gold items are read, each in a project of
-its own. Each request is written to FOLDER, and its answer is read from the file beside it.
+its own. Each request is written to FOLDER, and its answer is read from the file beside it. With no FOLDER,
+the answers in bench/sessions/answers.json are replayed.
 
 The gold items are not all that is worth keeping, so a stored memory needs a verdict: whether it is worth
-keeping, and which gold items it says. Those on the rules are in bench/sessions/verdicts.json, and those on an
-LLM in FOLDER/verdicts.json. A memory with none counts as junk. What waits for review is not stored.
+keeping, and which gold items it says. They are in bench/sessions/verdicts.json, and those on new answers in
+FOLDER/verdicts.json. A memory with none counts as junk. What waits for review is not stored.
 """
 
 import argparse
@@ -32,6 +33,7 @@ from hub.sessions.distil import providers
 OWNER = Caller("owner", "cli", "owner")
 PARTS = {"Tuning": ("context-evaluator", "meow"), "Held out": ("gatomia-vscode", "specstory-cli")}
 _VERDICTS = Path(__file__).parent / "sessions" / "verdicts.json"
+_ANSWERS = _VERDICTS.with_name("answers.json")
 _MESSAGE = re.compile(r"""(?s)\bgit\b[^\n;&]*\scommit\b.*?(?:<<'?EOF'?\n(.*?)\nEOF|-m "(?!\$\()([^"]*)")""")
 _LLM = """[distil]
 llm = "anthropic"
@@ -94,12 +96,15 @@ class Recorder:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.session, self.calls, self.unanswered = folder, "", Counter(), []
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "HOW.md").write_text(_HOW)
+        if folder != _ANSWERS:
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / "HOW.md").write_text(_HOW)
 
     def __call__(self, _settings: object, _key: str, instructions: str, text: str) -> str:
         self.calls[self.session] += 1
         name = f"{self.session}-{self.calls[self.session]}"
+        if self.folder == _ANSWERS:
+            return json.dumps(json.loads(_ANSWERS.read_text(encoding="utf-8"))[name])
         request, answer = (self.folder / f"{name}.{end}" for end in ("request.txt", "answer.json"))
         whole = f"{instructions}\n\n{text}\n"
         if not answer.exists():
@@ -131,7 +136,9 @@ def main() -> None:
     parser.add_argument(
         "--repos", nargs="+", choices=sum(PARTS.values(), ()), default=sum(PARTS.values(), ())
     )
-    parser.add_argument("--llm", type=Path, metavar="FOLDER", help="where requests and answers are")
+    parser.add_argument(
+        "--llm", type=Path, nargs="?", const=_ANSWERS, metavar="FOLDER", help="where requests and answers are"
+    )
     parser.add_argument("--verbose", action="store_true", help="list the memories, with their keys")
     args = parser.parse_args()
     recorder = args.llm and Recorder(args.llm)
@@ -172,7 +179,7 @@ def main() -> None:
         print(f"{recorder.calls.total()} calls for {len(recorder.calls)} sessions.")
     if unjudged:
         print(f"{len(unjudged)} memories have no verdict.")
-    if unjudged and recorder:
+    if unjudged and recorder and args.llm != _ANSWERS:
         task = {"task": _JUDGING, "memories": unjudged, "gold": all_gold}
         (args.llm / "judging.json").write_text(
             json.dumps(task, ensure_ascii=False, indent=1), encoding="utf-8"

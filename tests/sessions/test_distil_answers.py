@@ -13,8 +13,8 @@ PLAN = (
 )
 STEPS = [
     user(PLAN),
-    reply("The **queue** is `SQLite` now. The worker does not poll the inbox."),
-    user("Thanks. And sign every tag, port 8081 is taken"),
+    reply("The **queue** is `SQLite` now. The worker does not poll the inbox. Late mail is not lost."),
+    user("Thanks. And sign every tag, port 8081 is taken. Skip publishing the docs. CI is in .ci/jobs/all"),
 ]
 EVENTS = [Event(f"e{at}", at, "codex", "s", "p", **step) for at, step in enumerate(STEPS)]
 
@@ -25,7 +25,11 @@ EVENTS = [Event(f"e{at}", at, "codex", "s", "p", **step) for at, step in enumera
         ("Jobs retry 18 times, on Node 20.1.", "decision", 1, "Jobs retry 18 times", "stored"),
         ("The SQLite queue retries jobs 18 times.", "fact", 1, "The queue is SQLite", "stored"),
         ("The worker never polls the inbox.", "fact", 2, "The worker does not poll", "stored"),
+        ("For late mail, the queue is SQLite.", "fact", 2, "The queue is SQLite", "stored"),
         ("Sign every tag.", "guideline", 3, "sign every tag", "stored"),
+        ("Do not publish the docs.", "guideline", 3, "Skip publishing the docs", "stored"),
+        ("CI is in ../.ci/jobs/all.", "fact", 3, "CI is in .ci/jobs/all", "stored"),
+        ("The SQLite queue's worker cannot have port 8081.", "fact", 3, "port 8081 is taken", "stored"),
         ("Jobs retry 8 times.", "fact", 1, "Jobs retry 18 times", "dropped"),
         ("Jobs retry in lib/retry.ts.", "fact", 1, "Jobs retry 18 times", "dropped"),
         ("Sign every tag.", "guideline", 1, "sign every tag", "dropped"),

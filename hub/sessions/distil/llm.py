@@ -17,10 +17,10 @@ from hub.vocabulary import MAX_WHEN
 
 # The share of a memory's words that must come from the turn that it cites.
 _GROUNDED = 0.5
-_SURE = 0.7
+_SURE = 0.65
 _MOST_CUES, _LONGEST_CUE = 5, 200
 _USERS_ALONE = ("guideline", "preference", "procedure")
-_NEGATION = re.compile(r"(?i)\b(?:not|no|never|stop|avoid|without|cannot|\w+n['’]t)\b")
+_NEGATION = re.compile(r"(?i)\b(?:not|no|never|stop|avoid|ignore|skip|cannot|\w+n['’]t)\b")
 _CLAUSE = re.compile(r"[.,;:!?](?:\s|$)|[\n。、—(]|\b(?:but|so|because|which|and)\b")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 # A path, a file or an address.
@@ -83,7 +83,11 @@ def _grounded(memory: _Memory, events: Sequence[Event], said: Sequence[str]) -> 
     turn = _turn(events, memory.event - 1)
     quoted = (events[at] for at in (memory.event - 1, *turn) if _loose(quote) in _loose(said[at]))
     event = next(filter(asking.can_be_cited, quoted), None) if _loose(quote) else None
-    near, whole = "\n".join(said[at] for at in turn), "\n".join(said)
+    # A correction makes sense only with what it corrects.
+    start = (
+        _turn(events, turn.start - 1).start if turn.start and event and event.kind == "prompt" else turn.start
+    )
+    near, whole = "\n".join(said[start : turn.stop]), "\n".join(said)
     if not event or _is_made_up(content, near, whole) or quality.objection(content) in quality.HOPELESS:
         return None
     # A page or a tool's output can put words in an agent's mouth.
@@ -108,7 +112,7 @@ def _has_new_names(content: str, text: str) -> bool:
     held |= {one.rpartition(".")[0] for one in held if one.count(".") > 1}
     lower = text.casefold()
     return not held.issuperset(_NUMBER.findall(content)) or any(
-        name.casefold() not in lower for name in _NAME.findall(content)
+        name.casefold().lstrip("./") not in lower for name in _NAME.findall(content)
     )
 
 
@@ -123,7 +127,8 @@ def _doubt(memory: _Memory, content: str, quote: Quote, turn: str) -> str:
         return "The LLM was not sure of it."
     if len(terms.intersection(content_terms(turn))) < _GROUNDED * len(terms) or _has_new_names(content, turn):
         return "Some of it is not in the turn that it cites."
-    if _is_reversed(content, turn):
+    # Not the whole turn, which may hold what it corrects.
+    if _is_reversed(content, asking.words_of(quote.event)):
         return "It may say the opposite of its evidence."
     if is_order and not _is_typed(quote):
         return "It reads as a rule, and the user may not have typed it."
@@ -138,17 +143,21 @@ def _is_typed(quote: Quote) -> bool:
     return excerpt in own and excerpt not in " ".join(re.findall(r'"([^"]*)"', own))
 
 
-def _is_reversed(content: str, turn: str) -> bool:
-    """A clause has nearly the words of some in the turn, and each of those says otherwise."""
+def _is_reversed(content: str, evidence: str) -> bool:
+    """A clause has nearly the words of some in the evidence, and each of those says otherwise."""
 
     def clauses(text: str) -> list[tuple[str, set[str]]]:
         return [(one, set(content_terms(_NEGATION.sub("", one)))) for one in _CLAUSE.split(text)]
 
-    def differ(one: str, other: str) -> bool:
-        is_negated = bool(_NEGATION.search(one)) != bool(_NEGATION.search(other))
-        return is_negated or matching.standing(other, one) == "replaces"
+    def denies(one: str, other: str) -> bool:
+        """What follows its negation is something that the other says."""
+        denied = content_terms(" ".join(_NEGATION.split(one)[1:]))[:1]
+        return not _NEGATION.search(other) and not set(denied).isdisjoint(content_terms(other))
 
-    theirs = clauses(turn)
+    def differ(one: str, other: str) -> bool:
+        return denies(one, other) or denies(other, one) or matching.standing(other, one) == "replaces"
+
+    theirs = clauses(evidence)
     for clause, terms in clauses(content):
         alike = [one for one, held in theirs if len(terms & held) >= max(2, 0.7 * len(terms), len(held) / 3)]
         if alike and all(differ(clause, one) for one in alike):
