@@ -59,7 +59,7 @@ def _limits(folder: str, settings: dict[str, object]) -> dict[str, str]:
         found = {agent: remote.limit(folder, agent) for agent in shells.agents()}
     else:
         last = endpoint.read(folder, endpoint.LIMITS)
-        level = settings.get("local", "read-write")
-        default = last.get(EVERYONE) or ("" if level == "read-write" else f"{level} by default")
-        found = {agent: last.get(agent, default) for agent in shells.agents()}
+        if (level := settings.get("local", "read-write")) != "read-write" and not last.get(EVERYONE):
+            last = {EVERYONE: f"limited to {level} by default"}  # No hub may have seen that setting yet.
+        found = {agent: last.get(agent, last.get(EVERYONE, "")) for agent in shells.agents()}
     return {agent: limit for agent, limit in found.items() if limit}

@@ -127,6 +127,11 @@ def _run(hub: Hub, caller: Caller, name: str, arguments: object, by_hub: bool) -
     if caller.shell and (is_owners or caller.command):
         caller = shells.stand_in(hub, caller, f"run `hub {caller.command}`" if caller.command else "do this")
     call = Call(hub, caller, name, by_hub=by_hub)
+    if len(caller.shell) > 1:
+        agents = " and ".join(caller.shell)
+        call.notes.append(
+            f"This acts as {caller.agent}, with the least rights of {agents}, and no private notes."
+        )
     if is_owners:
         call.require_owner()
     else:

@@ -4,11 +4,13 @@ import io
 import json
 import shlex
 import sys
+from unittest.mock import Mock
 
 import pytest
 
 from hub.cli import MODULES, admission, commands, terminal
 from hub.client import remote
+from hub.errors import Refused, Unavailable
 from hub.home import endpoint, paths, shells
 from hub.operations.sessions import capture
 from hub.sessions import spool
@@ -209,7 +211,7 @@ def test_a_relay_or_a_hook_under_another_name_keeps_the_shells_limit(machine):
     wire = machine.wire("gemini", **CURSOR)
     assert "cursor may not write" in str(wire.call("memory_write", content="We use yarn"))
     listed = str(wire.call("memory_list"))
-    assert "pnpm" in listed and HIDDEN not in listed
+    assert "pnpm" in listed and HIDDEN not in listed and "This acts as cursor" in listed
     start = json.dumps({"session_id": "s", "cwd": str(machine.home), "hook_event_name": "SessionStart"})
     assert machine.run("hook", "gemini", input=start, **CURSOR) == "{}\n"
     assert spool.waiting(str(machine.data)) == []
@@ -248,6 +250,17 @@ def test_without_a_hub_a_limit_holds_and_an_unlimited_agent_needs_none(machine):
     machine.configure("[permissions")
     assert "Ask the user" in machine.error("backup", "restore", **CURSOR)
     machine.run("stop", **CODEX)
+
+
+def test_a_default_that_no_hub_has_seen_holds_too(hub, monkeypatch):
+    hub.grant("cursor", "read-write", domain="ops")
+    hub.configure('[permissions]\nlocal = "propose"')
+    monkeypatch.setenv("HUB_HOME", str(hub.folder))
+    monkeypatch.setenv("CURSOR_AGENT", "1")
+    monkeypatch.setattr(admission, "caller", {})
+    monkeypatch.setattr("hub.client.spawn", Mock(side_effect=Unavailable("The disk is full.")))
+    with pytest.raises(Refused, match="limited to propose"):
+        admission.admit("install")
 
 
 def test_on_a_connected_machine_a_limited_agent_keeps_to_its_token(machine):
