@@ -26,6 +26,7 @@ _PATCHED = re.compile(r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$")
 # What Codex sends in the user's name.
 _INJECTED = re.compile(r"(?s)\s*(?:# AGENTS\.md instructions.*|<([a-z_ ]+|INSTRUCTIONS)\b[^>]*>.*</\1>\s*)")
 _CODEX_ROWS = ("session_meta", "response_item", "event_msg", "turn_context")
+_NAMES = re.compile(f'"(?:sessionId|{"|".join(_CODEX_ROWS)})"')
 _ITEMS = ("UserMessage", "AgentMessage", "CommandExecution", "FileChange")
 _WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
 _UNKNOWN = "messages of an unknown shape"
@@ -103,10 +104,15 @@ def _text(path: Path) -> str:
 
 
 def _rows(text: str) -> tuple[list[tuple[int, Json]], int]:
-    """With their lines, and the number of lines that could not be read. One document is one row."""
-    if whole := transcripts.row_of(text):
-        return [(1, whole)], 0
-    found = [(number, transcripts.row_of(line)) for number, line in textfile.lines(text)]
+    """With their lines or places in a list, and how many could not be read. One document is one row."""
+    found: list[tuple[int, Json | None]]
+    try:
+        whole = json.loads(text)
+        listed = enumerate(whole if isinstance(whole, list) else [whole], 1)
+        found = [(number, row if isinstance(row, dict) else None) for number, row in listed]
+    except (ValueError, RecursionError):
+        lines = textfile.lines(text if "\n" in text else text.replace("\r", "\n"))
+        found = [(number, transcripts.row_of(line)) for number, line in lines]
     return [(number, row) for number, row in found if row], sum(row is None for _, row in found)
 
 
@@ -261,9 +267,8 @@ def _gemini_message(message: Json) -> Iterator[tuple[str, Json]]:
 
 def _matches(source: Source) -> bool:
     """Read as a list of memories, the conversation itself would be stored."""
-    first = next((transcripts.row_of(line) for _, line in textfile.lines(source.text)), None)
-    is_document = re.match(r'\s*\{\s*"sessionId"', source.text) and _is_gemini(source.document)
-    return _is_codex(first) or _is_gemini(first) or bool(is_document)
+    rows = source.rows[: transcripts.ROWS_SNIFFED] if _NAMES.search(source.text) else []
+    return any(_is_codex(row) or _is_gemini(row) for _, row in rows)
 
 
 FORMAT = Format("Codex or Gemini CLI transcript", _matches, lambda _: Reading(notes=[transcripts.NOT_KEPT]))

@@ -124,6 +124,25 @@ def test_a_compressed_rollout(scratch):
     assert gist(path) == EXPECTED
 
 
+RESAVED = {
+    "as it is": lambda rows: "\n".join(map(json.dumps, rows)),
+    "one list": lambda rows: json.dumps(rows, indent=2),
+    "bare CR": lambda rows: "\r".join(map(json.dumps, rows)),
+    "sorted": lambda rows: "\n".join(json.dumps(row, sort_keys=True) for row in rows),
+    "a comment": lambda rows: "\n".join(["// saved", *map(json.dumps, rows)]),
+}
+
+
+@pytest.mark.parametrize("way", RESAVED)
+def test_a_transcript_that_was_saved_again_is_still_one(scratch, way):
+    path = scratch / "a.jsonl"
+    for form, rows in FORMS.items():
+        path.write_text(RESAVED[way](rows), newline="")
+        assert gist(path) == EXPECTED
+        if form != "claude-code":
+            assert importers.read(Source(path.name, path=str(path)))[0] is conversations.FORMAT
+
+
 def test_what_is_broken_costs_only_itself(scratch):
     path = write(scratch / "a.jsonl", [*FORMS["codex"], *codex(item("CommandExecution"))[1:]])
     path.write_bytes(path.read_bytes() + '{"half": "é'.encode()[:-1])
