@@ -70,13 +70,14 @@ def _sessions(args: Args, names: Sequence[str]) -> tuple[Json, str]:
         for number in owner().call("past.unread", versions=versions[start : start + 1000])["unread"]
     ]
     counts = Counter({"unchanged": len(files) - len(unread)})
+    projects: Counter[str] = Counter()
     skipped: list[Json] = []
     with terminal.progress("Reading sessions") as update:
         for done, number in enumerate(unread):
             update(done, len(unread))
             path = files[number]
             try:
-                problem = _index(path, versions[number], settings, counts, is_named=path in given)
+                problem = _index(path, versions[number], settings, counts, projects, path in given)
             except InvalidInput as error:
                 problem = error.message.removeprefix(f"{path} ").rstrip(".")
             if problem:
@@ -91,8 +92,11 @@ def _sessions(args: Args, names: Sequence[str]) -> tuple[Json, str]:
     if not files:
         notes.append("Found no transcripts of Claude Code, Codex or Gemini CLI. Give their folder.")
     text = f"{'Would index' if is_preview else 'Indexed'} {render.count(new, 'session')}"
-    text += "" if is_preview else f" in {render.count(counts['passages'], 'new passage')}"
+    text += f" in {render.count(counts['passages'], 'new passage')}" if counts["passages"] else ""
     text += f", {counts['unchanged']:,} unchanged." if counts["unchanged"] else "."
+    if projects:
+        named = [f"{render.label(name)} ({count:,})" for name, count in projects.most_common()]
+        text += "\n" + render.line(f"By project: {', '.join(named)}.")
     result = {
         "status": "preview" if is_preview else "indexed" if new else "unchanged",
         "sessions": new,
@@ -150,7 +154,9 @@ def _version(path: Path) -> str:
     return hashlib.sha256(ascii((str(path), status.st_size, status.st_mtime_ns)).encode()).hexdigest()
 
 
-def _index(path: Path, version: str, settings: Json, counts: Counter[str], *, is_named: bool) -> str:
+def _index(
+    path: Path, version: str, settings: Json, counts: Counter[str], projects: Counter[str], is_named: bool
+) -> str:
     """Returns what is wrong with the file."""
     found = conversations.read(path)
     if found is None:
@@ -173,6 +179,8 @@ def _index(path: Path, version: str, settings: Json, counts: Counter[str], *, is
             statuses.add(reply["status"])
             is_whole &= reply["status"] not in _LEFT_OUT
         counts.update(["indexed"] if "indexed" in statuses else statuses)
+        if statuses & {"indexed", "preview"}:
+            projects[reply["project"]] += 1
     return ", ".join(f"skipped {why} ({number:,})" for why, number in found.skipped.items())
 
 

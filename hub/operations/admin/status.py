@@ -5,7 +5,7 @@ from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import ANYONE, operation
 from hub.operations.oversight import backups
-from hub.operations.past import vectors
+from hub.operations.past.reading import Reader
 from hub.operations.sync import rounds
 from hub.vocabulary import DEFAULT_DOMAIN
 
@@ -39,10 +39,7 @@ def status(call: Call, request: fields.Request) -> replies.Status:
         },
         "search": "hybrid" if call.hub.indexer.embedder else "keyword",
         "model": call.hub.indexer.describe(),
-        "past": {
-            "passages": call.store.past.count(call.store.past.shelves()),
-            "pending": vectors.backlog(call.hub),
-        },
+        "past": Reader(call).size(),
         "database": database,
         **server,
     }

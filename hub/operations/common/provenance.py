@@ -153,8 +153,7 @@ class Provenance:
         if call.caller.is_owner:
             return True
         audience = self.of_event(event)
-        is_own = (event.agent, auth) == (call.caller.agent, call.caller.auth)
-        return (is_own or not audience.private) and _may_read(
+        return (is_own(call, event.agent, auth) or not audience.private) and _may_read(
             call, self._known.get(event.project), audience.domains
         )
 
@@ -201,11 +200,16 @@ class Provenance:
         return {id for id in ids if self._notes.by_id[id].project in near}
 
 
+def is_own(call: Call, agent: str, auth: str) -> bool:
+    """In a shell that several agents share, nothing is."""
+    return (agent, auth) == (call.caller.agent, call.caller.auth) and not call.rights.is_joint
+
+
 def may_follow(call: Call, project: Project, agent: str, auth: str) -> bool:
     """Whether the caller may learn of that agent's work in the project at all."""
     if not _may_read(call, project, [DEFAULT_DOMAIN]):
         return False
-    if call.caller.is_owner or (agent, auth) == (call.caller.agent, call.caller.auth):
+    if call.caller.is_owner or is_own(call, agent, auth):
         return True
     # It must have been free to save its events for this reader without review, whatever their domain.
     theirs = call.hub.rights(agent, auth).decide(project.keys, DEFAULT_DOMAIN)

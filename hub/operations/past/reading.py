@@ -9,7 +9,8 @@ from hub.gate import views
 from hub.gate.call import Call
 from hub.gate.hub import Hub
 from hub.operations.common import guarded
-from hub.operations.common.provenance import Provenance, may_follow
+from hub.operations.common.provenance import Provenance, is_own, may_follow
+from hub.operations.past import vectors
 from hub.sessions.events import Event
 from hub.store.past import Passage, Shelf, Whole
 from hub.vocabulary import DEFAULT_DOMAIN, SHORT_ID
@@ -53,6 +54,13 @@ class Reader:
             and agent in (None, one.agent)
             and (projects is None or one.project in projects)
         ]
+
+    def size(self) -> replies.Past:
+        past = self._call.store.past
+        count = past.count(self._open)
+        # What waits is not counted by shelf.
+        is_all = len(self._open) == len(past.shelves())
+        return {"passages": count, "pending": vectors.backlog(self._call.hub) if is_all else 0}
 
     def sees(self, passage: Passage) -> bool:
         """A passage is judged with its whole event."""
@@ -137,9 +145,9 @@ class Reader:
         return call.mask(view)
 
     def _may_open(self, shelf: Shelf) -> bool:
-        call, caller = self._call, self._call.caller
+        call = self._call
         project = call.projects.known.get(shelf.project)
-        if caller.is_owner:
+        if call.caller.is_owner:
             return True
         if shelf.kind == "commit":
             return call.rights.decide(project.keys, DEFAULT_DOMAIN).allows("read-only")
@@ -148,8 +156,8 @@ class Reader:
             project = here
         is_placed = shelf.project and (project is here or call.projects.known.has_keys(project))
         # Work in no known project may be about any, so no rule can be relied on to cover it.
-        is_own = (shelf.agent, shelf.auth) == (caller.agent, caller.auth)
-        return bool(is_placed or is_own) and may_follow(call, project, shelf.agent, shelf.auth)
+        whose = shelf.agent, shelf.auth
+        return bool(is_placed or is_own(call, *whose)) and may_follow(call, project, *whose)
 
 
 def _joined(parts: Sequence[Passage]) -> str:

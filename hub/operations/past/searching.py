@@ -54,7 +54,9 @@ def search(
     reader = _reader(call, scope, places)
     for place in places:
         if not reader.shelves(KINDS[place], scope.keys):
-            call.notes.append(f"No {place} to search in {scope.label}. The owner runs `hub index --{place}`.")
+            is_elsewhere = reader.shelves(KINDS[place], None)
+            step = "Other projects have some." if is_elsewhere else f"The owner runs `hub index --{place}`."
+            call.notes.append(f"No {place} to search in {scope.label}. {step}")
         elif vectors.backlog(call.hub, 1):
             call.notes.append("Some of the past is found by keyword only, until its vectors catch up.")
     found = _find(call, reader, query, filters, places, min(limit, MAX_HITS), _DEPTHS)
@@ -93,7 +95,7 @@ def _reader(call: Call, scope: Scope, places: Collection[str]) -> Reader:
         if "sessions" in places:
             keeping.catch_up(call.hub, _CATCH_UP)
         if "commits" in places:
-            commits.catch_up(call, scope.project)
+            commits.catch_up(call, scope.project or call.projects.here)
     except Unavailable as error:
         call.notes.append(f"The latest of the past could not be indexed. {error.message}")
     return Reader(call)

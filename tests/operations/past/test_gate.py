@@ -7,11 +7,13 @@ import time
 import pytest
 
 from hub import times
+from hub.model import Caller
 from hub.operations.oversight import backups
 from hub.operations.past import keeping
 from hub.operations.sessions import capture as capturing
 from hub.store.search import cold
 from tests.support import probes
+from tests.support.inside import Session
 from tests.support.machine import files_holding, repository, until
 from tests.support.past import found, hits, index
 from tests.support.secrets import aws_key
@@ -75,6 +77,19 @@ def test_a_closed_past_leaves_no_trace_in_any_reply(hubs):
             call() for name, call in probes.calls(probe, "therapy", id) if name in ("search", "get", "why")
         ]
     assert replies[0] == replies[1]
+
+
+def test_a_shell_counts_only_what_it_may_read_and_a_shared_one_owns_nothing(hub):
+    def shell(*agents):
+        return Session(hub.hub, Caller("owner", "cli", "owner", "", shell=agents))
+
+    index(hub, *OTHER, project="vault")
+    index(hub, *TURN, session="two")
+    hub.agent("codex", project="shop").write(SAID, private=True)
+    hub.grant("codex", "none", project="vault")
+    assert [one("status")["past"]["passages"] for one in (hub.owner, shell("codex"))] == [5, 3]
+    assert SAID in found(shell("codex"), "therapy", project="all")
+    assert not hits(shell("codex", "cursor"), "therapy", project="all")
 
 
 def test_work_in_no_project_is_only_its_agents_and_the_owners(hub):

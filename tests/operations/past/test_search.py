@@ -190,7 +190,11 @@ def test_the_command_finds_transcripts_skips_the_broken_and_goes_on_where_it_was
     past = machine.json("recall", "lease", "--in", "sessions", "--all-projects")["past"]
     assert {(one["agent"], *one["files"]) for one in past} == {("claude-code", "src/a.py"), ("gemini",)}
     write(kept / "one.jsonl", claude(shop, "one", *said, "And now?"))
-    assert machine.run("index", "--sessions").startswith("Indexed 2 sessions in 2 new passages, 1 unchanged.")
+    assert machine.run("index", "--sessions").splitlines()[:2] == [
+        "Indexed 2 sessions in 2 new passages, 1 unchanged.",
+        "By project: shop (1), blog (1).",
+    ]
+    assert "Other projects have some" in machine.run("recall", "lease", "--in", "commits", cwd=blog)
     assert "Why do jobs" in machine.run("show", next(one["id"] for one in past if one["files"]))
     assert files_holding(machine.data, "CONTENTS\n") == []
     assert "1 passage of the past" in machine.run("erase", "--matching", "--yes", input="the blog")
