@@ -187,17 +187,21 @@ def _announce(args: Args) -> None:
 )
 def mcp(args: Args) -> None:
     """Speak MCP on stdin and stdout. This is what an AI tool launches."""
-    from hub.mcp import relay
+    from hub.mcp import placing, relay
 
     # A client with no workspace open passes its placeholder on unexpanded.
     project = "" if not args.project or "${" in args.project else args.project
     folder = os.path.abspath(os.path.expanduser(project or terminal.working_folder()))
     is_folder = project != ALL_PROJECTS and os.path.isdir(folder)
+    agent = agent_name(args.agent)
+    is_unsure = project in ("", ALL_PROJECTS) and placing.is_unsure(agent)
+    if is_unsure and not paths.is_in_repository(folder):
+        is_folder = False  # It may be the tool's own install folder.
     kind = remote.RemoteHub if remote.is_connected(paths.data_folder()) else relay.LocalHub
-    upstream: relay.Upstream = kind(agent_name(args.agent), args.tools, "" if is_folder else project)
-    relay.Relay(upstream, args.tools, folder if is_folder else "", ask_for_roots=not project).run(
-        sys.stdin.buffer
-    )
+    upstream: relay.Upstream = kind(agent, args.tools, "" if is_folder else project)
+    relay.Relay(
+        upstream, args.tools, folder if is_folder else "", ask_for_roots=not project, ask_the_agent=is_unsure
+    ).run(sys.stdin.buffer)
 
 
 def _you(status: replies.Status) -> str:

@@ -42,3 +42,13 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
     finally:
         if os.path.exists(partial):
             os.unlink(partial)
+
+
+def is_in_repository(folder: str) -> bool:
+    """A quick look, for processes that cannot wait for git. Dotfiles kept at home do not count."""
+    home = os.path.expanduser("~")
+    while folder and folder not in (home, os.path.dirname(folder)):
+        if os.path.exists(os.path.join(folder, ".git")):
+            return True
+        folder = os.path.dirname(folder)
+    return False

@@ -71,6 +71,13 @@ def answer(method: str, params: Json) -> Json | None:
     return None
 
 
+def tool(name: object) -> Tool:
+    found = next((one for one in TOOLS if one.name == name), None)
+    if found is None:
+        raise NotFound("There is no tool of that `name`.", "Use one from the tool list.")
+    return found
+
+
 def tools(profile: str, level: str) -> list[Json]:
     """Only those that the level may use. The gate refuses the others all the same."""
     return [

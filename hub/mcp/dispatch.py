@@ -8,11 +8,11 @@ from hub.gate import running
 from hub.mcp import bounds, catalog
 from hub.model import Caller, Json, to_json
 
-_TOOLS = {tool.name: tool for tool in catalog.TOOLS}
-
 
 def handle(hub: operations.Hub, caller: Caller, profile: str, method: str, params: Json) -> Json:
     """Raises only `HubError`."""
+    if method == "tools/call":
+        catalog.tool(params.get("name"))  # An unknown tool is an error of the protocol, and not of a tool.
     try:
         return _handle(hub, _with_hints(caller, params.get("_meta")), profile, method, params)
     except HubError as error:
@@ -48,9 +48,7 @@ def _read_resource(hub: operations.Hub, caller: Caller, uri: object) -> Json:
 
 
 def _call_tool(hub: operations.Hub, caller: Caller, name: object, arguments: object) -> str:
-    tool = _TOOLS.get(str(name))
-    if tool is None:
-        raise InvalidInput("There is no tool of that `name`.", "Use one from the tool list.")
+    tool = catalog.tool(name)
     if not isinstance(arguments, dict):
         raise InvalidInput("`arguments` must be an object.", "Send names with their values.")
     arguments = dict(arguments)

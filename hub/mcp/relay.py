@@ -15,8 +15,8 @@ from typing import Any, BinaryIO, Protocol
 
 from hub.client import Client
 from hub.errors import HubError, NotFound
-from hub.home import endpoint, shells
-from hub.mcp import catalog
+from hub.home import endpoint, paths, shells
+from hub.mcp import catalog, placing
 from hub.mcp.catalog import Json
 from hub.vocabulary import EVERYONE, LEVELS, MAX_REQUEST_BYTES
 
@@ -67,11 +67,20 @@ class ProtocolError(Exception):
 
 
 class Relay:
-    def __init__(self, upstream: Upstream, profile: str, directory: str, *, ask_for_roots: bool) -> None:
+    def __init__(
+        self,
+        upstream: Upstream,
+        profile: str,
+        directory: str,
+        *,
+        ask_for_roots: bool,
+        ask_the_agent: bool = False,
+    ) -> None:
         self._upstream = upstream
         self._profile = profile
         self._directory = directory
         self._wants_roots = ask_for_roots
+        self._asks_the_agent = ask_the_agent
         self._has_roots = self._shook_hands = False
         self._roots_known = threading.Event()
         self._roots_known.set()
@@ -124,14 +133,27 @@ class Relay:
             return self._fail(id, ProtocolError(-32700, "The line is not UTF-8. Send it again as UTF-8."))
         try:
             _check_version(params)
-            if message["method"] in _FORWARDED:
+            if message["method"] == "tools/call":
+                catalog.tool(params.get("name"))
+            if message["method"] in _FORWARDED and self._needs_roots(params):
+                asked = {_ROOTS_REQUEST: {"method": "roots/list"}}
+                self._send({"id": id, "result": {"resultType": "input_required", "inputRequests": asked}})
+            elif message["method"] in _FORWARDED:
                 self._pending.add(id)
                 self._calls.put(message)
             else:
                 self._reply(message, self._answer(message["method"], params))
+        except NotFound as error:
+            self._fail(id, ProtocolError(-32602, str(error)))
         except ProtocolError as error:
             self._fail(id, error)
         return None
+
+    def _needs_roots(self, params: Json) -> bool:
+        """The stateless era has no notice of changed roots, so each call asks, unless it is well placed."""
+        offered = _object(_object(params, "_meta"), f"{_META}clientCapabilities")
+        is_open = self._wants_roots and "roots" in offered and "inputResponses" not in params
+        return is_open and not paths.is_in_repository(self._directory)
 
     def _answer(self, method: str, params: Json) -> Json:
         match method:
@@ -158,11 +180,7 @@ class Relay:
                     threading.Thread(target=self._watch_rights, daemon=True).start()
                 self._listed = self._tools()
                 return {"tools": self._listed}
-        try:
-            answer = catalog.answer(method, params)
-        except NotFound as error:
-            raise ProtocolError(-32602, str(error)) from None
-        if answer is None:
+        if (answer := catalog.answer(method, params)) is None:
             raise ProtocolError(-32601, "Method not found")
         return answer
 
@@ -176,19 +194,7 @@ class Relay:
 
     def _take_roots(self, result: Any) -> None:
         """Some clients start their servers in the home folder, and name the workspace only when asked."""
-        from urllib.parse import urlsplit
-        from urllib.request import url2pathname
-
-        roots = result.get("roots") if isinstance(result, dict) else None
-        for root in roots if isinstance(roots, list) else []:
-            uri = str(root.get("uri", "")) if isinstance(root, dict) else ""
-            try:
-                folder = url2pathname(urlsplit(uri).path) if uri.startswith("file:") else uri
-            except (ValueError, OSError):
-                continue
-            if os.path.isdir(folder):
-                self._directory = folder
-                break
+        self._directory = placing.first_root(result) or self._directory
         self._roots_known.set()
 
     def _work(self) -> None:
@@ -205,21 +211,27 @@ class Relay:
             self._pending.discard(message["id"])
 
     def _forward(self, message: Json) -> None:
+        params = message["params"]
+        root = self._wants_roots and _object(params, "inputResponses").get(_ROOTS_REQUEST)
+        directory = placing.first_root(root) if root else ""
+        outcome: Json | ProtocolError
         try:
-            self._reply(
-                message, self._upstream.request(message["method"], message["params"], self._directory)
-            )
+            outcome = self._upstream.request(message["method"], params, directory or self._directory)
         except HubError as error:
             if message["method"] == "tools/call":
-                self._reply(message, catalog.failure(str(error)))
+                outcome = catalog.failure(str(error))
             else:
-                self._fail(
-                    message["id"],
-                    ProtocolError(-32602 if isinstance(error, NotFound) else -32603, str(error)),
-                )
+                outcome = ProtocolError(-32602 if isinstance(error, NotFound) else -32603, str(error))
+        if message["id"] not in self._pending:
+            return  # It was cancelled meanwhile, and nothing more may be sent for it.
+        if isinstance(outcome, ProtocolError):
+            self._fail(message["id"], outcome)
+        else:
+            self._reply(message, outcome)
 
     def _tools(self) -> list[Json]:
-        return catalog.tools(self._profile, self._upstream.level())
+        tools = catalog.tools(self._profile, self._upstream.level())
+        return list(map(placing.asking_for_the_folder, tools)) if self._asks_the_agent else tools
 
     def _watch_rights(self) -> None:
         """An agent with too few tools makes no call that would bring it the news of more."""

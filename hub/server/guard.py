@@ -25,6 +25,8 @@ FAILURES_PER_MINUTE = 30
 _BODY_TIMEOUT = 60
 _MOST_BUCKETS = 10_000
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
+# What a container calls its host. Nobody can register a name under .internal, so no page can rebind one.
+_OWN_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+?)\.?)(?::\d{1,5})?")
 
 
@@ -41,7 +43,7 @@ class Site:
         if not match:
             return False
         name = match[1] or match[2]
-        if name == "localhost" or not self.names.isdisjoint({name, "*." + name.partition(".")[2]}):
+        if name in _OWN_NAMES or not self.names.isdisjoint({name, "*." + name.partition(".")[2]}):
             return True
         try:
             # DNS rebinding needs a name. Any address will do, since NAT and containers hide ours.

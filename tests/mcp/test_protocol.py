@@ -1,14 +1,17 @@
 """The relay speaks MCP as the SDK does, and every reply fits what clients accept."""
 
 import json
+import threading
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
-from mcp import types
+from mcp import MCPError, types
 from mcp_types import version
 
 from hub import operations
-from hub.mcp import catalog, relay
+from hub.errors import NotFound
+from hub.mcp import catalog, dispatch, placing, relay
 from hub.mcp.bounds import MAX_REPLY
 from tests.support.machine import ERAS, repository
 
@@ -22,6 +25,7 @@ def test_the_tool_lists_stay_small():
     core = catalog.tools("core", "read-write")
     assert len(core) <= 8
     assert len(json.dumps({"tools": core})) <= 8000
+    assert len(json.dumps({"tools": list(map(placing.asking_for_the_folder, core))})) <= 8000
     assert len(catalog.tools("full", "read-write")) <= 16
 
 
@@ -49,7 +53,9 @@ def test_every_verb_works_in_both_eras(machine, era):
     assert "> We indent with spaces" in agent.text("memory_context")
     agent.text("memory_forget", ids=id)
     assert agent.json("memory_list")["memories"] == []
-    assert "`name`" in agent.error("memory_nonsense")
+    with pytest.raises(MCPError, match="`name`") as refusal:
+        agent.text("memory_nonsense")
+    assert refusal.value.code == -32602
 
 
 @pytest.mark.hosted
@@ -95,16 +101,70 @@ def test_calls_sent_before_the_end_of_input_are_answered(machine):
 
 
 @pytest.mark.hosted
-def test_a_client_started_at_home_is_placed_by_its_roots(machine):
+@pytest.mark.parametrize("era", ERAS)
+def test_a_client_started_at_home_is_placed_by_its_roots(machine, era):
     shop = repository(machine.home / "my shop")
 
     async def roots(_):
         return types.ListRootsResult(roots=[types.Root(uri=shop.as_uri())])
 
     agent = machine.stdio(
-        "cursor", None, "--project", "${workspaceFolder}", era="legacy", list_roots_callback=roots
+        "cursor", None, "--project", "${workspaceFolder}", era=era, list_roots_callback=roots
     )
     assert agent.json("memory_write", content="Placed by roots")["project"] == "my shop"
+
+
+@pytest.mark.hosted
+def test_a_client_that_starts_anywhere_is_asked_for_its_folder(machine):
+    shop, installed = repository(machine.home / "shop"), machine.home / "Microsoft VS Code"
+    installed.mkdir()
+
+    def write(wire, content, **more):
+        reply = wire.call("memory_write", content=content, format="json", **more)
+        written = json.loads(reply["content"][0]["text"])
+        return written["project"], "set to the full path" in str(written.get("notes"))
+
+    for wire in (machine.wire("cline", cwd=installed), machine.wire("claude-desktop", "--project", "all")):
+        [listed, *_] = wire.ask("tools/list")["result"]["tools"]
+        assert "full path" in listed["inputSchema"]["properties"]["project"]["description"]
+        assert write(wire, "Seed with make") == (None, True)
+        assert write(wire, "I like tea", type="preference") == (None, False)
+        assert write(wire, "Use UTC", project="global") == (None, False)
+        assert write(wire, "Seed with make", project=str(shop)) == ("shop", False)
+    assert write(machine.wire("cline", cwd=shop), "Its CLI starts in the project") == ("shop", False)
+    assert "full path" not in json.dumps(catalog.tools("core", "read-write")[0])
+
+
+def test_a_call_that_is_cancelled_in_flight_gets_no_answer(capfd):
+    began, cancelled = threading.Event(), threading.Event()
+
+    class Slow:
+        def greet(self):
+            pass
+
+        def request(self, *_):
+            began.set()
+            cancelled.wait(30)
+            return {"content": []}
+
+    def lines():
+        call = {"method": "tools/call", "params": {"name": "memory_list"}}
+        yield {"id": 1, **call}
+        began.wait(30)
+        yield {"method": "notifications/cancelled", "params": {"requestId": 1}}
+        cancelled.set()
+        yield {"id": 2, **call}
+
+    sent = (json.dumps(line).encode() + b"\n" for line in lines())
+    served = relay.Relay(Slow(), "core", "", ask_for_roots=False)
+    with served._output:
+        served.run(SimpleNamespace(readline=lambda _: next(sent, b"")))
+    assert [json.loads(line)["id"] for line in capfd.readouterr().out.splitlines()] == [2]
+
+
+def test_an_unknown_tool_is_a_protocol_error_over_http_too():
+    with pytest.raises(NotFound):
+        dispatch.handle(None, None, "core", "tools/call", {"name": "memory_nonsense"})
 
 
 @pytest.mark.hosted

@@ -89,7 +89,7 @@ def test_a_connection_that_asks_for_nothing_is_dropped(listen, monkeypatch):
 
 def test_names_and_the_same_origin_are_served(listen):
     local, lan = listen(names=["desk.example"])
-    for host in ("desk.example:1", "DESK.example.", "localhost", "[::1]:7391"):
+    for host in ("desk.example:1", "DESK.example.", "localhost", "[::1]:7391", "host.docker.internal:1"):
         assert lan.get("/health", headers={"Host": host, "Origin": f"https://{host}"}).status_code == 200
     assert [one.get("/health", headers={"Host": "192.0.2.9"}).status_code for one in (local, lan)] == [
         421,

@@ -14,7 +14,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import CUES, Content, Screened, digest, joined_labels, new_id
-from hub.operations.memories.writing import NewMemory, compose
+from hub.operations.memories.writing import NewMemory, compose, note_if_unplaced
 from hub.projects import Project
 
 MAX_ITEMS = 5000
@@ -42,6 +42,8 @@ class Batch(Generic[N]):
 
 @operation("upload", WRITE, verbatim=("items",))
 def upload(call: Call, request: Upload) -> replies.Uploaded:
+    if request.project is None:
+        note_if_unplaced(call)
     return finish(call, request, prepare(call, request, NewMemory, lambda _, body: body))
 
 

@@ -82,6 +82,8 @@ def remember(call: Call, request: Statement) -> replies.Written:
     """Never drops text: only an exact repeat is folded into the memory that exists."""
     project = call.projects.to_write(request.project)
     call.permit(project, request.domain)
+    if request.project is None and request.type != "preference":
+        note_if_unplaced(call)
     is_checkpoint = request.type == checkpoints.TYPE
     if is_checkpoint:
         request = request.model_copy(update=checkpoints.checked(request.content, request.data, request.files))
@@ -101,6 +103,15 @@ def remember(call: Call, request: Statement) -> replies.Written:
         return _save(call, request, project, body, repeated(call, body, project), still_new)
     except _Overtaken as overtaken:
         return _save(call, request, project, body, overtaken.first, still_new)
+
+
+def note_if_unplaced(call: Call) -> None:
+    """A note on one project's code would otherwise reach every other project, and nobody would know."""
+    if call.caller.channel in ("stdio", "http") and call.projects.here is None:
+        call.notes.append(
+            "Your tool names no project, so this goes to global memory. If it is about one project, forget "
+            "it and save it again with `project` set to the full path of that project's folder."
+        )
 
 
 class _Overtaken(Exception):

@@ -107,6 +107,7 @@ class Client:
     programs: Sequence[str] = ()
     markers: Sequence[str] = ()
     sandbox: str = ""
+    starts_anywhere: bool = False
     delivers: bool = False
     loads: Sequence[Json] = ()
     borrows: Mapping[str, str] = field(default_factory=dict)
