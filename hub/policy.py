@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from hub.vocabulary import EVERYONE, LEVELS, OWNER, includes
+from hub.vocabulary import EVERYONE, LEVELS, OWNER, WAYS, includes
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,17 @@ class Rule:
     projects: frozenset[str] | None = None
     project_name: str | None = None
     domain: str | None = None
+    # `local` or `token`, if it is only for such callers.
+    via: str | None = None
     # For one that only sums up others: what really decides.
     reason: str = ""
 
     def covers(self, keys: Collection[str], domain: str) -> bool:
         return (self.projects is None or not self.projects.isdisjoint(keys)) and self.domain in (None, domain)
+
+    @property
+    def scope(self) -> tuple[object, ...]:
+        return self.agent, self.projects, self.domain
 
     @property
     def precedence(self) -> tuple[int, int]:
@@ -28,7 +34,8 @@ class Rule:
     def __str__(self) -> str:
         project = f" --project {self.project_name}" if self.project_name else ""
         domain = f" --domain {self.domain}" if self.domain else ""
-        return f"{self.agent} {self.level}{project}{domain}"
+        via = f" --via {self.via}" if self.via else ""
+        return f"{self.agent} {self.level}{project}{domain}{via}"
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,11 @@ class Rights:
     is_joint: bool = False
 
     @classmethod
-    def of(cls, agent: str, rules: Iterable[Rule], default: Verdict) -> "Rights":
-        own = (rule for rule in rules if rule.agent in (agent, EVERYONE))
+    def of(cls, agent: str, auth: str, rules: Iterable[Rule], default: Verdict) -> "Rights":
+        """A rule for one way in replaces its twin for both. It outranks no other rule, such as a denial."""
+        own = [rule for rule in rules if rule.agent in (agent, EVERYONE) and rule.via in (None, WAYS[auth])]
+        replaced = {rule.scope for rule in own if rule.via}
+        own = [rule for rule in own if rule.via or rule.scope not in replaced]
         return cls(agent, tuple(sorted(own, key=lambda rule: rule.precedence)), default)
 
     @classmethod
@@ -82,14 +92,18 @@ class Rights:
 
     def decide(self, keys: Collection[str], domain: str) -> Verdict:
         """`keys` are those of one project."""
-        return next((_verdict(rule) for rule in self.rules if rule.covers(keys, domain)), self.default)
+        rule = self.deciding(keys, domain)
+        return Verdict(rule.level, rule.reason or f"the rule `{rule}`") if rule else self.default
+
+    def deciding(self, keys: Collection[str], domain: str) -> Rule | None:
+        return next((rule for rule in self.rules if rule.covers(keys, domain)), None)
 
     def best(self, keys: Collection[str] | None = None) -> Verdict:
         """The most that the caller may do in a project, or anywhere. It decides which tools are listed."""
-        return max(self._verdicts(keys), key=_strength)
+        return max((self.decide(*place) for place in self.places(keys)), key=_strength)
 
     def worst(self) -> Verdict:
-        return min(self._verdicts(), key=_strength)
+        return min((self.decide(*place) for place in self.places()), key=_strength)
 
     @property
     def limit(self) -> str:
@@ -99,18 +113,15 @@ class Rights:
             return ""
         return f"limited to {level}" + " in some project or domain" * (level != self.best().level)
 
-    def _verdicts(self, keys: Collection[str] | None = None) -> list[Verdict]:
+    def places(self, keys: Collection[str] | None = None) -> list[tuple[Collection[str], str]]:
+        """Each project and domain that the rules tell apart."""
         projects = [(), *(rule.projects for rule in self.rules if rule.projects)] if keys is None else [keys]
         domains = ["", *(rule.domain for rule in self.rules if rule.domain)]
-        return [self.decide(project, domain) for project in projects for domain in domains]
+        return [(project, domain) for project in projects for domain in domains]
 
 
 def _strength(verdict: Verdict) -> int:
     return LEVELS.index(verdict.level)
-
-
-def _verdict(rule: Rule) -> Verdict:
-    return Verdict(rule.level, rule.reason or f"the rule `{rule}`")
 
 
 OWNER_RIGHTS = Rights(OWNER, (), Verdict("read-write", "being the owner"))

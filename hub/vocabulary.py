@@ -10,6 +10,9 @@ EVERYONE = "*"
 # Weakest first: a level includes those before it.
 LEVELS = ("none", "read-only", "propose", "read-write")
 
+# What a rule calls each `auth` of an agent.
+WAYS = {"launch": "local", "token": "token"}
+
 TYPES = (
     "fact",
     "decision",

@@ -29,12 +29,14 @@ def list_rules(args: Args) -> None:
         "hub permissions set cursor read-only",
         "hub permissions set ci-bot propose --project shop",
         "hub permissions set '*' none --domain health",
+        "hub permissions set cursor read-only --via token",
     ],
 )
 def set_level(args: Args) -> None:
     """Set what an agent may do, from its next call.
 
     The rule that names most of agent, project and domain wins. In a tie, the weaker level wins.
+    For its callers, a rule with --via replaces the same rule without it.
     """
     result = call(args, "permissions.set")
     terminal.show(args, result, render.line(f"Set: {result['rule']}"))
@@ -117,17 +119,18 @@ def agents(args: Args) -> None:
 
 
 def _rules(result: replies.Rules) -> str:
-    rows = [
-        [rule[name] or "any" for name in ("agent", "level", "project", "domain")] for rule in result["rules"]
-    ]
+    titles = ["agent", "level", "project", "domain", "via"]
+    rows = [[rule.get(name) or "any" for name in titles] for rule in result["rules"]]
     defaults = "Otherwise, local agents are {local} and token holders are {token}.".format(
         **result["defaults"]
     )
-    return f"{table(['agent', 'level', 'project', 'domain'], rows, 'No rules.')}\n{defaults}"
+    return f"{table(titles, rows, 'No rules.')}\n{defaults}"
 
 
 def _verdict(result: replies.Verdict) -> str:
     lines = ["{agent} is {level} in {project}, domain {domain}, by {reason}.".format(**result)]
+    if way := result.get("via"):
+        lines.append(f"That is {'with a token' if way == 'token' else 'as a local agent'}.")
     return "\n".join(map(render.line, lines + [f"It overrules `{rule}`." for rule in result["overruled"]]))
 
 

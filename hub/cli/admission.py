@@ -58,8 +58,12 @@ def _limits(folder: str, settings: dict[str, object]) -> dict[str, str]:
     if remote.is_connected(folder):
         found = {agent: remote.limit(folder, agent) for agent in shells.agents()}
     else:
-        last = endpoint.read(folder, endpoint.LIMITS)
-        if (level := settings.get("local", "read-write")) != "read-write" and not last.get(EVERYONE):
-            last = {EVERYONE: f"limited to {level} by default"}  # No hub may have seen that setting yet.
+        # An older hub left only the most that each may do.
+        most = endpoint.read(folder, endpoint.LEVELS)
+        last = endpoint.read(folder, endpoint.LIMITS) or {
+            agent: f"limited to {level}" * (level != "read-write") for agent, level in most.items()
+        }
+        if (default := settings.get("local", "read-write")) != "read-write" and not last.get(EVERYONE):
+            last = {EVERYONE: f"limited to {default} by default"}  # No hub may have seen that setting yet.
         found = {agent: last.get(agent, last.get(EVERYONE, "")) for agent in shells.agents()}
     return {agent: limit for agent, limit in found.items() if limit}

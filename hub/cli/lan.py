@@ -21,7 +21,7 @@ from hub.vocabulary import agent_name
     "token create",
     *takes("token.create"),
     flag("--invite", "print one string for `hub connect` on another machine"),
-    examples=["hub token create ci-bot --expires 30d", "hub token create laptop --invite"],
+    examples=["hub token create ci-bot --expires 30d --project shop", "hub token create laptop --invite"],
 )
 def create_token(args: Args) -> None:
     """Make a token for an agent that connects over HTTP. It is shown only now."""
@@ -55,12 +55,14 @@ def _advice(token: Json) -> str:
             lines.append(f"The client must trust {token['certificate']}.")
     else:
         lines.append("HTTP is off. See `hub status`.")
-    return "\n".join([*lines, _level(token)])
+    if token.get("project"):
+        lines.append(render.line(f"Its calls that name no project are in {token['project']}."))
+    return "\n".join([*lines, _level(token), *render.notes(token)])
 
 
 def _level(rights: Json) -> str:
     agent, level = rights["agent"], rights["level"]
-    how = f" To let it write, on the hub's machine: hub permissions set {agent} read-write"
+    how = f" To let it write, on the hub's machine: hub permissions set {agent} read-write --via token"
     return render.line(f"The level of {agent} is {level}.{'' if level == 'read-write' else how}")
 
 
@@ -73,6 +75,7 @@ def list_tokens(args: Args) -> None:
             one["id"],
             one["agent"],
             one["level"],
+            one.get("project"),
             render.moment(one["created_at"]),
             "expired"
             if one["expired"]
@@ -83,7 +86,9 @@ def list_tokens(args: Args) -> None:
         for one in result["tokens"]
     ]
     empty = "No tokens. Make one with `hub token create AGENT`."
-    terminal.show(args, result, terminal.table(["id", "agent", "level", "created", "expires"], rows, empty))
+    terminal.show(
+        args, result, terminal.table(["id", "agent", "level", "project", "created", "expires"], rows, empty)
+    )
 
 
 @command("token revoke", *takes("token.revoke"), examples=["hub token revoke ci-bot"])

@@ -42,7 +42,7 @@ _EMBEDDED_AT_ONCE = 50
 # Gemini CLI adds the first to every call, and the MCP layer reads the second.
 _NOT_OURS = {"wait_for_previous", "format"}
 # Arguments that take only the hub's words, or an id.
-_CHOICES = {"action", "auth", "by", "clear", "format", "in", "level", "operation", "sort", "undo"}
+_CHOICES = {"action", "auth", "by", "clear", "format", "in", "level", "operation", "sort", "undo", "via"}
 
 V = TypeVar("V", bound=Mapping[str, Any])
 

@@ -172,10 +172,10 @@ class Hub:
         grants = self.store.access.grants()
         known = self.projects() if any(grant.project != ANY for grant in grants) else None
         rules = []
-        for agent, key, domain, level in grants:
+        for agent, key, domain, level, via in grants:
             project = known.get(key) if known and key != ANY else None
             keys, name = (project.keys, project.name) if project else (None, None)
-            rules.append(Rule(agent, level, keys, name, None if domain == ANY else domain))
+            rules.append(Rule(agent, level, keys, name, None if domain == ANY else domain, via or None))
         return rules
 
     def rights(self, agent: str, auth: str) -> Rights:
@@ -187,7 +187,7 @@ class Hub:
             if auth == "token"
             else Verdict(defaults.local, "the default for local agents")
         )
-        return Rights.of(agent, self.rules(), default)
+        return Rights.of(agent, auth, self.rules(), default)
 
     def publish_levels(self) -> None:
         """For relays and commands that run while the hub is down. The gate never reads this."""

@@ -13,6 +13,7 @@ class Level(Reply):
 class Rule(Level):
     project: str | None
     domain: str | None
+    via: str | None
     rule: str
 
 
@@ -35,11 +36,20 @@ class Applied(Rules, Done):
     removed: list[Rule]
 
 
+class Way(TypedDict):
+    via: str
+    level: str
+    reason: str
+
+
 class Verdict(Level):
     project: str
     domain: str
     reason: str
     overruled: list[str]
+    # Which way in the above is for, and then what holds for each.
+    via: str
+    ways: list[Way]
     status: NotRequired[str]
 
 
@@ -62,6 +72,7 @@ class Token(Reply):
     created_at: str
     expires_at: str | None
     expired: bool
+    project: str | None
     level: NotRequired[str]
 
 

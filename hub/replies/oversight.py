@@ -188,6 +188,8 @@ class Cell(TypedDict):
     reason: str
     # The level of the rule for exactly this cell. A stricter one may still overrule it.
     set: str | None
+    # Whether that rule is for one way in.
+    via: str | None
     source: str
 
 

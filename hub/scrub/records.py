@@ -42,6 +42,7 @@ _FORMS = {
     "action": "[a-z]{5,10}",
     "channel": "cli|stdio|http|hook|import|sync|dashboard|peer",
     "auth": "owner|launch|token",
+    "via": _words(*vocabulary.WAYS.values()),
     "status": "created|updated|unchanged|proposed|preview|indexed|failed",
     "state": "current|old|unchecked|changed|renamed|gone",
     "how": "file|earlier_name|commit|same_commit|after_commit",

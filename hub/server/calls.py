@@ -102,7 +102,8 @@ def _run(hub: operations.Hub, caller: Caller, body: bytes) -> Json:
     caller = replace(
         caller,
         channel=sent.channel,
-        project=sent.project,
+        # The token's default is for a call from nowhere.
+        project=sent.project or ("" if sent.checkout else caller.project),
         session=sent.session,
         checkout=sent.checkout.checkout() if sent.checkout else None,
     )

@@ -52,7 +52,7 @@ def bearer(hub: operations.Hub, request: Request) -> Identity | None:
     token = tokens.find(hub, secret.strip()) if scheme.lower() == "bearer" else None
     if token is None:
         return None
-    project = request.query_params.get("project", "")[:1000]
+    project = request.query_params.get("project", "")[:1000] or token.project
     return Identity(Caller(agent=token.agent, channel="http", auth="token", project=project), token.id)
 
 

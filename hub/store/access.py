@@ -16,6 +16,11 @@ class Grant(NamedTuple):
     project: str
     domain: str
     level: str
+    via: str = ""
+
+    @property
+    def target(self) -> dict[str, str]:
+        return {name: value for name, value in self._asdict().items() if name != "level"}
 
 
 class Sighting(NamedTuple):
@@ -31,9 +36,10 @@ class Token(NamedTuple):
     agent: str
     created_at: float
     expires_at: float | None
+    project: str = ""
 
 
-_GRANTS = select(grants).order_by(grants.c.agent, grants.c.project, grants.c.domain)
+_GRANTS = select(grants).order_by(grants.c.agent, grants.c.project, grants.c.domain, grants.c.via)
 _FOLDERS = select(folders)
 
 
@@ -47,9 +53,9 @@ class Access:
     def change_grants(self, remove: Iterable[Grant] = (), add: Iterable[Grant] = ()) -> None:
         with self._local.write() as connection:
             for grant in remove:
-                _remove(connection, grants, agent=grant.agent, project=grant.project, domain=grant.domain)
+                _remove(connection, grants, **grant.target)
             for grant in add:
-                _remove(connection, grants, agent=grant.agent, project=grant.project, domain=grant.domain)
+                _remove(connection, grants, **grant.target)
                 connection.execute(insert(grants), grant._asdict())
 
     def sightings(self) -> list[Sighting]:

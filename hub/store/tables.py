@@ -171,6 +171,8 @@ class GrantRow(Local, table=True):
     project: str = Field(primary_key=True)
     domain: str = Field(primary_key=True)
     level: str
+    # `local`, `token`, or empty for both.
+    via: str = Field(default="", primary_key=True)
 
 
 class AgentRow(Local, table=True):
@@ -190,6 +192,8 @@ class TokenRow(Local, table=True):
     agent: str
     created_at: float
     expires_at: float | None = None
+    # The key of its default project, if it has one.
+    project: str = ""
 
 
 class FolderRow(Local, table=True):

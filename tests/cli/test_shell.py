@@ -118,6 +118,16 @@ def test_each_command_is_refused_to_a_limited_agent_or_keeps_to_its_rights(
     assert hidden not in {one.subject for one in new}
 
 
+def test_an_open_command_does_not_open_the_owners_operations(hub, typed, said, scratch):
+    turn = {"type": "user", "sessionId": "s", "cwd": str(scratch / "shop"), "message": {"content": "Seed it"}}
+    (scratch / "s.jsonl").write_text(json.dumps(turn))
+    hub.grant("cursor", "none", domain="health")
+    for line in ("index --sessions ../s.jsonl --yes", "index --commits", "list --forgotten"):
+        assert "Ask the user" in typed(line, **CURSOR)[1]
+        said(line, **CODEX)
+    assert [agent for agent, _ in refusals(hub)] == ["cursor"] * 3
+
+
 def test_an_agent_writes_and_reads_as_itself(hub, said, typed):
     hub.agent("gemini").write(HIDDEN, private=True)
     said("remember 'We use pnpm'", **CURSOR)

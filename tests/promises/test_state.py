@@ -11,7 +11,7 @@ import pytest
 
 from hub import operations, times
 from hub.errors import Unavailable
-from hub.operations.access import sign_in
+from hub.operations.access import sign_in, tokens
 from hub.operations.oversight import backups
 from hub.operations.sessions import distilling
 from hub.sync import code
@@ -140,3 +140,13 @@ def test_the_past_is_searchable_and_so_are_the_events_captured_before_there_was_
         assert (hit["content"], hit["files"]) == ("The lease was too short.", ["src/queue.py"])
         assert hits(old.owner, "lease", "commits")[0]["commit"] == "ab" * 20
         assert old.owner("erase", matching="lease")["passages"] == 2
+
+
+def test_a_rule_for_one_way_in_and_a_tokens_project(old, request):
+    if request.node.callspec.params["old"][-4:] >= "0005":
+        ways = old.owner("permissions.explain", agent="sample")["ways"]
+        assert [(one["via"], one["level"]) for one in ways] == [("local", "read-write"), ("token", "none")]
+        assert tokens.find(old.hub, "sample-token").project == "name:lab"
+    old.grant("late", "propose")
+    old.grant("late", "none", via="token")
+    assert old.agent("late")("rights")["level"] == "propose"

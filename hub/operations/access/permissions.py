@@ -3,6 +3,9 @@
 import difflib
 import glob
 import os
+import shlex
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, Field
@@ -14,10 +17,10 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import ANYONE, operation
 from hub.home import config, paths
-from hub.policy import Rule
+from hub.policy import Rights, Rule
 from hub.projects import Project
 from hub.store.access import ANY, Grant
-from hub.vocabulary import DEFAULT_DOMAIN, EVERYONE, OWNER, agent_name
+from hub.vocabulary import DEFAULT_DOMAIN, EVERYONE, LEVELS, OWNER, WAYS, agent_name, includes
 
 Agent = Annotated[fields.Label, AfterValidator(lambda name: name if name == EVERYONE else agent_name(name))]
 
@@ -31,6 +34,9 @@ class Target(fields.Request):
         None, "only in this project: a name, a folder or `global`", cli="--project P"
     )
     domain: fields.Domain | None = arg(None, "only in this domain", cli="--domain D")
+    via: Annotated[str, fields.choice(tuple(WAYS.values()))] | None = arg(
+        None, "only for callers on this machine (local), or with a token (token)", cli="--via WAY"
+    )
 
 
 class Setting(Target):
@@ -74,7 +80,8 @@ def listing(call: Call, request: fields.Request) -> replies.Rules:
 
 @operation("permissions.set", OWNER)
 def set_level(call: Call, request: Setting) -> replies.RuleSet:
-    [rule] = _change(call, [], [request])
+    with _watching_tokens(call):
+        [rule] = _change(call, [], [request])
     _warn_if_self_limited(call)
     return {"status": "set", **_rule(rule)}
 
@@ -84,7 +91,8 @@ def unset(call: Call, request: Target) -> replies.Verdict:
     doomed = _matching(call, request)
     if not doomed:
         raise NotFound(
-            "There is no such rule.", "Give its agent, project and domain as `hub permissions list` has them."
+            "There is no such rule.",
+            "Give its agent, project, domain and --via as `hub permissions list` has them.",
         )
     _change(call, doomed, [])
     return {"status": "unset", **explain(call, request)}
@@ -96,7 +104,8 @@ def apply(call: Call, request: Preset) -> replies.Applied:
     before = call.hub.rules()
     if not request.dry_run:
         config.check_change(call.hub.folder, "permissions", defaults)
-        _change(call, call.store.access.grants() if request.replace else [], list(request.rule))
+        with _watching_tokens(call):
+            _change(call, call.store.access.grants() if request.replace else [], list(request.rule))
         call.hub.change_settings("permissions", defaults)
         call.events += [("granted", f"default for {who} agents: {level}") for who, level in defaults.items()]
         _warn_if_self_limited(call)
@@ -115,12 +124,13 @@ def explain(call: Call, request: Target) -> replies.Verdict:
     warn_if_unknown(call, request.agent)
     project = call.projects.to_write(request.project)
     domain = request.domain or DEFAULT_DOMAIN
-    ways = ways_in(call).get(request.agent) or ["launch"]
-    verdicts = {way: call.hub.rights(request.agent, way).decide(project.keys, domain) for way in ways}
+    known = ways_ruled(call).get(request.agent, ["launch"])
+    ways = [way for way in WAYS if WAYS[way] == request.via] or known
+    verdicts = {way: call.hub.rights(request.agent, way).decide(project.keys, domain) for way in WAYS}
     covering = [
         rule for rule in call.hub.rights(request.agent, ways[0]).rules if rule.covers(project.keys, domain)
     ]
-    if len({verdict.level for verdict in verdicts.values()}) > 1:
+    if len({verdicts[way] for way in ways}) > 1:
         call.notes.append(f"With its token it is {verdicts['token'].level}, by {verdicts['token'].reason}.")
     return {
         "agent": request.agent,
@@ -129,6 +139,10 @@ def explain(call: Call, request: Target) -> replies.Verdict:
         "level": verdicts[ways[0]].level,
         "reason": verdicts[ways[0]].reason,
         "overruled": [*map(str, covering[1:])],
+        "via": WAYS[ways[0]],
+        "ways": [
+            {"via": WAYS[way], "level": one.level, "reason": one.reason} for way, one in verdicts.items()
+        ],
     }
 
 
@@ -158,30 +172,38 @@ def _change(call: Call, remove: list[Grant], settings: list[Setting]) -> list[Ru
     grants, rules = [], []
     for setting in settings:
         warn_if_unknown(call, setting.agent)
-        project = _project(call, setting)
-        if project:
-            # Recorded now, so that the rule follows the project through new remotes and moves.
-            call.permit(project, DEFAULT_DOMAIN)
-        if project and project.is_bare_name and not call.projects.known.is_recorded(project):
-            close = difflib.get_close_matches(
-                project.name, [one.name for one in call.projects.known.all()], 1
-            )
-            hint = f"Did you mean {close[0]}?" if close else "The rule waits for one of that name."
-            call.notes.append(f"No project is called {project.name} yet. {hint}")
+        project = recorded(call, setting.project) if setting.project else None
         remove = [*remove, *_matching(call, setting)]
-        grants.append(
-            Grant(setting.agent, project.key if project else ANY, setting.domain or ANY, setting.level)
-        )
-        rules.append(
-            Rule(setting.agent, setting.level, None, project.name if project else None, setting.domain)
-        )
+        for way in () if setting.via else WAYS.values():
+            for twin in set(_matching(call, setting.model_copy(update={"via": way}))) - set(remove):
+                if twin.level != setting.level:
+                    call.notes.append(
+                        f"For {way} callers, {twin.agent} stays {twin.level} there, by its rule with "
+                        f"`--via {way}`. `hub permissions unset` with that option removes it."
+                    )
+        key, name = (project.key, project.name) if project else (ANY, None)
+        grants.append(Grant(setting.agent, key, setting.domain or ANY, setting.level, setting.via or ""))
+        rules.append(Rule(setting.agent, setting.level, None, name, setting.domain, setting.via))
     call.commit([], "")
     call.store.access.change_grants(remove, grants)
     call.hub.publish_levels()
     call.events += [("granted", str(rule)) for rule in rules]
-    replaced = {(grant.agent, grant.project, grant.domain) for grant in grants}
-    call.events += [("revoked", f"{one.agent} {one.level}") for one in set(remove) if one[:3] not in replaced]
+    replaced = [grant.target for grant in grants]
+    call.events += [
+        ("revoked", f"{one.agent} {one.level}") for one in set(remove) if one.target not in replaced
+    ]
     return rules
+
+
+def recorded(call: Call, name: str) -> Project:
+    """The next commit records it, so that a rule or a token follows it through new remotes and moves."""
+    project = call.projects.to_write(name)
+    call.permit(project, DEFAULT_DOMAIN)
+    if project.is_bare_name and not call.projects.known.is_recorded(project):
+        close = difflib.get_close_matches(project.name, [one.name for one in call.projects.known.all()], 1)
+        hint = f"Did you mean {close[0]}?" if close else "This waits for one of that name."
+        call.notes.append(f"No project is called {project.name} yet. {hint}")
+    return project
 
 
 def _warn_if_self_limited(call: Call) -> None:
@@ -192,17 +214,14 @@ def _warn_if_self_limited(call: Call) -> None:
         )
 
 
-def _project(call: Call, target: Target) -> Project | None:
-    return call.projects.to_write(target.project) if target.project else None
-
-
 def _matching(call: Call, target: Target) -> list[Grant]:
     """The rule may be stored under any of its project's keys."""
-    project = _project(call, target)
-    keys = project.keys if project else {ANY}
-    wanted = (target.agent, target.domain or ANY)
+    keys = call.projects.to_write(target.project).keys if target.project else {ANY}
+    wanted = (target.agent, target.domain or ANY, target.via or "")
     return [
-        one for one in call.store.access.grants() if (one.agent, one.domain) == wanted and one.project in keys
+        one
+        for one in call.store.access.grants()
+        if (one.agent, one.domain, one.via) == wanted and one.project in keys
     ]
 
 
@@ -214,6 +233,57 @@ def ways_in(call: Call) -> dict[str, list[str]]:
     for name, way in sorted(pairs):
         ways.setdefault(name, []).append(way)
     return ways
+
+
+def ways_ruled(call: Call) -> dict[str, list[str]]:
+    """As `ways_in`, with the agents and the ways that only rules name."""
+    ways = {agent: set(known) for agent, known in ways_in(call).items()} | {EVERYONE: {"launch"}}
+    for grant in call.store.access.grants():
+        ways.setdefault(grant.agent, set()).update(way for way in WAYS if WAYS[way] == grant.via)
+    return {agent: sorted(known) or ["launch"] for agent, known in ways.items()}
+
+
+def warn_of_wide_token(call: Call, agent: str) -> None:
+    """Rules that do not say `--via` may have been meant for a local agent of that name."""
+    own = call.hub.rights(agent, "token")
+    for rule in own.rules:
+        if not (rule.via or includes(own.default.level, rule.level)) and _decided_by(own, rule):
+            _offer_narrowing(call, rule, [agent], own.default.level)
+
+
+@contextmanager
+def _watching_tokens(call: Call) -> Iterator[None]:
+    """Says where a change to the rules for every agent gives a token holder more."""
+    holders = sorted({token.agent for token in call.store.access.tokens()})
+    before = {agent: call.hub.rights(agent, "token") for agent in holders}
+    yield
+    widened: dict[Rule, dict[str, str]] = {}
+    for agent, old in before.items():
+        new = call.hub.rights(agent, "token")
+        for rule in new.rules:
+            if rule.agent == EVERYONE and not rule.via:
+                levels = [old.decide(*place).level for place in _decided_by(new, rule)]
+                if not includes(least := min(levels, key=LEVELS.index, default=rule.level), rule.level):
+                    widened.setdefault(rule, {})[agent] = least
+    for rule, had in widened.items():
+        _offer_narrowing(call, rule, list(had), min(had.values(), key=LEVELS.index))
+
+
+def _decided_by(own: Rights, rule: Rule) -> list[tuple[Collection[str], str]]:
+    return [place for place in own.places() if own.deciding(*place) is rule]
+
+
+def _offer_narrowing(call: Call, rule: Rule, holders: list[str], level: str) -> None:
+    """The command replaces just that rule for tokens, with a weaker one, so it can widen nothing."""
+    # Double quotes suit every shell, but only single ones keep a name's `$` from a POSIX one.
+    quote = (lambda word: f'"{word}"') if os.name == "nt" else shlex.quote
+    words = [quote(rule.agent), level]
+    words += ["--project", quote(rule.project_name)] if rule.project_name else []
+    words += ["--domain", quote(rule.domain)] if rule.domain else []
+    call.notes.append(
+        f"The rule `{rule}` also holds for tokens, and makes these {rule.level}: {', '.join(holders)}. "
+        f"To narrow that: hub permissions set {' '.join(words)} --via token"
+    )
 
 
 def warn_if_unknown(call: Call, agent: str) -> None:
@@ -232,5 +302,6 @@ def _rule(rule: Rule) -> replies.Rule:
         "level": rule.level,
         "project": rule.project_name,
         "domain": rule.domain,
+        "via": rule.via,
         "rule": str(rule),
     }

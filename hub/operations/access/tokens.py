@@ -13,6 +13,8 @@ from hub.gate.fields import arg
 from hub.gate.hub import Hub
 from hub.gate.running import operation
 from hub.model import new_id
+from hub.operations.access import permissions
+from hub.projects import GLOBAL_SCOPE
 from hub.store.access import Token
 from hub.store.activity import Event
 from hub.vocabulary import OWNER, SHORT_ID, agent_name
@@ -26,6 +28,9 @@ class NewToken(fields.Request):
     agent: fields.Label = arg(..., "the agent's name", cli="AGENT")
     expires: fields.Span | None = arg(
         None, "how long it lasts, such as 12h or 30d (default: until revoked)", cli="--expires SPAN"
+    )
+    project: fields.Location | None = arg(
+        None, "the project of its calls that name none: a name or a folder", cli="--project P"
     )
 
 
@@ -49,18 +54,20 @@ def record_failure(hub: Hub, address: str) -> None:
 def create(call: Call, request: NewToken) -> replies.NewToken:
     secret = PREFIX + secrets.token_hex(24)
     agent = agent_name(request.agent)
-    token = Token(
-        new_id()[:SHORT_ID], _hash(secret), agent, call.now, request.expires and call.now + request.expires
-    )
+    project = permissions.recorded(call, request.project) if request.project else GLOBAL_SCOPE
+    call.commit([], "")
+    ends = request.expires and call.now + request.expires
+    token = Token(new_id()[:SHORT_ID], _hash(secret), agent, call.now, ends, project.key)
     call.store.access.add_token(token)
     call.events.append(("granted", f"token {token.id} for {agent}"))
     level = call.hub.rights(agent, "token").best().level
-    return {**_view(token, call.now), "status": "created", "token": secret, "level": level}
+    permissions.warn_of_wide_token(call, agent)
+    return {**_view(call, token), "status": "created", "token": secret, "level": level}
 
 
 @operation("token.list", OWNER)
 def listing(call: Call, request: fields.Request) -> replies.Tokens:
-    views = [_view(token, call.now) for token in call.store.access.tokens()]
+    views = [_view(call, token) for token in call.store.access.tokens()]
     return {
         "tokens": [{**one, "level": call.hub.rights(one["agent"], "token").best().level} for one in views]
     }
@@ -74,7 +81,7 @@ def revoke(call: Call, request: Revocation) -> replies.Revoked:
         raise NotFound("No token has that id or agent.", "See `hub token list`.")
     call.store.access.remove_tokens([token.id for token in doomed])
     call.events += [("revoked", f"token {token.id} of {token.agent}") for token in doomed]
-    return {"id": doomed[0].id, "status": "revoked", "tokens": [_view(token, call.now) for token in doomed]}
+    return {"id": doomed[0].id, "status": "revoked", "tokens": [_view(call, token) for token in doomed]}
 
 
 def _hash(token: str) -> str:
@@ -87,11 +94,12 @@ def _has_expired(token: Token, now: float) -> bool:
     return token.expires_at is not None and not token.created_at - _CLOCK_SKEW <= now < token.expires_at
 
 
-def _view(token: Token, now: float) -> replies.Token:
+def _view(call: Call, token: Token) -> replies.Token:
     return {
         "id": token.id,
         "agent": token.agent,
         "created_at": times.iso(token.created_at),
         "expires_at": times.iso(token.expires_at) if token.expires_at else None,
-        "expired": _has_expired(token, now),
+        "expired": _has_expired(token, call.now),
+        "project": call.projects.known.get(token.project).name if token.project else None,
     }

@@ -99,7 +99,7 @@ def _access(call: Call, *sides: Project) -> list[replies.AccessChange]:
     for agent, auth in ways:
         before = call.hub.rights(agent, auth)
         widened = [replace(rule, projects=rule.projects and both) for rule in rules]
-        after = Rights.of(agent, widened, before.default)
+        after = Rights.of(agent, auth, widened, before.default)
         for side in sides:
             for domain in sorted({"", *(rule.domain for rule in before.rules if rule.domain)}):
                 old, new = (rights.decide(side.keys, domain).level for rights in (before, after))

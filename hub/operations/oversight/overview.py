@@ -14,7 +14,7 @@ from hub.operations.access import permissions
 from hub.operations.oversight import backups
 from hub.policy import Rights
 from hub.projects import GLOBAL_SCOPE, Project
-from hub.vocabulary import EVERYONE, GLOBAL, LEVELS, OWNER, RELATIONS, TYPES, agent_name
+from hub.vocabulary import GLOBAL, LEVELS, OWNER, RELATIONS, TYPES, agent_name
 
 # Only these, since they change nothing.
 _VIEWS = ("list", "search", "get")
@@ -59,11 +59,10 @@ def grid(call: Call, request: Grid) -> replies.Grid:
     else:
         within = call.projects.to_write(request.project) if request.project else None
         columns = [(name, within, name) for name in [None, *_domains(call)]]
-    ways = permissions.ways_in(call)
-    ruled = {grant.agent for grant in call.store.access.grants()}
+    ways = permissions.ways_ruled(call)
     rows: list[replies.Row] = []
-    for agent in sorted({EVERYONE, *ways, *ruled}):
-        for way in ways.get(agent, ["launch"]):
+    for agent in sorted(ways):
+        for way in ways[agent]:
             rights = call.hub.rights(agent, way)
             cells = [_cell(rights, project, domain) for _, project, domain in columns]
             rows.append({"agent": agent, "auth": way, "cells": cells})
@@ -108,6 +107,7 @@ def _cell(rights: Rights, project: Project | None, domain: str | None) -> replie
         "level": verdict.level,
         "reason": verdict.reason,
         "set": own.level if own else None,
+        "via": own.via if own else None,
         "source": "default" if not covering else "own" if covering[0] is own else "inherited",
     }
 

@@ -38,14 +38,17 @@ export default async function page(query) {
 function permissions(grid, by) {
   const title = (column) => column.name ?? `Any ${by}`;
   const name = (row) => (row.agent === "*" ? "Every agent" : row.agent);
+  // Where an agent has a row for each way in, a new rule is for that row alone.
+  const isSplit = (row) => grid.rows.filter((other) => other.agent === row.agent).length > 1;
+  const onlyFor = (row, one) => (one.set ? one.via : isSplit(row) ? (row.auth === "token" ? "token" : "local") : null);
   const cell = (row) => (one, index) => {
     const column = grid.columns[index];
     const label = `${name(row)}${row.auth === "token" ? " with a token" : ""}, ${title(column)}`;
     const more = { kind: "cell", title: `By ${one.reason}`, "aria-label": `${label}: ${one.level}, ${SOURCES[one.source]}`, "data-focus": label };
-    const edit = (anchor) => editCell(label, { agent: row.agent, project: column.project, domain: column.domain }, one, grid.levels, anchor);
+    const edit = (anchor) => editCell(label, { agent: row.agent, project: column.project, domain: column.domain, via: onlyFor(row, one) }, one, grid.levels, anchor);
     return h("td", { class: one.source }, button([level(one.level), " ", h("small", SOURCES[one.source])], edit, more));
   };
-  const way = (row) => row.agent !== "*" && h("small.muted", row.auth === "token" ? "with a token" : "on this machine");
+  const way = (row) => (row.agent !== "*" || isSplit(row)) && h("small.muted", row.auth === "token" ? "with a token" : "on this machine");
   return h(".scrolls", h("table.grid",
     h("thead", h("tr", h("th", { scope: "col" }, "Agent"), grid.columns.map((column) => h("th", { scope: "col" }, title(column))))),
     h("tbody", grid.rows.map((row) => h("tr", h("th", { scope: "row" }, name(row), way(row)), row.cells.map(cell(row)))))));
@@ -105,22 +108,23 @@ function tokenTable(tokens) {
     dialog(`Revoke this token of ${token.agent}?`, h("p", "It stops working at once, and cannot be brought back."), { action: "Revoke", danger: true, submit });
   };
   const row = (token) => [
-    who(token.agent), h("code", token.id), level(token.level), when(token.created_at),
+    who(token.agent), h("code", token.id), level(token.level), token.project ?? "none", when(token.created_at),
     token.expired ? badge("expired", "red") : token.expires_at ? when(token.expires_at) : "never",
     h(".actions", button("Revoke…", () => revoke(token), { kind: "danger" })),
   ];
-  return table("Tokens", ["Agent", "Id", "At most", "Made", "Expires", ""], tokens.map(row));
+  return table("Tokens", ["Agent", "Id", "At most", "Project", "Made", "Expires", ""], tokens.map(row));
 }
 
 function newToken() {
   const body = [
     field("Agent", h("input", { name: "agent", required: true, autocomplete: "off", placeholder: "laptop-cursor" })),
     field("Expires", select([["30d", "In 30 days"], ["365d", "In a year"], ["", "Never"]], "30d", { name: "expires" })),
+    field("Default project", h("input", { name: "project", autocomplete: "off", placeholder: "None: it writes to global memory" })),
   ];
   const submit = async (values) => {
     const made = await call("token.create", values);
     refresh();
-    return () => dialog(`The token of ${made.agent}`, [h("p", `Copy it now: it is shown only once. Its level is ${made.level}.`), command(made.token)]);
+    return () => dialog(`The token of ${made.agent}`, [h("p", `Copy it now: it is shown only once. Its level is ${made.level}.`), command(made.token), notes(made)]);
   };
   dialog("New token", body, { action: "Create", submit });
 }
