@@ -37,6 +37,7 @@ TYPES = (
     "resource",
     "snippet",
 )
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DOCUMENT = "document"
 RULE_TYPES = ("guideline", "warning", "procedure")
 # These have operations of their own that write them.

@@ -17,7 +17,7 @@ from hub.errors import HubError, InvalidInput
 from hub.home import paths, shells
 from hub.mcp.catalog import PROFILES
 from hub.render import Json
-from hub.vocabulary import ALL_PROJECTS, agent_name
+from hub.vocabulary import ALL_PROJECTS, MULTILINGUAL_MODEL, agent_name
 
 
 def _if_running() -> client.Client:
@@ -60,12 +60,35 @@ def _remote_status(args: Args) -> None:
     )
 
 
-@command("start", examples=["hub start"])
+@command(
+    "start",
+    option("--model", "search with this model from now on: a name, a folder or none", metavar="NAME"),
+    examples=["hub start", f"hub start --model {MULTILINGUAL_MODEL}"],
+)
 def start(args: Args) -> None:
     """Start the hub in the background and fetch its model. Any other command also starts it."""
+    if args.model:
+        _choose_model(args.model)
     terminal.wait_for_model(vectors=False)
     result = terminal.owner().call("status")
     terminal.show(args, result, _described(result))
+
+
+def _choose_model(name: str) -> None:
+    """One that does not load is given up, or a slip would leave search without any."""
+    from hub.home import config
+
+    folder = paths.data_folder()
+    if remote.link(folder):
+        raise InvalidInput("This machine uses another machine's hub.", "Choose the model there.")
+    before = terminal.owner().call("model")["name"]
+    is_folder = os.path.isdir(os.path.expanduser(name))
+    config.change(
+        folder, "search", {"model": os.path.abspath(os.path.expanduser(name)) if is_folder else name}
+    )
+    if problem := terminal.wait_for_model()["problem"]:
+        config.change(folder, "search", {"model": before})
+        raise InvalidInput(f"{name} cannot be used: {problem}", f"Search goes on with {before}.")
 
 
 @command("stop", examples=["hub stop"])

@@ -33,7 +33,7 @@ class Model:
     def __init__(self, runtime: Runtime, recipe: Recipe, label: str) -> None:
         self.label = label
         self._runtime = runtime
-        self._multilingual = pieces.is_multilingual(runtime.vocabulary())
+        self.is_multilingual = pieces.is_multilingual(runtime.vocabulary())
         self._query_prompt = self._encode(recipe.query_prompt.rstrip(" "))[0]
         self._passage_prompt = self._encode(recipe.passage_prompt.rstrip(" "))[0]
         self.dimensions = len(runtime.run([], [[]])[0].pooled)
@@ -61,7 +61,7 @@ class Model:
         ids, names = self._encode(text)
         [output] = self._runtime.run(self._query_prompt, [ids[:_QUERY_TOKENS]])
         return QueryVectors.of(
-            *self._evened(output, self._query_centre), names[:_QUERY_TOKENS], self._multilingual
+            *self._evened(output, self._query_centre), names[:_QUERY_TOKENS], self.is_multilingual
         )
 
     def _passages(self, parts: list[tuple[list[int], list[str]]]) -> Iterator[Passage]:

@@ -43,6 +43,7 @@ class Embedder(Protocol):
 
     label: str
     dimensions: int
+    is_multilingual: bool
 
     def embed(self, texts: Sequence[str]) -> list[list[Passage]]:
         """One or more passages for each text, which together cover all of it."""

@@ -59,18 +59,19 @@ def _read_conversations(source: Source) -> Reading:
     )
     instructions: list[tuple[float, Json]] = []
     for place, chat in source.rows:
-        for message in _branch(chat):
-            content = message.get("content") or {}
-            if content.get("content_type") == "user_editable_context":
-                instructions.append((chat.get("create_time") or 0, content))
-            elif message.get("recipient") == "bio":
-                text = "\n".join(
-                    one for one in content.get("parts") or [content.get("text")] if isinstance(one, str)
-                )
-                if re.match(r"(?i)\s*forget\b", text):
-                    reading.skipped["requests to forget"] += 1
-                elif text.strip():
-                    reading.add(place, content=text, created_at=message.get("create_time"))
+        with reading.record(place):
+            for message in _branch(chat):
+                content = message.get("content") or {}
+                if content.get("content_type") == "user_editable_context":
+                    instructions.append((chat.get("create_time") or 0, content))
+                elif message.get("recipient") == "bio":
+                    text = "\n".join(
+                        one for one in content.get("parts") or [content.get("text")] if isinstance(one, str)
+                    )
+                    if re.match(r"(?i)\s*forget\b", text):
+                        reading.skipped["requests to forget"] += 1
+                    elif text.strip():
+                        reading.add(place, content=text, created_at=message.get("create_time"))
     latest = max(instructions, key=lambda one: one[0], default=(0, {}))[1]
     for name in ("user_profile", "user_instructions"):
         if written := latest.get(name):
@@ -118,6 +119,7 @@ def _read_archive(source: Source) -> Reading:
                 for record in part.records:
                     reading.take(*record)
                 reading.skipped += part.skipped
+                reading.failed += part.failed
                 reading.notes = part.notes
     except (zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError) as error:
         raise InvalidInput(f"{source.name} is a damaged or locked archive.", "Download it again.") from error

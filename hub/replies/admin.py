@@ -54,6 +54,8 @@ class Status(Server):
     folder: str
     project: str | None
     memories: int
+    # Of those, how many are in a language that the model cannot read.
+    unread_by_model: int
     proposals: int
     search: str
     model: Model

@@ -10,10 +10,11 @@ from hub.model import Entry, Json, Memory, digest
 from hub.store import revisions, triggers
 from hub.store.lists import among
 from hub.store.tables import documents, facets, links, memories, passages, rivals
+from hub.text import forms
 from hub.text.terms import index_terms
 
 # Raise this when the same entries would give other rows. The store then derives them again.
-VERSION = "2"
+VERSION = "3"
 
 _KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.model).where(
     among(memories.c.id, "ids")
@@ -21,6 +22,10 @@ _KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.mod
 _ADD = insert(memories).returning(memories.c.id, memories.c.key)
 _ADD_DETAILS = {table: insert(table) for table in (documents, facets, rivals, links)}
 _OPENING = 1000
+# Kinds of facet, for a memory that has stems of other languages, and for one that is mostly not English.
+HAS_FORMS, FOREIGN = "has forms", "not English"
+# In a memory's index terms, those stems come last.
+BEFORE_FORMS = f" {forms.MARK}"
 
 
 def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], held: Collection[str]) -> None:
@@ -116,11 +121,15 @@ def _details(memory: Memory, terms: list[str]) -> dict[Any, list[Json]]:
     if body.when:
         # The row's own digest is of all that is embedded. This one finds a repeat of the text.
         labels.add(("digest", digest(body.text)))
+    if stems := forms.of_text(_searchable(memory)):
+        labels.add((HAS_FORMS, ""))
+    if (stems or not body.content.isascii()) and not forms.is_english(body.content):
+        labels.add((FOREIGN, ""))
     scopes = {(rival.body.project, rival.body.domain) for rival in memory.revisions[1:]}
     return {
         documents: [
             {
-                "terms": " ".join(terms),
+                "terms": " ".join([*terms, *stems]),
                 "opening": body.content[:_OPENING],
                 "memory": memory.model_dump_json(exclude_unset=True),
             }

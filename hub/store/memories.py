@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Select, bindparam, exists, func, or_, select
 
 from hub.model import Content, Evidence, Memory
-from hub.store import revisions
+from hub.store import derived, revisions
 from hub.store.database import Database
 from hub.store.lists import among
 from hub.store.selection import Selection, confidence
@@ -96,6 +96,15 @@ class Memories:
     def count(self, selection: Selection) -> int:
         with self._shared.read() as connection:
             return connection.scalar(select(func.count()).select_from(memories).where(selection.where())) or 0
+
+    def count_foreign(self, selection: Selection) -> int:
+        """Those that are mostly in a language other than English."""
+        foreign = select(facets.c.key).where(facets.c.kind == derived.FOREIGN)
+        query = (
+            select(func.count()).select_from(memories).where(memories.c.key.in_(foreign), selection.where())
+        )
+        with self._shared.read() as connection:
+            return connection.scalar(query) or 0
 
     def count_by(
         self, selection: Selection, name: Literal["type", "project", "domain", "agent"]

@@ -15,13 +15,13 @@ _LONGEST_TERM = 120
 _LONGEST_TAIL = 4
 
 # Scripts without spaces between words: Thai, Lao, Myanmar, Khmer, kana, Han. Hangul glues its particles on.
-_UNSPACED = (
+UNSPACED = (
     "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
     "\uac00-\ud7af\U00020000-\U0003134f"
 )
 # `\w` leaves out the vowel signs of Indic scripts.
-_WORD = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|({_WORD}(?:(?:[-.'@]|[/\\:]+\.?){_WORD})*)")
+_WORD = rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|({_WORD}(?:(?:[-.'@]|[/\\:]+\.?){_WORD})*)")
 _SYMBOL_NAME = re.compile(r"(?<![A-Za-z0-9])([A-Za-z]\+\+|[CFcf]#)(?![A-Za-z])")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\u200c\u200d\ufe00-\ufe0f]")
 _PLAIN = str.maketrans("’ʼ‐øØłŁđĐı", "''-oOlLdDi") | str.maketrans(
@@ -101,10 +101,16 @@ def _is_identifier(token: str) -> bool:
     return bool(re.search(r"\d|[a-z][A-Z]|[_/\\:@]|\w\w\.\w|^[A-Z]{5,}$", token))
 
 
+def folded(text: str) -> str:
+    """Without accents."""
+    if text.isascii():
+        return text
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", text).translate(_PLAIN)
+
+
 def _tokens(text: str) -> list[tuple[str, str]]:
-    if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN)
+    text = folded(text)
     text = _SYMBOL_NAME.sub(
         lambda name: name[1].lower().replace("++", "plusplus ").replace("#", "sharp "), text
     )

@@ -24,12 +24,15 @@ def status(call: Call, request: fields.Request) -> replies.Status:
         call.notes[:] = call.hub.indexer.notes()
     here, caller = call.projects.here, call.caller
     waiting = call.store.proposals.waiting(None if call.has_owners_reach else caller.agent)
+    embedder, kept = call.hub.indexer.embedder, call.visible("kept")
+    foreign = call.store.memories.count_foreign(kept) if embedder and not embedder.is_multilingual else 0
     return {
         "running": True,
         "version": __version__,
         "folder": call.hub.folder,
         "project": here.name if here else None,
-        "memories": call.store.memories.count(call.visible("kept")),
+        "memories": call.store.memories.count(kept),
+        "unread_by_model": foreign,
         "proposals": len(waiting),
         "you": {
             "agent": caller.agent,

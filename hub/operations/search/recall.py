@@ -167,6 +167,7 @@ def _rank(
 ) -> list[_Ranking]:
     """The memories and the documents, each ranked as if the other were not there."""
     with call.store.index.scan(selection, query.model) as scan:
+        scan.accept_forms(query.text)
         parts = [
             _rank_within(part, query, limit, call.now) if part and place in places else _Ranking()
             for place, part in zip((MEMORIES, DOCUMENTS), scan.apart(), strict=True)

@@ -13,7 +13,7 @@ from hub.operations.sessions.giving import Given
 from hub.ranking.fusion import WEIGHTS
 from hub.sessions import signatures
 from hub.store.selection import Selection
-from hub.text import terms
+from hub.text import forms, terms
 
 _MOST = 3
 _LONGEST_QUERY = 1000
@@ -92,7 +92,9 @@ def _sure(call: Call, selection: Selection, query: str) -> list[Memory]:
                 sum(ranked.signals.get(name, 0) / WEIGHTS[name] for name in ("meaning", "words")) / 2
                 >= needed
             )
-        held = set(terms.index_terms(hit.memory.body.searched))
+        held = set(terms.index_terms(text := hit.memory.body.searched))
+        if stems := forms.of_text(text):
+            held.update(forms.held(forms.of_query(query), " ".join([*stems, ""])))
         return len(wanted & held) >= max(1 if names & held else 2, needed * len(wanted))
 
     found = [hit.memory for hit in takewhile(is_sure, hits)]

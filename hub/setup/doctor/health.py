@@ -16,8 +16,10 @@ from hub.errors import HubError
 from hub.home import endpoint, keys
 from hub.setup.doctor.findings import Finding, Level, Patient, failure
 from hub.setup.install import launch
+from hub.vocabulary import MULTILINGUAL_MODEL
 
 _MODEL_PATIENCE = 15
+_FEW_FOREIGN, _FOREIGN_SHARE = 3, 0.2
 _WEEK = 7 * 86_400
 
 
@@ -129,6 +131,12 @@ def search(patient: Patient) -> Iterator[Finding]:
     else:
         waiting = f" Still to embed: {model['pending']:,}." if model["pending"] else ""
         yield Finding("search", "ok", f"By meaning and by keyword.{waiting}")
+    # An older hub that is still running does not count them.
+    unread, total = patient.status.get("unread_by_model", 0), patient.status["memories"]
+    if unread >= max(_FEW_FOREIGN, _FOREIGN_SHARE * total):
+        said = f"{unread:,} of {total:,} memories are not in English, and the model reads only that."
+        cure = f"To search them by meaning too, run `hub start --model {MULTILINGUAL_MODEL}`."
+        yield Finding("language", "note", said, cure)
 
 
 def port(patient: Patient) -> Iterator[Finding]:

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, String, bindparam, cast, func, select
 
 from hub.embedding.vectors import Floats, signs
+from hub.store import derived
 from hub.store.revisions import Revision
 from hub.store.selection import Selection
-from hub.store.tables import memories, passages
+from hub.store.tables import facets, memories, passages
 from hub.vocabulary import DOCUMENT
 
 Keys = NDArray[np.int64]
@@ -48,6 +49,7 @@ _VECTORS = select(passages.c.key, passages.c.vector).where(
     # The cast keeps the planner off the index of models, under which nearly every row is the same.
     passages.c.key.in_(select(_row.key).where(_RECENT, cast(_row.model, String) == bindparam("model")))
 )
+_ANY_FORMS = select(facets.c.key).where(facets.c.kind == derived.HAS_FORMS).limit(1)
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ class View:
     sessions: NDArray[np.int32]  # 0 for none
     documents: Mask
     sketches: Sketches
+    # Whether any memory has stems of other languages. If none has, a search need not look for them.
+    has_forms: bool
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,7 @@ class Mirror:
             np.zeros(0, np.float32),
         )
         self._used = self._replaced = 0
+        self._has_forms = False
         self._answers: dict[Selection, _Answer] = {}
 
     def can_follow(self, model: str, revision: Revision) -> bool:
@@ -141,6 +146,7 @@ class Mirror:
             vectors = connection.execute(_VECTORS, {**span, "model": self.model}, execution_options=how)
             for rows in vectors.partitions(_CHUNK):
                 self._sketch(rows)
+        self._has_forms = self._has_forms or connection.scalar(_ANY_FORMS) is not None
         self._revision = revision
 
     def view(self, connection: Connection, selection: Selection) -> View:
@@ -148,7 +154,13 @@ class Mirror:
         sketches = Sketches(room.owners[:used], room.signs[:, :used], room.levels[:used], room.scales[:used])
         allowed = self._allowed(connection, selection)
         return View(
-            allowed, facts["length"], facts["created_at"], facts["session"], facts["is_document"], sketches
+            allowed,
+            facts["length"],
+            facts["created_at"],
+            facts["session"],
+            facts["is_document"],
+            sketches,
+            self._has_forms,
         )
 
     def _allowed(self, connection: Connection, selection: Selection) -> Mask:

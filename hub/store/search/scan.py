@@ -12,11 +12,13 @@ from sqlalchemy import Connection, select
 from hub.embedding import Passage
 from hub.embedding.vectors import Floats
 from hub.ranking import Candidate, Period, prior
+from hub.store import derived
 from hub.store.database import Database
 from hub.store.lists import among
 from hub.store.search.mirror import Keys, View, parse_keys
 from hub.store.selection import confidence
 from hub.store.tables import documents, memories, passages
+from hub.text import forms
 from hub.times import DAY
 
 # Sketches are rough, so this many more than are wanted get an exact cosine.
@@ -51,6 +53,7 @@ class Scan:
         # The holders of each term: in the whole store, and among the allowed.
         self._everywhere: dict[str, Keys] = {}
         self._postings: dict[str, Keys] = {}
+        self._forms: Mapping[str, tuple[str, ...]] = {}
         self._scored: dict[tuple[str, ...], Floats] = {}
         self._loaded: dict[int, Candidate] = {}
 
@@ -61,6 +64,10 @@ class Scan:
     @cached_property
     def mean_length(self) -> float:
         return float(self._view.lengths @ self._view.allowed) / max(self.size, 1)
+
+    def accept_forms(self, query: str) -> None:
+        """A memory that holds another form of one of these words then holds its term. Call it first."""
+        self._forms = forms.of_query(query) if self._view.has_forms else {}
 
     def apart(self) -> "tuple[Scan, Scan | None]":
         """The memories, and the documents if there are any. Neither sways the other's scores."""
@@ -73,6 +80,7 @@ class Scan:
             for allowed in (view.allowed & ~view.documents, among_documents)
         )
         first._everywhere = second._everywhere = self._everywhere
+        first._forms = second._forms = self._forms
         return first, second
 
     def frequencies(self, terms: Sequence[str]) -> Mapping[str, int]:
@@ -128,8 +136,17 @@ class Scan:
 
     def _holders(self, terms: Sequence[str]) -> list[Keys]:
         if unread := [term for term in terms if term not in self._everywhere]:
-            found = self._database.postings(self._connection, unread)
-            self._everywhere.update({term: parse_keys(found.get(term)) for term in unread})
+            stems = {stem for term in unread for stem in self._forms.get(term, ())}
+            found = self._database.postings(self._connection, [*unread, *stems])
+            for term in unread:
+                keys = parse_keys(found.get(term))
+                if others := [
+                    parse_keys(found[stem]) for stem in self._forms.get(term, ()) if found.get(stem)
+                ]:
+                    marks = np.zeros(len(self._view.allowed), np.bool_)
+                    marks[np.concatenate([keys, *others])] = True
+                    keys = np.flatnonzero(marks)
+                self._everywhere[term] = keys
         for term in terms:
             if term not in self._postings:
                 keys = self._everywhere[term]
@@ -185,6 +202,10 @@ class Scan:
                 vectors[key].append(Passage(np.frombuffer(vector, np.float32), tokens))
         rows = self._connection.execute(_FACTS, {"keys": unread}).all()
         for key, terms, opening, model, session, at, trust, usefulness in rows:
+            terms, mark, stems = terms.partition(derived.BEFORE_FORMS)
+            if stems:
+                held = forms.held(self._forms, f"{mark}{stems} ")
+                terms += "".join(f" {term}" for term in held if f" {term} " not in f" {terms} ")
             own = vectors[key] if model == self._model else []
             self._loaded[key] = Candidate(
                 key, terms, own, session or None, created_at=at, prior=prior(trust, usefulness), text=opening
