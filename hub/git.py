@@ -8,6 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from hub.errors import Unavailable
+
 _PATIENCE = 20
 
 
@@ -62,16 +64,28 @@ def run(folder: str, *arguments: str) -> str:
         return ""
 
 
+def output(folder: str, *arguments: str, given: str = "", may_lack: bool = False) -> bytes:
+    """Its exact output, for a caller that must not take a failure for an empty answer."""
+    try:
+        return _bytes(folder, arguments, given, may_lack)
+    except _Failed as error:
+        raise Unavailable(f"In {folder}, {error}.", "Make `git status` work there, and try again.") from None
+
+
 def _ask(folder: str, *arguments: str, may_lack: bool = False) -> str:
+    return _bytes(folder, arguments, "", may_lack).decode(errors="replace").strip()
+
+
+def _bytes(folder: str, arguments: tuple[str, ...], given: str, may_lack: bool) -> bytes:
     """With `may_lack`, status 1 is an answer: there is no such setting or reference."""
     # A hub started from inside a git hook must not keep looking at that hook's repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", folder, *arguments],
-            stdin=subprocess.DEVNULL,
+            input=given.encode(),
             capture_output=True,
-            env=environment,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1"},
             timeout=_PATIENCE,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
@@ -82,7 +96,7 @@ def _ask(folder: str, *arguments: str, may_lack: bool = False) -> str:
     if done.returncode not in (0, int(may_lack)):
         said = done.stderr.decode(errors="replace").strip().partition("\n")[0].strip()[:200]
         raise _Failed(f"git failed with status {done.returncode}" + f" ({said})" * bool(said))
-    return done.stdout.decode(errors="replace").strip()
+    return done.stdout
 
 
 def normalise_remote(url: str) -> str:

@@ -17,7 +17,7 @@ from hub.model import (
     Validity,
     to_json,
 )
-from hub.vocabulary import MOST_CONFIDENCE
+from hub.vocabulary import GIT, MOST_CONFIDENCE
 
 # Names that an entry's `requires` may hold and that this version understands.
 FEATURES: frozenset[str] = frozenset()
@@ -65,7 +65,7 @@ def wordings(entries: Sequence[Entry]) -> list[Entry]:
 
 def derive(entries: Sequence[Entry]) -> Memory | None:
     """None when the subject is erased, or is not a memory."""
-    current = heads(entries, "content")
+    current = _without_echoes(heads(entries, "content"), entries)
     if not current or is_erased(entries):
         return None
     written = [
@@ -115,6 +115,34 @@ def derive(entries: Sequence[Entry]) -> Memory | None:
         links=tuple({(link.to, link.relation): link for link in links if link.to}.values()),
         guard=_guard(entries),
     )
+
+
+def _without_echoes(current: list[Entry], entries: Sequence[Entry]) -> list[Entry]:
+    """A memory may come by git on one machine and by sync from another. Its file's copy is no rival."""
+    if len(current) < 2:
+        return current
+    written = {entry.id: entry for entry in wordings(entries)}
+
+    def line(entry: Entry) -> set[str]:
+        found, waiting = set(), [entry.id]
+        while waiting:
+            if (id := waiting.pop()) in written and id not in found:
+                found.add(id)
+                waiting += written[id].parents
+        return found
+
+    def words(entry: Entry) -> tuple[object, ...]:
+        body = Content.model_validate(entry.body)
+        return body.text, body.type, body.when, body.files, body.commands
+
+    kept = list(current)
+    for head in reversed(current):
+        own = line(head)
+        others = {id for one in kept if one is not head for id in line(one)}
+        is_copy = all(written[id].by.channel == GIT for id in own - others)
+        if is_copy and any(words(written[id]) == words(head) for id in others - own):
+            kept.remove(head)
+    return kept
 
 
 def _meaning(body: Content) -> str:

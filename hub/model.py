@@ -206,6 +206,15 @@ class Feedback(Stored):
 class Validity(Stored):
     superseded_by: Id | None = None
     valid_to: Time | None = None
+    # If its file ended it: the default branch's commit at that time.
+    commit: str = ""
+
+
+class Share(Stored):
+    """The file in which the owner shared it, and a hash of that. With no file, it is unshared."""
+
+    file: str = ""
+    digest: str = ""
 
 
 class Link(Stored):
@@ -257,6 +266,7 @@ BODIES: dict[str, type[Stored]] = {
     "guard": Guard,
     "feedback": Feedback,
     "validity": Validity,
+    "share": Share,
     "link": Link,
     "evidence": Evidence,
     "project": ProjectRecord,

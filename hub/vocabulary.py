@@ -6,6 +6,8 @@ from hub.errors import InvalidInput
 
 OWNER = "owner"
 EVERYONE = "*"
+# The author and the channel of what comes from `.hub/memory/`. No agent's name can hold a space.
+REPOSITORY, GIT = "the repository", "git"
 
 # Weakest first: a level includes those before it.
 LEVELS = ("none", "read-only", "propose", "read-write")

@@ -24,6 +24,7 @@ MODULES = {
     "ui": ("The dashboard", "ui"),
     "oversight": ("Watching and undoing", "review log revert scrub erase"),
     "importing": ("In and out", "import"),
+    "sharing": ("In and out", "share unshare"),
     "transfer": ("In and out", "export"),
     "backups": ("In and out", "backup"),
     "sync": ("Sync", "sync"),

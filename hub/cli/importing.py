@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hub import importers, render
-from hub.cli import options, past, terminal, transfer
+from hub.cli import following, options, past, terminal, transfer
 from hub.cli.commands import Args, command, option
 from hub.cli.terminal import owner
 from hub.errors import InvalidInput, Refused
-from hub.importers import places, rules
+from hub.importers import places, rules, shared
 from hub.importers.scope import inherit
 from hub.importers.source import Format, Reading, Record, Source
 from hub.render import Json
@@ -24,7 +24,7 @@ from hub.vocabulary import GLOBAL
 _BATCH, _BATCH_BYTES = 250, 1 << 20
 _INCLUDE_DEPTH = 4
 _PREVIEWED, _ERRORS_SHOWN, _LINES_SHOWN = 3, 20, 10
-_COUNTS = ("imported", "updated", "erased", "unchanged", "skipped", "failed")
+_COUNTS = ("imported", "updated", "superseded", "ended", "erased", "unchanged", "skipped", "failed")
 
 
 class Found(NamedTuple):
@@ -33,6 +33,20 @@ class Found(NamedTuple):
     # None for a hub export, which is merged and not parsed.
     reading: Reading | None
     scope: Json
+    kind: Format | None = None
+    is_included: bool = False
+
+    @property
+    def can_follow(self) -> bool:
+        return bool(self.kind and self.reading and importers.can_follow(self.source, self.kind, self.reading))
+
+    def report(self) -> Json:
+        report: Json = {"file": self.source.name, "format": self.title}
+        if reading := self.reading:
+            report |= {"applies_to": reading.files} if reading.files else {}
+            report |= {"skipped": reading.skipped.total(), "reasons": dict(reading.skipped)}
+            report |= {"skipped_lines": reading.lines} if reading.lines else {}
+        return report
 
 
 @command(
@@ -46,15 +60,17 @@ def import_(args: Args) -> int:
     """Bring in rules files, notes, another tool's memories or a hub export.
 
     With no path, it offers what it finds in this project and your home folder.
-    Importing twice changes nothing.
+    Importing twice changes nothing. A rules file or a note stays the source: its edits and deletions follow.
     """
-    finder = _Finder(args)
+    finder = Finder(args)
     found = finder.run()
     # Without a path and with nobody to ask, it only shows what it found.
     only_look = args.dry_run or not (args.paths or args.yes or terminal.interactive())
     if not only_look and not args.yes and terminal.interactive():
         found = _chosen(args, found)
-    reports = [_bring(args, one, dry_run=only_look) for one in found]
+    followed = following.hand_over(args, finder, found, dry_run=only_look)
+    reports = [followed.pop(one.source.name, {}) or _bring(args, one, dry_run=only_look) for one in found]
+    reports += followed.values()
     total: Counter[str] = Counter(failed=finder.failures)
     redacted = finder.redacted
     for report in reports:
@@ -63,7 +79,7 @@ def import_(args: Args) -> int:
     notes = [note for report in reports for note in report.pop("notes", ())]
     if redacted:
         notes.append(f"Redacted: {', '.join(f'{kind} ({n:,})' for kind, n in redacted.items())}.")
-    if not args.paths and not finder.found:
+    if not args.paths and not (finder.found or reports or finder.failures):
         notes.append("Found no rules files or stores in this project or your home folder. Give a path.")
     elif only_look and not args.dry_run:
         notes.append("Nothing was changed. Add --yes to import all of these, or give the paths you want.")
@@ -71,7 +87,7 @@ def import_(args: Args) -> int:
         notes += owner().call("status").get("notes", [])
     notes += [] if args.paths or args.dry_run else past.offer(args)
     counts = {name: total[name] for name in _COUNTS}
-    has_changed = total["imported"] or total["updated"] or total["entries"]
+    has_changed = any(total[name] for name in ("imported", "updated", "superseded", "ended", "entries"))
     status = "preview" if only_look else "imported" if has_changed else "unchanged"
     lines = [line for report in reports for line in _describe(report, None if args.dry_run else _PREVIEWED)]
     lines.append(f"{'Would import' if only_look else 'Imported'} {_tally(counts)}.")
@@ -81,7 +97,7 @@ def import_(args: Args) -> int:
     return 1 if total["failed"] else 0
 
 
-class _Finder:
+class Finder:
     """Reads every file once, with what it includes. One that cannot be read does not stop the others."""
 
     def __init__(self, args: Args) -> None:
@@ -91,6 +107,8 @@ class _Finder:
         # The included files that have no scope of their own.
         self._heirs: dict[str, Reading] = {}
         self.found: list[Found] = []
+        self.folders: list[tuple[Source, Json]] = []
+        self.failed: set[str] = set()
         self.failures = 0
         self.redacted: Counter[str] = Counter()
 
@@ -116,6 +134,7 @@ class _Finder:
 
     def _folder(self, folder: Path, scope: Json) -> None:
         top = places.boundary(folder / "any", self._working)
+        self.folders.append((self._source(folder), scope))
         for number, path in enumerate(places.within(folder)):
             if number == places.MAX_FILES:
                 raise InvalidInput(f"{folder} holds more than {number:,} files.", "Name a smaller folder.")
@@ -124,9 +143,11 @@ class _Finder:
     def _file(self, path: Path, scope: Json, top: Path | None, *, named: bool = False) -> None:
         source = self._source(path)
         # A repository can ship a link in place of its rules file.
-        if not places.is_inside(path, top) and (not named or rules.RULES.matches(source)):
+        is_rules = rules.RULES.matches(source) or shared.FORMAT.matches(source)
+        if not places.is_inside(path, top) and (not named or is_rules):
             skipped = Counter(["links to outside the project (import the target by its name)"])
             self.found.append(Found(source, "link", Reading(skipped=skipped), scope))
+            self.failed.add(source.name)
             return
         level = [(path, self._take(source, scope))]
         for depth in range(_INCLUDE_DEPTH + 1):
@@ -170,12 +191,13 @@ class _Finder:
             if transfer.is_export(source.head) and (not source.path or self._is_named(source.path)):
                 found = Found(source, "hub export", None, scope)
             else:
-                known, reading = importers.read(source, known)
-                found = Found(source, known.title, reading, scope)
+                kind, reading = importers.read(source, known)
+                found = Found(source, kind.title, reading, scope, kind, is_included=known is not None)
         except (InvalidInput, Refused) as error:
             where = f"{source.name}: " if isinstance(error, Refused) else ""
             terminal.say(render.safe(f"hub: {where}{error}"))
             self.failures += 1
+            self.failed.add(source.name)
             return None
         self.found.append(found)
         return found
@@ -191,8 +213,8 @@ class _Finder:
 
 def _chosen(args: Args, found: list[Found]) -> list[Found]:
     """Shows the start of each file. Named files get one question, and discovered ones get one each."""
-    chosen, new = [], 0
-    for one in found:
+    chosen, new = following.accepted([one for one in found if one.kind == shared.FORMAT]), 0
+    for one in (one for one in found if one.kind != shared.FORMAT):
         if one.reading is None:
             chosen.append(one)
             continue
@@ -215,11 +237,14 @@ def _chosen(args: Args, found: list[Found]) -> list[Found]:
 
 
 def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> Json:
-    source, reading = found.source, found.reading
-    report: Json = {"file": source.name, "format": found.title}
-    report |= {"applies_to": reading.files} if reading and reading.files else {}
+    source, reading, report = found.source, found.reading, found.report()
     if reading is None:
         return report | transfer.merge(args, source.data)
+    if found.kind == shared.FORMAT and reading.records:
+        terminal.say(
+            render.line(f"hub: {source.name} was not imported. Only the owner accepts it, in a terminal.")
+        )
+        return report | {"failed": 1}
     counts: Counter[str] = Counter()
     redacted: Counter[str] = Counter()
     notes, memories, ids = list(reading.notes), [], {}
@@ -246,8 +271,9 @@ def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> J
     if len(batches) > 1 and not dry_run:
         _join_batches(reading.records, ids, request)
     report |= {name: counts[name] for name in ("imported", "updated", "unchanged", "failed")}
-    report |= {"skipped": reading.skipped.total(), "reasons": dict(reading.skipped), "notes": notes}
-    report |= {"skipped_lines": reading.lines} if reading.lines else {}
+    if found.kind in (rules.RULES, rules.AUTO_MEMORY) and source.path:
+        notes.append(render.line(f"{source.name} is copied, and later edits to it will not follow."))
+    report |= {"notes": notes}
     return report | ({"memories": memories} if dry_run else {"redacted": dict(redacted)})
 
 
@@ -290,6 +316,7 @@ def _describe(report: Json, most: int | None) -> list[str]:
     for memory in report.get("memories", [])[:most]:
         text = render.line(memory["content"])
         lines.append(f"  {memory['type']}: {text[:99] + '…' if most and len(text) > 100 else text}")
+    lines += following.describe(report.get("changes", []), most and _LINES_SHOWN)
     for why, number in report.get("reasons", {}).items():
         at = report.get("skipped_lines", {}).get(why, [])
         listed = ", ".join(map(str, at[:_LINES_SHOWN])) + ", …" * (len(at) > _LINES_SHOWN)

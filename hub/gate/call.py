@@ -104,6 +104,10 @@ class Call:
         self._account(findings)
         return fields.parse(kind, {**known, **clean})
 
+    def renew_scrubbing(self) -> None:
+        """For a call that reads many files, each of which may take as long as a request."""
+        self._seconds_to_scrub = MAX_SECONDS
+
     def scrub(self, value: Any) -> Any:
         """A text, or a record whose field names are the hub's."""
         scrubber = self.hub.scrubber.within()

@@ -25,9 +25,12 @@ ACTIONS = (
     "archived",
     "guarded",
     "unguarded",
+    "shared",
+    "unshared",
     "linked",
     "unlinked",
     "superseded",
+    "ended",
     "reinstated",
     "erased",
     "supported",
@@ -111,10 +114,13 @@ def action(entry: Entry) -> str:
             return {"canonical": "pinned", "archived": "archived"}.get(body.get("permanence", ""), "unpinned")
         case "guard" if entry.body is not None:
             return "guarded" if body.get("files") or body.get("commands") else "unguarded"
+        case "share" if entry.body is not None:
+            return "shared" if body.get("file") else "unshared"
         case "link" if body:
             return "linked" if body.get("to") else "unlinked"
         case "validity" if body:
-            return "superseded" if body.get("valid_to") else "reinstated"
+            ended = "superseded" if body.get("superseded_by") else "ended"
+            return ended if body.get("valid_to") else "reinstated"
         case "evidence" if body:
             return "supported"
         case "erase":

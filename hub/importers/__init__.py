@@ -6,12 +6,23 @@ A format is a `Format`: a title, a test and a reader. To add one, list it in `FO
 import csv
 
 from hub.errors import InvalidInput
-from hub.importers import chatgpt, conversations, exported, gitconfig, peers, records, rules, transcripts
+from hub.importers import (
+    chatgpt,
+    conversations,
+    exported,
+    gitconfig,
+    peers,
+    records,
+    rules,
+    shared,
+    transcripts,
+)
 from hub.importers.source import MISSHAPEN, Format, Reading, Source, TooMuch, fault, too_deep
 from hub.vocabulary import is_deeper
 
 # The first that matches reads the file. Binary formats lead, since the other tests decode it as text.
 FORMATS = (
+    shared.FORMAT,
     peers.STORE,
     chatgpt.ARCHIVE,
     transcripts.FORMAT,
@@ -27,6 +38,20 @@ FORMATS = (
     records.JSON,
     rules.NOTES,
 )
+# A file with more is copied, and not followed.
+MAX_FOLLOWED = 2000
+
+
+def can_follow(source: Source, kind: Format, reading: Reading) -> bool:
+    """What people keep up by hand stays the source of its memories. An export or a store is a copy."""
+    is_prose = kind in (rules.RULES, rules.AUTO_MEMORY, rules.NOTES, shared.FORMAT)
+    is_small = is_prose and len(source.data) <= shared.MAX_BYTES and len(reading.records) <= MAX_FOLLOWED
+    return bool(source.path and is_small)
+
+
+def is_loose(source: Source, kind: Format) -> bool:
+    """Notes that no tool keeps. They may be deleted just because they were imported."""
+    return kind == rules.NOTES and {".serena", "memory-bank"}.isdisjoint(source.parts)
 
 
 def read(source: Source, known: Format | None = None) -> tuple[Format, Reading]:

@@ -32,6 +32,7 @@ _IN_PROJECT = (
     ".github/copilot-instructions.md",
     *_RULES_FOLDERS,
     ".serena/memories",
+    ".hub/memory",
     ".sugar/memory.db",
 )
 _CLINE_BANK = ("projectbrief", "productcontext", "systempatterns", "techcontext", "activecontext", "progress")

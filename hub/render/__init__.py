@@ -5,12 +5,13 @@ from typing import Any
 
 from hub.render import checkpoints, context, documents, recall, reports, writes
 from hub.render.checkpoints import checkpoint
-from hub.render.context import by_voice
+from hub.render.context import about_files, by_voice
 from hub.render.recall import memory
 from hub.render.text import Json, Renderers, block, count, label, line, moment, quote, safe, safe_json, short
 
 __all__ = [
     "Json",
+    "about_files",
     "block",
     "body",
     "by_voice",

@@ -32,6 +32,21 @@ def by_voice(views: Sequence[replies.Memory], handoffs: Sequence[replies.Checkpo
     return [*parts, _CAUTION, *data] if data else parts
 
 
+def about_files(result: replies.Context) -> list[str]:
+    """Counts alone: even a file's name is a stranger's text."""
+    lines = []
+    if waiting := result.get("waiting"):
+        what = count(waiting, "shared memory")
+        lines.append(
+            f"Waiting in this repository: {what}. The user can review and accept them with `hub import`."
+        )
+    if "unreadable" in result:
+        lines.append(
+            "An imported file cannot be read, so its rules may be old. The user's `hub import` says why."
+        )
+    return lines
+
+
 def _context(result: replies.Context) -> str:
     access = f" (your access: {result['level']})" if "level" in result else ""
     given = by_voice(result["memories"], result.get("checkpoints", ()))
@@ -40,9 +55,11 @@ def _context(result: replies.Context) -> str:
             f"Not repeated: {count(result['given'])} that this session was just given. memory_list has all."
         )
     if not (given or result["omitted"]):
-        return line(f"No memories yet in {result['scope']}{access}.")
+        return "\n\n".join([line(f"No memories yet in {result['scope']}{access}."), *about_files(result)])
     more = f"{result['omitted']:,} more exist: use memory_search." if result["omitted"] else ""
-    return "\n\n".join(filter(None, [line(f"From {result['scope']}{access}:"), *given, more]))
+    return "\n\n".join(
+        filter(None, [line(f"From {result['scope']}{access}:"), *given, more, *about_files(result)])
+    )
 
 
 RENDERERS: Renderers = {"context": _context}

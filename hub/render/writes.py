@@ -47,6 +47,14 @@ def _guarded(result: replies.Guarded) -> str:
     return "\n".join([*lines, f"It is a reminder, not a wall: {limits}."])
 
 
+def _shared(result: replies.Shared) -> str:
+    is_shared = result["status"] == "shared"
+    lines = [line(f"{'Wrote' if is_shared else 'Deleted'} {file}") for file in result["files"]]
+    if is_shared:
+        return "\n".join([*lines, "Commit and push to hand it on. A teammate accepts it with `hub import`."])
+    return "\n".join([*lines, "You keep the memory. Once you commit and push this, it ends for the others."])
+
+
 def _items(result: replies.Items) -> str:
     results = result["results"]
     totals = ", ".join(
@@ -88,6 +96,8 @@ def _sweep(result: replies.Sweep) -> str:
 RENDERERS: Renderers = {
     "import.text": _imported,
     "guard": _guarded,
+    "share": _shared,
+    "unshare": _shared,
     "upload": _items,
     "link": _items,
     "unlink": _items,

@@ -218,6 +218,9 @@ class Context(Memories, Scoped):
     given: NotRequired[int]
     level: NotRequired[str]
     checkpoints: NotRequired[list[Checkpoint]]
+    # Files in `.hub/memory/` that the owner has yet to accept, and faults in followed files.
+    waiting: NotRequired[int]
+    unreadable: NotRequired[int]
 
 
 class Checkpoints(Scoped):
@@ -289,6 +292,17 @@ class Uploaded(Items, Scoped):
 class Pasted(Uploaded):
     kind: str
     skipped: dict[str, int]
+
+
+class Followed(Items):
+    # For the name of each file that is now followed, where its memories go.
+    files: dict[str, str]
+    # How many of those in `.hub/memory/` were not accepted before.
+    untrusted: int
+
+
+class Shared(Written):
+    files: list[str]
 
 
 class Scrubbed(Reply):

@@ -77,6 +77,10 @@ class Memories:
             )
         return [memory for _, memory in sorted(self.by_key(selection, keys).items())]
 
+    def with_origin(self, selection: Selection) -> list[Memory]:
+        """Those that were imported or distilled."""
+        return list(self._load(selection, documents.c.memory.contains('"origin":"')).values())
+
     def page(
         self, selection: Selection, order: Order = "recency", limit: int | None = None, offset: int = 0
     ) -> list[Memory]:

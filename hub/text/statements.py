@@ -132,6 +132,10 @@ def _differ(first: _Statement, second: _Statement) -> bool:
     return bool(first.quantities - second.quantities and second.quantities - first.quantities)
 
 
+def is_negated(text: str) -> bool:
+    return _read(text).negated
+
+
 def announces_change(text: str) -> bool:
     """A short statement that something is no longer as it was."""
     # No regular expression: this runs in every search.

@@ -7,7 +7,8 @@ import httpx2
 import psutil
 import pytest
 
-from tests.support.machine import ERAS, repository
+from tests.support import hooks
+from tests.support.machine import ERAS, git, repository, until
 
 DECISION = "We chose PostgreSQL advisory locks for the job queue because Redis lost work on failover"
 PARAPHRASE = "how do background tasks get coordinated?"
@@ -142,3 +143,38 @@ def test_the_installed_hub_serves_every_file_of_the_dashboard(machine):
             if path.suffix != ".html":
                 address = page.url.join(f"/ui/static/{path.relative_to(source).as_posix()}")
                 assert client.get(address).content == path.read_bytes(), path.name
+
+
+def test_a_rule_reaches_a_teammates_agent_through_git(machines, scratch):
+    ann, bob, rule = machines(), machines(), "Never edit the generated client by hand."
+    git(scratch, "clone", "-q", "--bare", repository(scratch / "seed"), "origin.git")
+    for one in (ann, bob):
+        git(one.home, "clone", "-q", scratch / "origin.git", "shop")
+    hers, his = ann.home / "shop", bob.home / "shop"
+
+    def told(event):
+        return hooks.fire(bob, event).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def on_reading(session):
+        return told(hooks.tool(his, "Read", {"file_path": str(his / "gen/client.ts")}, {}, session))
+
+    def hand_over():
+        git(hers, "add", "-A")
+        git(hers, "commit", "-qm", "Change the team's rules", "--author", "Ann Lee <ann@localhost>")
+        git(hers, "push", "-q")
+        git(his, "pull", "-q")
+
+    id = ann.json("remember", rule, "--type", "guideline", "--file", "gen/**", cwd=hers)["id"]
+    ann.run("share", id, cwd=hers)
+    hand_over()
+    assert "1 shared memory" in bob.run("context", cwd=his)
+    assert on_reading("before") == ""
+    bob.run("import", "--yes", cwd=his)
+    said = on_reading("after")
+    assert (rule in said, "guideline by Ann Lee (git)" in said) == (True, True)
+
+    ann.run("unshare", id, cwd=hers)
+    hand_over()
+    told(hooks.start(his, "last"))
+    until(lambda: not bob.contents("list", cwd=his))
+    assert (on_reading("last"), ann.contents("list", cwd=hers)) == ("", [rule])

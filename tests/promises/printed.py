@@ -89,6 +89,8 @@ def _memories(run):
     for verb in ("confirm", "flag", "rate useful", "pin", "unpin", "archive", "forget", "restore"):
         run(verb, two)
     run("guard", one)
+    run("share", one)
+    run("unshare", one)
     run("link", one, two)
     for line in ("recall postgres --explain", "context", "list", f"show {one}", f"graph {one}", "graph"):
         run(line)

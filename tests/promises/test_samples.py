@@ -13,6 +13,7 @@ from hub import git, importers, projects
 from hub.importers.source import Source
 from hub.model import ProjectRecord
 from hub.sync import code
+from tests.support.clones import Clone
 from tests.support.machine import repository
 from tests.support.samples import SAMPLES, check
 
@@ -124,3 +125,30 @@ def test_the_documented_script_decrypts_without_the_hub(name, secret):
     command = [sys.executable, "-X", "utf8", "-c", script, SAMPLES / name]
     done = subprocess.run(command, input=secret.encode(), capture_output=True, check=True)
     assert done.stdout == (SAMPLES / "plain.jsonl").read_bytes()
+
+
+def test_shared_memories_and_the_entries_about_them(hub, scratch):
+    """The id of a hand-written file is a promise too: two versions must give it the same one."""
+    clone = Clone(hub, repository(scratch / "shop", "https://example.com/acme/shop.git"))
+    shutil.copytree(SAMPLES / "shared-1", clone.folder / ".hub/memory")
+    assert clone.take()["imported"] == 2
+    assert clone.id_of("tabs") == "0a29b4ceabfc0593d5e95d6f9b42a7ed"
+    expected = {
+        "content": "Never edit the generated client by hand.\n## Detail",
+        "detail": "The next build overwrites it.",
+        "type": "warning",
+        "when": "Changing the API: any part",
+        "files": ["gen/**", "*.pb.go"],
+        "commands": ["make client"],
+        "tags": ["größe"],
+        "entity": "API client",
+        "data": {"team": "platform"},
+    }
+    got = hub.owner.get("3f9a12c47c01be225d8e4b6a90f3c1d7")
+    assert {name: got[name] for name in expected} == expected
+    assert got["valid_to"][:4] == got["expires_at"][:4] == "2999"
+    hub.merge((SAMPLES / "shared-1.jsonl").read_bytes())
+    assert clone.rules() == ["Indent with tabs.", expected["content"], "Squash before merging."]
+    shared = hub.owner.get(clone.id_of("Squash"), history=True)
+    assert (shared["agent"], "conflicts" in shared) == ("owner", False)
+    assert [one["action"] for one in shared["history"]] == ["wrote", "shared", "wrote"]

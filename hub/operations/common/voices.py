@@ -11,7 +11,7 @@ from hub import history, replies
 from hub.gate.call import Call
 from hub.model import LABELS, Content, Entry, Json
 from hub.operations.common import evidence
-from hub.vocabulary import OWNER, RULE_TYPES
+from hub.vocabulary import GIT, OWNER, RULE_TYPES
 
 # Where a person types. The owner's other channels carry text from elsewhere.
 _TYPED, _IMPORT = ("cli", "dashboard"), "import"
@@ -29,7 +29,12 @@ class _Change(NamedTuple):
     @property
     def is_owners(self) -> bool:
         # Not an agent that stands in for the owner.
-        return (self.entry.by.agent, self.entry.by.auth) == (OWNER, "owner")
+        return (self.entry.by.agent, self.entry.by.auth) == (OWNER, "owner") or self.is_accepted
+
+    @property
+    def is_accepted(self) -> bool:
+        """It is from `.hub/memory/`, which the hub reads only once the owner has accepted it."""
+        return self.entry.by.auth == GIT
 
 
 def mark(call: Call, views: Sequence[replies.Memory]) -> None:
@@ -37,7 +42,8 @@ def mark(call: Call, views: Sequence[replies.Memory]) -> None:
     likely = [
         view
         for view in views
-        if view["agent"] == OWNER and view["type"] in _INSTRUCTING and "conflicts" not in view
+        if view["agent"] == OWNER or view["channel"] == GIT
+        if view["type"] in _INSTRUCTING and "conflicts" not in view
     ]
     stored = call.store.entries.of([view["id"] for view in likely]) if likely else {}
     for view in likely:
@@ -52,6 +58,8 @@ def mark(call: Call, views: Sequence[replies.Memory]) -> None:
 
 def _changes(entries: Sequence[Entry]) -> list[_Change]:
     written = history.wordings(entries)
+    # Another machine's first copy of a shared file changes nothing.
+    written[1:] = [one for one in written[1:] if one.parents or one.by.auth != GIT]
     bodies = {entry.id: Content.model_validate(entry.body) for entry in written}
     changes = []
     for entry in written:
@@ -77,6 +85,8 @@ def _voice(changes: list[_Change]) -> str:
         return ""
     kind = _as_left(changes, "type")
     voices = {_source(setters(name)[0], name) for name in _WORDS if getattr(body, name)}
+    if any(one.is_accepted for one in changes[changes.index(worded) :]):
+        voices.add("imported")
     if voices == {"owner"} and kind in _INSTRUCTING:
         return "owner"
     return "imported" if voices <= {"owner", "imported"} and kind in RULE_TYPES else ""
@@ -85,6 +95,8 @@ def _voice(changes: list[_Change]) -> str:
 def _source(first: _Change, name: str) -> str:
     """Where a value came from, by the first entry that held it."""
     entry, body = first.entry, first.body
+    if first.is_accepted:
+        return "imported"
     # A merge or a split brings along details that others wrote.
     if not first.is_owners or body.origin_agent or (entry.batch and name != "content"):
         return ""

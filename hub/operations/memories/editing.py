@@ -105,13 +105,14 @@ def forget(call: Call, request: Chosen) -> replies.Written:
 
 @operation("restore", WRITE)
 def restore(call: Call, request: Chosen) -> replies.Written:
-    """Undoes whatever hides a memory: being forgotten, superseded, archived or expired."""
+    """Undoes whatever hides a memory: being forgotten, superseded, ended, archived or expired."""
     chosen = [call.editable(id) for id in request.ids]
     entries = []
     for memory in {memory.id: memory for memory in chosen}.values():
         if memory.forgotten:
             entries.append(state_entry(call, memory, forgotten=False, reason=request.reason))
-        if memory.superseded_by:
+        endings = history.heads(call.entries_of(memory), "validity")
+        if any((one.body or {}).get("valid_to") for one in endings):
             entries.append(call.revise(memory, "validity", Validity()))
         if memory.permanence == "archived":
             entries.append(call.revise(memory, "pin", Pin(permanence="active")))

@@ -1,6 +1,7 @@
 """Saving what an importer read: memories with a past elsewhere, and the links between them."""
 
 from collections import Counter
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -102,22 +103,23 @@ def pasted(call: Call, request: Pasted) -> replies.Pasted:
     return {**reply, "kind": known.title, "skipped": dict(reading.skipped)}
 
 
-def _save(call: Call, request: Records) -> replies.Uploaded:
-    def amend(item: Imported, body: Content) -> Content:
-        changes: dict[str, Any] = {"origin": request.origin}
-        if item.origin_agent and call.caller.is_owner:
-            changes["origin_agent"] = _author(item.origin_agent)
-        elif item.origin_agent:
-            call.notes.append("They are saved under your name. Only the owner's `hub import` keeps authors.")
-        # A type's usual lifetime is for what is learnt here. An import gets only the one that it brings.
-        if item.expires_at is not None or item.own_expiry or not item.ttl:
-            changes["expires_at"] = None if item.expires_at is None else times.iso(item.expires_at)
-        if item.own_expiry or item.branch or item.commit:
-            # It was not written at the commit that is checked out now.
-            changes |= {"branch": item.branch, "commit": item.commit}
-        return body.model_copy(update=changes)
+def amended(call: Call, origin: str, item: Imported, body: Content) -> Content:
+    changes: dict[str, Any] = {"origin": origin}
+    if item.origin_agent and call.caller.is_owner:
+        changes["origin_agent"] = _author(item.origin_agent)
+    elif item.origin_agent:
+        call.notes.append("They are saved under your name. Only the owner's `hub import` keeps authors.")
+    # A type's usual lifetime is for what is learnt here. An import gets only the one that it brings.
+    if item.expires_at is not None or item.own_expiry or not item.ttl:
+        changes["expires_at"] = None if item.expires_at is None else times.iso(item.expires_at)
+    if item.own_expiry or item.branch or item.commit:
+        # It was not written at the commit that is checked out now.
+        changes |= {"branch": item.branch, "commit": item.commit}
+    return body.model_copy(update=changes)
 
-    batch = upload.prepare(call, request, Imported, amend)
+
+def _save(call: Call, request: Records) -> replies.Uploaded:
+    batch = upload.prepare(call, request, Imported, partial(amended, call, request.origin))
     batch.entries.extend(_relations(call, batch, request.ids))
     if request.dry_run:
         for position, (_, body) in batch.accepted.items():

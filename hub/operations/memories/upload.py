@@ -128,6 +128,11 @@ def finish(call: Call, request: Upload, batch: Batch[N]) -> replies.Uploaded:
     return {"status": status, "results": batch.results, "scope": views.scope_name(batch.project)}
 
 
+def known_ids(call: Call, bodies: list[Content]) -> list[str | None]:
+    known = _known(call, bodies)
+    return [known.get(_key(call, body, body.identity)) for body in bodies]
+
+
 def _known(call: Call, bodies: list[Content]) -> dict[tuple[object, ...], str]:
     """What is here already. What has since been corrected, moved or forgotten must not come back."""
     digests, identities = {digest(body.text) for body in bodies}, {body.identity for body in bodies}

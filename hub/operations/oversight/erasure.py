@@ -1,7 +1,7 @@
 """Removing text for good: `erase`, and the rescan that replaces a memory with a scrubbed copy."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
@@ -22,7 +22,7 @@ from hub.operations.sync import replication, succession
 from hub.store.entries import batches
 from hub.store.lineage import Lineage
 from hub.store.past import Passage
-from hub.vocabulary import DEFAULT_DOMAIN, OWNER, SHORT_ID
+from hub.vocabulary import DEFAULT_DOMAIN, GIT, OWNER, SHORT_ID
 
 OUT_OF_REACH = (
     "Out of reach: earlier exports, system backups, file history in git or cloud folders, "
@@ -37,6 +37,7 @@ _BOOKKEEPING = {
         "commit",
         "session",
         "anchors",
+        "digest",
         "relation",
         "to",
         "superseded_by",
@@ -99,6 +100,8 @@ def erase(call: Call, request: Erasure) -> replies.Erased:
     )
     if twins := _twins(call, lineage, subjects):
         call.notes.append(f"A second copy, from another machine's scrub, is not erased: {', '.join(twins)}.")
+    if files := _shared_files(stored.values()):
+        call.notes.append(f"Also in the repository, where you delete it yourself: {', '.join(files)}.")
     if request.dry_run:
         return {**reply, "memories": call.show(memories)}
     if not (subjects or doomed or captured.total or captured.past):
@@ -208,6 +211,16 @@ def _ended(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]
         if gone.issuperset(stored.keys() & lineage.latest(id))
         if not (any(entry.final for entry in own) if id in lineage else history.is_erased(own))
     ]
+
+
+def _shared_files(stored: Iterable[Sequence[Entry]]) -> list[str]:
+    found = set()
+    for own in stored:
+        pulled = [one for one in history.wordings(own) if one.by.channel == GIT][-1:]
+        found |= {(one.body or {}).get("file") for one in history.heads(own, "share")} or {
+            (one.body or {}).get("origin") for one in pulled
+        }
+    return sorted(filter(None, found))
 
 
 def _twins(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]:

@@ -20,6 +20,7 @@ from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
 from hub.operations.search import naming, recall
 from hub.operations.search.reader import Reader
+from hub.operations.sources import following
 from hub.projects import GLOBAL_SCOPE
 from hub.store.selection import Selection
 from hub.text import statements
@@ -30,6 +31,8 @@ MAX_BUDGET = 10_000
 _CONSIDERED, _MOST_READ, _NAMED = 60, 600, 10
 _GUIDELINE_TYPES = ("guideline", "preference")
 _GUIDELINE_SLOTS = 3
+# In seconds, for a changed file to be read.
+_OWNERS_PATIENCE = 20
 _BRIEFING_TYPES = (
     ("guideline", "warning", "preference"),
     ("decision", "procedure", "lesson", "error_pattern"),
@@ -67,22 +70,27 @@ def context(call: Call, request: Briefing) -> replies.Context:
     selection, scope = request.resolve(call)
     if call.caller.is_owner and (note := call.projects.fork_note(scope.project)):
         call.notes.append(note)
-    return brief(call, request, selection, scope)
+    noticed = following.notice(call, _OWNERS_PATIENCE if call.caller.is_owner else following.PATIENCE)
+    return brief(call, request, selection, scope, noticed)
 
 
-def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> replies.Context:
+def brief(
+    call: Call, request: Briefing, selection: Selection, scope: Scope, noticed: following.Noticed
+) -> replies.Context:
     is_filtered = not request.model_fields_set <= {"project", "query", "token_budget", "format"}
     reader = Reader(call)
     given = call.store.memories.by_id(selection, reader.given).keys() if reader.given else set()
     existing = call.store.memories.count(selection)
     # What a query or a filter asks for is wanted now.
     selection = reader.lacking(selection, may_wait=not (is_filtered or request.query))
+    selection = replace(selection, without_ids=selection.without_ids | following.aside(call))
     reaches: Reaches = (lambda _: True) if request.file else folders.reaches(call)
     if request.query:
         ranked = _relevant(call, request.query, selection, scope, reaches)
     else:
         ranked = _standing(call, selection, reaches)
-    reserved = _guidelines(call, selection, ranked)
+    ranked = list(filter(noticed.may_hold, ranked))
+    reserved = list(filter(noticed.may_hold, _guidelines(call, selection, ranked)))
     budget = min(request.token_budget, MAX_BUDGET)
     reply: replies.Context = {
         "memories": [],
@@ -91,6 +99,10 @@ def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> 
     }
     if given:
         reply["given"] = len(given)
+    if noticed.waiting and scope.project == call.projects.here:
+        reply["waiting"] = noticed.waiting
+    if noticed.unreadable:
+        reply["unreadable"] = noticed.unreadable
     if not call.caller.is_owner:
         reply["level"] = call.rights.best(scope.project.keys if scope.project else None).level
 
@@ -100,6 +112,8 @@ def brief(call: Call, request: Briefing, selection: Selection, scope: Scope) -> 
 
     if cost([]) > budget:
         call.notes.clear()
+        reply.pop("waiting", None)
+        reply.pop("unreadable", None)
     if not (is_filtered or request.query):
         latest = checkpoints.latest(call, scope.project or GLOBAL_SCOPE)
         handoffs = [one for one in latest if one["id"] not in reader.given]

@@ -7,6 +7,7 @@ from hub.gate.call import Call
 from hub.operations.search import context
 from hub.operations.sessions import giving
 from hub.operations.sessions.giving import Given
+from hub.operations.sources import following
 
 
 def at_start(call: Call, given: Given) -> str:
@@ -23,7 +24,10 @@ def _briefing(call: Call, given: Given, *, is_compacted: bool) -> str:
     selection, scope = request.resolve(call)
     # A fix comes when its error does.
     selection = replace(selection, without_types=(*selection.without_types, "error_pattern"))
-    reply = context.brief(call, request, selection, scope)
+    noticed = following.notice(call, following.PATIENCE)
+    if noticed.is_late:
+        given.owe_briefing()
+    reply = context.brief(call, request, selection, scope, noticed)
     # A session that is resumed still knows what it did itself.
     handoffs = [
         one
@@ -36,4 +40,4 @@ def _briefing(call: Call, given: Given, *, is_compacted: bool) -> str:
     reply["memories"] = [view for view in reply["memories"] if view["id"] in fresh]
     reply["checkpoints"] = [one for one in handoffs if one["id"] in fresh]
     call.shown = {id: None for id in call.shown if id in fresh}
-    return render.body("context", reply) if fresh else ""
+    return render.body("context", reply) if fresh else "\n".join(render.about_files(reply))

@@ -19,6 +19,7 @@ from hub.operations.common import triggers
 from hub.operations.past import commits
 from hub.operations.search import reader
 from hub.operations.sessions import actions, briefing, consent, distilling, giving, injection, reminder
+from hub.operations.sources import following
 from hub.projects import GLOBAL_SCOPE
 from hub.sessions import events, signatures, spool
 from hub.sessions.events import Event
@@ -147,6 +148,8 @@ def _answer(call: Call, given: giving.Given, request: Report) -> str:
         given.reset()
     reader.follow(call, given.session, request.kind)
     if not call.hub.settings.capture.inject or not request.wait or time.time() > given.deadline:
+        if request.kind == "start":
+            following.notice(call, 0)
         return ""
     match request.kind:
         case "start":

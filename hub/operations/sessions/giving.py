@@ -11,6 +11,7 @@ from hub.model import Memory
 from hub.operations.common import evidence, voices
 from hub.operations.common.presenting import present_with_newer
 from hub.operations.search import context
+from hub.operations.sources import following
 from hub.store.selection import Selection
 from hub.vocabulary import GLOBAL, MANAGED_TYPES
 
@@ -51,6 +52,9 @@ class Given:
 
     def reset(self) -> None:
         self._events.release(*self._who)
+        self.owe_briefing()
+
+    def owe_briefing(self) -> None:
         self._events.claim(*self._who, [_OWED], time.time())
 
     def settle_briefing(self) -> bool:
@@ -64,7 +68,8 @@ def request(call: Call) -> context.Briefing:
 
 
 def selection(call: Call) -> Selection:
-    return replace(request(call).resolve(call)[0], without_types=MANAGED_TYPES)
+    found = request(call).resolve(call)[0]
+    return replace(found, without_types=MANAGED_TYPES, without_ids=following.aside(call))
 
 
 def items(
