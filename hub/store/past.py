@@ -176,6 +176,16 @@ class Past:
         own = (one for one in self._load(_row.session == session) if one.shelf.agent == agent)
         return sorted(_joined(own), key=lambda whole: whole.first.at)
 
+    def sessions(self, shelves: Collection[int], since: float) -> list[tuple[str, str, str]]:
+        """The agent, auth and name of each that went on until then or later. The latest first."""
+        who = past_shelves.c.agent, past_shelves.c.auth, _row.session
+        query = select(*who).join_from(past, past_shelves, _row.shelf == past_shelves.c.id)
+        query = query.where(
+            _row.shelf.in_(sorted(shelves)), past_shelves.c.kind == "session", _row.at >= since
+        )
+        with self._local.read() as connection:
+            return list(connection.execute(query.group_by(*who).order_by(func.max(_row.at).desc())))
+
     def captured(self, session: str) -> list[Passage]:
         return self._load((_row.session == session) & _row.captured)
 

@@ -12,7 +12,8 @@ from hub.store.database import Database
 from hub.store.entries import batches
 from hub.store.tables import backlog, captured_sessions, reverts, settled
 
-Queue = Literal["rules", "llm"]
+# The LLM reads captured sessions from `llm`, and indexed ones from `past`.
+Queue = Literal["rules", "llm", "past"]
 # What is done only once: to a candidate, to a saved memory, to an event that the LLM reads, to a session.
 # What was `erased` from the past is not indexed again.
 Step = Literal["promoted", "folded", "consulted", "reminded", "erased"]
@@ -50,10 +51,10 @@ class Sessions:
                 insert(backlog), {**which, "stamp": new_id(), "caller": to_json(asdict(caller))}
             )
 
-    def waiting(self, queue: Queue) -> list[Job]:
+    def waiting(self, queue: Queue, limit: int | None = None) -> list[Job]:
         query = select(backlog.c.stamp, backlog.c.caller).filter_by(queue=queue).order_by(backlog.c.seq)
         with self._local.read() as connection:
-            return [Job(stamp, _caller(caller)) for stamp, caller in connection.execute(query)]
+            return [Job(stamp, _caller(caller)) for stamp, caller in connection.execute(query.limit(limit))]
 
     def finish(self, job: Job) -> None:
         """It stays if it was added again meanwhile, since it then has new events."""

@@ -92,7 +92,7 @@ class Provenance:
 
     def __init__(self, hub: Hub, notes: guarded.Notes | None = None, talk: Talk | None = None) -> None:
         self._hub = hub
-        self._talk = talk or partial(hub.store.events.of_session, kinds=("prompt", "reply"))
+        self._talk = talk or partial(_talk, hub)
         self._given = notes
         self._turns: dict[tuple[str, str], _Turns] = {}
 
@@ -203,6 +203,23 @@ class Provenance:
 def is_own(call: Call, agent: str, auth: str) -> bool:
     """In a shell that several agents share, nothing is."""
     return (agent, auth) == (call.caller.agent, call.caller.auth) and not call.rights.is_joint
+
+
+def indexed_talk(hub: Hub, agent: str, session: str) -> list[Event]:
+    own = hub.store.past.session(agent, session)
+    # What is said on the way to a tool does not end the turn.
+    last = {one.first.turn: one for one in own if one.first.kind != "commit"}
+    return [
+        one.event
+        for one in own
+        if one.first.kind == "prompt" or (one.first.kind == "reply" and last[one.first.turn] is one)
+    ]
+
+
+def _talk(hub: Hub, agent: str, session: str) -> Sequence[Event]:
+    """A memory may have been distilled from a session that no hook saw."""
+    captured = hub.store.events.of_session(agent, session, kinds=("prompt", "reply"))
+    return captured or indexed_talk(hub, agent, session)
 
 
 def may_follow(call: Call, project: Project, agent: str, auth: str) -> bool:

@@ -1,7 +1,7 @@
 """What one caller may see of the past. Every read of it goes through a `Reader`."""
 
 from collections.abc import Collection, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby, islice
 
 from hub import replies, times
@@ -9,9 +9,8 @@ from hub.gate import views
 from hub.gate.call import Call
 from hub.gate.hub import Hub
 from hub.operations.common import guarded
-from hub.operations.common.provenance import Provenance, is_own, may_follow
+from hub.operations.common.provenance import Provenance, indexed_talk, is_own, may_follow
 from hub.operations.past import vectors
-from hub.sessions.events import Event
 from hub.store.past import Passage, Shelf, Whole
 from hub.vocabulary import DEFAULT_DOMAIN, SHORT_ID
 
@@ -22,17 +21,7 @@ _FILES_SHOWN = 10
 
 
 def provenance(hub: Hub, notes: guarded.Notes | None = None) -> Provenance:
-    def talk(agent: str, session: str) -> list[Event]:
-        own = hub.store.past.session(agent, session)
-        # What is said on the way to a tool does not end the turn.
-        last = {one.first.turn: one for one in own if one.first.kind != "commit"}
-        return [
-            one.event
-            for one in own
-            if one.first.kind == "prompt" or (one.first.kind == "reply" and last[one.first.turn] is one)
-        ]
-
-    return Provenance(hub, notes, talk)
+    return Provenance(hub, notes, partial(indexed_talk, hub))
 
 
 class Reader:

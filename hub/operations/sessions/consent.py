@@ -7,6 +7,7 @@ from hub.gate.hub import Hub
 from hub.model import Caller
 from hub.projects import Project
 from hub.sessions import events
+from hub.sessions.distil import headless
 from hub.vocabulary import DEFAULT_DOMAIN
 
 
@@ -22,7 +23,9 @@ def captures(hub: Hub, caller: Caller, project: Project, checkout: git.Checkout 
 def is_excluded(hub: Hub, project: Project, folder: str) -> bool:
     """For a transcript, which the owner imports also while hooks keep nothing."""
     names = [project.name, *project.keys]
-    return events.is_excluded(hub.settings.capture.exclude, folder, _checkout(folder), names)
+    # Where the hub itself runs a client, which may have been cut off before its transcript was removed.
+    own = os.path.abspath(os.path.join(hub.folder, headless.FOLDER))
+    return events.is_excluded([*hub.settings.capture.exclude, own], folder, _checkout(folder), names)
 
 
 def _checkout(folder: str) -> git.Checkout | None:

@@ -8,16 +8,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from hub import replies
 from hub.errors import HubError, InvalidInput, Refused
-from hub.gate import fields, running
+from hub.gate import fields, running, views
 from hub.gate.call import Call
+from hub.gate.fields import arg
 from hub.gate.hub import Hub
-from hub.model import Caller, digest
+from hub.model import Caller
 from hub.operations.common import likeness
-from hub.operations.common.provenance import Provenance
-from hub.operations.sessions import consent, promotion
+from hub.operations.past import keeping
+from hub.operations.sessions import material, promotion
 from hub.operations.sessions.allowance import Allowance
 from hub.sessions import distil
 from hub.sessions.distil import asking, headless, llm, providers
@@ -30,8 +32,15 @@ log = logging.getLogger(__name__)
 
 # How long `hub distil` waits for the work to end.
 _PATIENCE = 20
-_SHORT_ID = 12
 _MOST_KNOWN, _LONGEST_KNOWN = 20, 300
+
+
+class Indexed(fields.Request):
+    project: fields.Location | None = fields.READ_PROJECT
+    since: fields.Time | None = arg(
+        None, "only sessions from this date, or a span back such as 30d", cli="--since WHEN"
+    )
+    dry_run: bool = False
 
 
 @dataclass
@@ -59,7 +68,7 @@ def schedule(hub: Hub, caller: Caller) -> None:
 
 def resume(hub: Hub) -> None:
     """Takes up what a restart, a failure or the daily cap left."""
-    if hub.store.sessions.waiting("rules") or hub.store.sessions.waiting("llm"):
+    if any(hub.store.sessions.waiting(queue, 1) for queue in get_args(Queue)):
         _wake(hub)
 
 
@@ -83,6 +92,30 @@ def run(call: Call, request: fields.Request) -> replies.Distilled:
     return {**status(call, request), "promoted": dict(call.hub.state(_Worker).outcomes - before)}
 
 
+@running.operation("distil.sessions", OWNER)
+def indexed(call: Call, request: Indexed) -> replies.Counted:
+    """Puts in line the indexed sessions that the LLM has not read, the latest first."""
+    hub = call.hub
+    if hub.settings.distil.llm == "none":
+        raise InvalidInput(
+            "Indexed sessions are distilled by an LLM, and none is turned on.",
+            'Set `llm` under [distil] in config.toml, such as `llm = "claude"`.',
+        )
+    keeping.catch_up(hub)
+    project = call.projects.to_read(request.project).project
+    everywhere = hub.store.past.shelves().items()
+    shelves = [number for number, one in everywhere if project is None or one.project in project.keys]
+    callers = (
+        Caller(agent, "hook", auth, project=project.key if project else "", session=session)
+        for agent, auth, session in hub.store.past.sessions(shelves, request.since or 0)
+    )
+    unread = [one for one in callers if material.from_past(hub, one).unread]
+    for caller in () if request.dry_run else unread:
+        _enqueue(hub, "past", caller)
+    scope = views.scope_name(project) if project else "all projects"
+    return {"status": "preview" if request.dry_run else "queued", "count": len(unread), "scope": scope}
+
+
 @running.operation("distil.status", OWNER)
 def status(call: Call, request: fields.Request) -> replies.Distilling:
     hub, settings = call.hub, call.hub.settings.distil
@@ -97,7 +130,7 @@ def status(call: Call, request: fields.Request) -> replies.Distilling:
             "provider": settings.llm,
             "model": settings.model or "its default model",
             "url": (settings.program or settings.llm) if _is_client(hub) else providers.address(settings),
-            "waiting": len(hub.store.sessions.waiting("llm")),
+            "waiting": len(hub.store.sessions.waiting("llm")) + len(hub.store.sessions.waiting("past")),
             **Allowance(hub).describe(),
         }
         reply["llm"] = call.mask(about)
@@ -149,17 +182,9 @@ def _report(worker: _Worker, error: Exception) -> None:
     )
 
 
-def _events(hub: Hub, caller: Caller) -> list[Event]:
-    """Only those that would still be captured, and that no revert covers."""
-    events = hub.store.events.of_session(caller.agent, caller.session)
-    known, provenance = hub.projects(), Provenance(hub)
-    keys = {key for key in {one.project for one in events} if consent.captures(hub, caller, known.get(key))}
-    return [one for one in events if one.project in keys and not provenance.is_reverted(one)]
-
-
 def _apply_rules(hub: Hub, job: Job) -> None:
     try:
-        events = _events(hub, job.caller)
+        events = material.captured(hub, job.caller)
         candidates = distil.by_rules(events)
         if candidates:
             hub.store.sessions.note_captured(job.caller.agent, job.caller.session, events[0].at)
@@ -239,41 +264,43 @@ def _asker(hub: Hub) -> Callable[[str, str], str]:
 def _consult(hub: Hub) -> bool:
     """Puts one batch of events to the LLM. True if there may be more to do now."""
     sessions, settings = hub.store.sessions, hub.settings.distil
-    job = _next_idle(hub)
+    # Today's work goes before the past.
+    queue: Queue = "llm" if (job := _next_idle(hub)) else "past"
+    job = job or next(iter(sessions.waiting("past", 1)), None)
     if job is None:
         return False
-    events = [] if settings.llm == "none" else _events(hub, job.caller)
-    session = digest(job.caller.agent, job.caller.session)
-    marks = {event.id: f"{session}:{event.id[:_SHORT_ID]}" for event in events}
-    read = sessions.settled("consulted", *marks.values())
-    # The provider is one more reader.
-    unread = Provenance(hub).open_events(event for event in events if marks[event.id] not in read)
-    if not any(map(asking.can_be_cited, unread)):
+    gather = partial(material.from_hooks if queue == "llm" else material.from_past, hub, job.caller)
+    if settings.llm == "none" or not (given := gather()).unread:
         sessions.finish(job)
         return True
-    allowance, batch = Allowance(hub), asking.next_batch(unread, providers.room(settings))
+    allowance, batch = Allowance(hub), asking.next_batch(given.unread, providers.room(settings))
     if not allowance.is_open:
         return False
+    caller, ruled = job.caller, distil.by_rules(given.events)
+    if queue == "past":
+        caller = replace(caller, project="")
+        new = (
+            one
+            for one in ruled
+            if not promotion.was_captured(hub, caller.agent, caller.session, one.event.at)
+        )
+        _promote(hub, caller, list(new), by_llm=False)
     try:
         ask = _asker(hub)
         question = asking.question(
-            batch, _known(hub, job.caller, batch), lambda text: hub.scrubber.scrub(text).text
+            batch, _known(hub, caller, batch), lambda text: hub.scrubber.scrub(text).text
         )
         allowance.spend()
-        answer = ask(asking.INSTRUCTIONS, question)
-        # The owner may have erased some while the LLM was at work.
-        kept = {event.id for event in _events(hub, job.caller)}
-        found = [
-            one for one in llm.candidates(answer, batch, distil.by_rules(events)) if one.event.id in kept
-        ]
+        found = llm.candidates(ask(asking.INSTRUCTIONS, question), batch, ruled)
     except providers.Failure as failure:
-        if hub.state(_Worker).is_closed:
-            return False
-        allowance.failed(failure)
-        # To the end of the line, in case it is this session that the model cannot answer.
-        _enqueue(hub, "llm", job.caller)
+        if not hub.state(_Worker).is_closed:
+            allowance.failed(failure)
+            # To the end of the line, in case it is this session that the model cannot answer.
+            _enqueue(hub, queue, job.caller)
         return False
-    _promote(hub, job.caller, found, by_llm=True)
-    sessions.settle("consulted", *(marks[event.id] for event in batch))
+    # The owner may have erased some while the LLM was at work.
+    kept = {event.id for event in gather().events}
+    _promote(hub, caller, [one for one in found if one.event.id in kept], by_llm=True)
+    sessions.settle("consulted", *{mark for event in batch for mark in given.marks[event.id]})
     allowance.succeeded()
     return True

@@ -9,6 +9,7 @@ from hub import projects, replies, times
 from hub.errors import InvalidInput, Refused
 from hub.gate import fields
 from hub.gate.call import Call
+from hub.gate.hub import Hub
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Evidence, Link, Memory, Screened, digest, new_id
 from hub.operations.common import evidence, likeness
@@ -135,11 +136,10 @@ def transcript(call: Call, request: Transcript) -> replies.Transcribed:
                 own.projects.to_write(request.project) if request.project else project_in(own, item.folder)
             )
             names[project.name] = None
-            captured = call.store.sessions.captured_since(_TRANSCRIBED_AGENT, item.session)
             if consent.is_excluded(call.hub, project, item.folder):
                 call.notes.append("Transcripts of projects that [capture] excludes were left out.")
                 plan = _Plan("unchanged")
-            elif captured is not None and item.at >= captured - _CLOCK_SLACK:
+            elif was_captured(call.hub, _TRANSCRIBED_AGENT, item.session, item.at):
                 plan = _Plan("unchanged")
             else:
                 origin = evidence.FROM_TRANSCRIPT
@@ -153,6 +153,12 @@ def transcript(call: Call, request: Transcript) -> replies.Transcribed:
         status = plan.status if plan.status in ("created", "proposed") else "unchanged"
         results.append({"id": plan.id, "status": status, "content": item.content, "type": item.type})
     return call.mask(replies.Transcribed(results=results, scope=", ".join(names) or "no project"))
+
+
+def was_captured(hub: Hub, agent: str, session: str, at: float) -> bool:
+    """The rules have read that part of a transcript already, as hooks reported it."""
+    since = hub.store.sessions.captured_since(agent, session)
+    return since is not None and at >= since - _CLOCK_SLACK
 
 
 def candidate_key(agent: str, event: str, number: int, *, by_llm: bool) -> str:
@@ -218,8 +224,10 @@ def _body(call: Call, item: Candidate, project: Project, origin: str, agent: str
     if item.evidence[-1].kind == "commit":
         changes["ref"] = item.commit
     if origin == evidence.FROM_TRANSCRIPT:
+        changes["origin_agent"] = agent
+    if origin == evidence.FROM_TRANSCRIPT or item.at < call.now - times.DAY:
         # The files are no longer as they were then.
-        changes |= {"origin_agent": agent, "anchors": {}}
+        changes["anchors"] = {}
     return body.model_copy(update=changes)
 
 
