@@ -190,7 +190,7 @@ def test_the_command_reverts_an_agent_that_left_only_events(machine, scratch):
     machine.run("start")
     reports = [{"kind": "prompt", "text": SAID}, {"kind": "shell", "command": "make"}]
     spool.put(str(machine.data), caller, [{**one, "at": time.time()} for one in reports])
-    assert "drafts and distilling: 2" in machine.run("revert", "--agent", "codex", "-y")
+    assert "distilling and searches: 2" in machine.run("revert", "--agent", "codex", "-y")
     assert "therapy" not in machine.run("checkpoint", "--project", shop)
 
 
