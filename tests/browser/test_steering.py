@@ -47,6 +47,26 @@ def test_the_grid_is_edited_in_place_and_an_agents_view_follows(hub, sign_in):
     assert "Refunds take a week" in cursor.listed(project="billing")
 
 
+def test_a_name_with_a_token_has_a_row_for_each_way_in(hub, sign_in):
+    hub.agent("cursor").write("We use pnpm")
+    hub.grant("cursor", "read-write")
+    page = sign_in()
+    show(page, "agents")
+    button(page, "New token").click()
+    dialog(page).get_by_label("Agent").fill("cursor")
+    dialog(page).get_by_label("Default project").fill("shop")
+    button(page, "Create").click()
+    expect(dialog(page)).to_contain_text("hub permissions set cursor read-only --via token")
+    button(page, "Close").click()
+    expect(page.get_by_role("group", name="Tokens")).to_contain_text("shop")
+    button(page, "cursor with a token, shop: read-write, from a wider rule").click()
+    dialog(page).get_by_role("button", name="Sees nothing").click()
+    button(page, "cursor with a token, shop: none, set here").click()
+    expect(dialog(page)).to_contain_text("cursor none --project shop --via token")
+    dialog(page).get_by_role("button", name="remove rule").click()
+    expect(button(page, "cursor with a token, shop: read-write, from a wider rule")).to_be_visible()
+
+
 def test_a_token_is_shown_once_and_revoked(hub, sign_in):
     page = sign_in()
     show(page, "agents")

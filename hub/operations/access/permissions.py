@@ -124,14 +124,16 @@ def explain(call: Call, request: Target) -> replies.Verdict:
     warn_if_unknown(call, request.agent)
     project = call.projects.to_write(request.project)
     domain = request.domain or DEFAULT_DOMAIN
-    known = ways_ruled(call).get(request.agent, ["launch"])
-    ways = [way for way in WAYS if WAYS[way] == request.via] or known
+    ways = [way for way in WAYS if WAYS[way] == request.via] or ways_in(call).get(request.agent) or ["launch"]
     verdicts = {way: call.hub.rights(request.agent, way).decide(project.keys, domain) for way in WAYS}
     covering = [
         rule for rule in call.hub.rights(request.agent, ways[0]).rules if rule.covers(project.keys, domain)
     ]
-    if len({verdicts[way] for way in ways}) > 1:
-        call.notes.append(f"With its token it is {verdicts['token'].level}, by {verdicts['token'].reason}.")
+    is_split = any(rule.via and rule.agent in (request.agent, EVERYONE) for rule in call.hub.rules())
+    for way in WAYS if is_split and not request.via else ways:
+        if (other := verdicts[way]) != verdicts[ways[0]]:
+            how = "With its token" if way == "token" else "As a local agent"
+            call.notes.append(f"{how} it is {other.level}, by {other.reason}.")
     return {
         "agent": request.agent,
         "project": project.name,
@@ -239,8 +241,8 @@ def ways_ruled(call: Call) -> dict[str, list[str]]:
     """As `ways_in`, with the agents and the ways that only rules name."""
     ways = {agent: set(known) for agent, known in ways_in(call).items()} | {EVERYONE: {"launch"}}
     for grant in call.store.access.grants():
-        ways.setdefault(grant.agent, set()).update(way for way in WAYS if WAYS[way] == grant.via)
-    return {agent: sorted(known) or ["launch"] for agent, known in ways.items()}
+        ways.setdefault(grant.agent, {"launch"}).update(way for way in WAYS if WAYS[way] == grant.via)
+    return {agent: sorted(known) for agent, known in ways.items()}
 
 
 def warn_of_wide_token(call: Call, agent: str) -> None:

@@ -68,7 +68,9 @@ def test_a_new_token_with_wide_rights_comes_with_the_commands_that_narrow_it(hub
     hub.grant("bot", "read-write", via="token")
     assert narrow(hub, hub.owner("token.create", agent="cursor")) == 2
     assert [one["level"] for one in hub.owner("token.list")["tokens"]] == ["read-only"]
-    assert levels(hub, "cursor") == ["read-write", "read-only"]
+    explained = hub.owner("permissions.explain", agent="cursor")
+    assert (explained["via"], explained["level"]) == ("token", "read-only")
+    assert explained["notes"] == ["As a local agent it is read-write, by the rule `cursor read-write`."]
     assert levels(hub, "cursor", project="Tea $hop", domain="ops") == ["propose", "read-only"]
     assert narrow(hub, hub.owner("token.create", agent="bot")) == 0
 
