@@ -9,7 +9,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Json, Memory, Pin, Screened, State, Validity
-from hub.operations.common import anchors, triggers
+from hub.operations.common import anchors, records, triggers
 from hub.operations.memories.labels import EMPTY, Labelled
 from hub.vocabulary import SHORT_ID
 
@@ -80,6 +80,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
         changes |= call.projects.revision_of(here)
         changes["anchors"] = anchors.fingerprints(call, here, changes.get("files", old.files))
     entry = call.revise(memory, "content", old.model_copy(update=changes))
+    _note_if_shared(call, memory, "unshare" if changes.get("private") else "share")
     return {"id": memory.id, "status": call.commit([entry, *moved], "corrected")}
 
 
@@ -95,11 +96,21 @@ def _moved_guard(call: Call, memory: Memory, request: Correction, changes: Json)
     return [call.revise(memory, "guard", guard)]
 
 
+def _note_if_shared(call: Call, memory: Memory, verb: str) -> None:
+    shares = records.current(call, "share") if call.caller.is_owner else []
+    if any(one.subject == memory.id and (one.body or {}).get("file") for one in shares):
+        call.notes.append(
+            f"Its file in the repository stays as it is until `hub {verb} {memory.id[:SHORT_ID]}`."
+        )
+
+
 @operation("forget", WRITE)
 def forget(call: Call, request: Chosen) -> replies.Written:
     chosen = [call.editable(id) for id in request.ids]
     changing = {memory.id: memory for memory in chosen if not memory.forgotten or memory.edited_unseen}
     entries = [state_entry(call, one, forgotten=True, reason=request.reason) for one in changing.values()]
+    for memory in changing.values():
+        _note_if_shared(call, memory, "unshare")
     return outcome(call, chosen, entries, "forgotten")
 
 

@@ -14,6 +14,7 @@ from hub.model import CUES, Content, Json, Pin, Screened, Stored, Validity, dige
 from hub.operations.common.guarded import FOLLOWING
 from hub.operations.memories import upload
 from hub.operations.sources import past as pasts
+from hub.operations.sources.ledger import file_key
 from hub.operations.sources.past import Past
 from hub.operations.sources.reading import Statement
 from hub.store.entries import batches
@@ -97,18 +98,26 @@ class Changes:
             self._add(id, "content", self._attributed(said, body) if is_reworded else body, _writer(said))
             self._tell("updated", id, said)
 
-    def withdraw(self, gone: dict[str, str], lacking: Collection[str]) -> None:
-        """Ends those in `gone`, which gives the commit that lacks each. Only a branch lacks the others."""
+    def withdraw(self, gone: dict[str, str], lacking: Collection[str], files: dict[str, str]) -> None:
+        """Ends those in `gone`, which gives the commit that lacks each. Only a branch lacks the others.
+
+        `files` has the `file_key` that each had. In another file, only the same statement takes its place.
+        """
         self.load([*gone, *lacking])
         old = [past for id in dict.fromkeys([*gone, *lacking]) if (past := self._pasts[id])]
         new = [id for id in self._arrived if id not in gone]
-        paired = rewording.pairs(
-            [_last_said(one) for one in old], [self._arrived[id].body.text for id in new]
-        )
+        arrived = [self._arrived[id] for id in new]
+
+        def may_pair(at: int, other: int, is_same: bool) -> bool:
+            past, said = old[at], arrived[other]
+            is_near = (
+                is_same or files.get(past.memory.id) == file_key(said.path) or past.origin == said.body.origin
+            )
+            return is_near and not said.project.keys.isdisjoint(_projects(past))
+
+        paired = rewording.pairs([*map(_last_said, old)], [one.body.text for one in arrived], may_pair)
         for at, past in enumerate(old):
             id, successor = past.memory.id, new[paired[at]] if at in paired else None
-            if successor and self._arrived[successor].project.keys.isdisjoint(_projects(past)):
-                successor = None
             if successor in self._created and not self._inherit(past, str(successor)):
                 continue
             if id not in gone or past.memory.forgotten or past.is_ended:

@@ -96,7 +96,7 @@ def import_files(call: Call, request: Files) -> replies.Followed:
     with call.store.database.lock("sources"):
         for site, taken in wanted.items():
             ledger = ledgers.read(call, site)
-            projects = _accept(call, ledger, taken, reply)
+            projects = _accept(call, site, ledger, taken, reply)
             refused = {*ledger.declined, *(path for at, path in declined if at == site)}
             ledger.declined = sorted(
                 refused - {path for _, path in taken} - {one.path for one in ledger.roots}
@@ -104,6 +104,10 @@ def import_files(call: Call, request: Files) -> replies.Followed:
             if ledger.roots and not (site.checkout and site.checkout.problem):
                 look = _look(call, site, ledger, projects, dry_run=request.dry_run)
                 reply["results"] += map(call.mask, [*look.changes.results, *look.problems])
+            # An include that the hub does not reach, as in a submodule, is left for the command to copy.
+            for one, path in taken:
+                if one.is_included and path not in ledger.names:
+                    reply["files"].pop(call.scrub(one.name), None)
     return {**reply, "status": "imported"} if call.wrote else reply
 
 
@@ -134,7 +138,7 @@ def _placed(call: Call, here: Site | None, path: str) -> tuple[Site, str] | None
 
 
 def _accept(
-    call: Call, ledger: Ledger, taken: list[tuple[Taken, str]], reply: replies.Followed
+    call: Call, site: Site, ledger: Ledger, taken: list[tuple[Taken, str]], reply: replies.Followed
 ) -> dict[str, Project]:
     projects, before = {}, Ledger(list(ledger.roots))
     folders = [path for one, path in taken if one.is_folder]
@@ -143,7 +147,9 @@ def _accept(
         is_accepted = is_shared and before.accepts(path)
         if is_shared and not is_accepted and call.caller.agent != OWNER:
             continue
-        project, name = call.projects.to_write(one.project), call.scrub(one.name)
+        # The team's memories are their repository's, whatever the command names.
+        project = call.projects.to_write(site.top if is_shared and site.top else one.project)
+        name = call.scrub(one.name)
         call.projects.require_sure(project)
         projects[project.key] = project
         reply["files"][name] = views.scope_name(project)

@@ -187,7 +187,8 @@ class Look:
             self.changes.follow(id, one, last.held.get(id), may_return)
         if key.startswith(UNTRACKED):
             self._release_replaced(last.held, held)
-        return Line(commit=commit, held=held, problems=len(said.problems))
+        unread = {path for path, _ in said.problems if _is_silent(said, file_key(path))}
+        return Line(commit=commit, held=held, problems=len(unread))
 
     def _release_replaced(self, before: dict[str, str], after: dict[str, str]) -> None:
         """Loose notes with nothing left of the last version are a new batch under an old name."""
@@ -236,7 +237,7 @@ class Look:
             id: at for id, at in gone.items() if (past := changes.past(id)) and self._rests_on_files(past)
         }
         lacking = lines.get(BRANCH + self._site.branch, Line()).lacks
-        changes.withdraw(gone, lacking)
+        changes.withdraw(gone, lacking, {id: mark[:4] for id, mark in self._marks.items()})
         self._end_own_shared(anywhere)
         for old, new in changes.fold_twins(anywhere).items():
             for line in lines.values():
@@ -309,8 +310,8 @@ class Look:
                 or past.is_unshared
             ):
                 continue
-            _, at, is_deleted = repository.last_change(commit, file)
-            if is_deleted and at >= int(past.shared_at):
+            change = repository.last_change(commit, file)
+            if change.is_deletion and change.at >= int(past.shared_at):
                 self.changes.end(past, commit)
 
     def _author_of(self, said: Statement) -> str:
@@ -325,7 +326,7 @@ class Look:
             }
         except InvalidInput:
             return ""
-        return repository.last_change(commit, said.path)[0][:100] if len(versions) == 1 else ""
+        return repository.last_change(commit, said.path).author if len(versions) == 1 else ""
 
     def _commit(self, commit: str) -> Commit:
         if commit not in self._commits:

@@ -209,10 +209,10 @@ class Reader:
         return kind, copy.deepcopy(reading), is_loose
 
     def _compose(self, file: _File, said: Said) -> None:
-        is_shared = file.kind == shared.FORMAT
-        self._call.renew_scrubbing()
+        is_shared, before = file.kind == shared.FORMAT, len(said.statements)
         for record in file.reading.records:
             key = file.path, file.root.project, repr(record.item)
+            self._call.renew_scrubbing()
             try:
                 if key not in self._composed:
                     self._composed[key] = self._statement(file.root, file.path, file.name, record, is_shared)
@@ -222,9 +222,11 @@ class Reader:
                     said.fail(
                         file.path, file.name, f"{file.name}: {error.message} Nothing was taken from it."
                     )
-                    said.silent.add(file_key(file.path))
                 else:
                     said.fail(file.path, file.name, error.message, record.place)
+        # If all fail, the fault is not in one rule.
+        if file.reading.records and len(said.statements) == before:
+            said.silent.add(file_key(file.path))
 
     def _statement(self, root: Root, path: str, name: str, record: Record, is_shared: bool) -> Statement:
         call = self._call

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from hub import git
 from hub.errors import InvalidInput
@@ -185,6 +185,12 @@ def _ls_tree(top: str, commit: str, paths: list[str], *options: str) -> list[str
     return _rows(top, "ls-tree", "-lz", *options, commit, "--", *paths) if commit else []
 
 
+class Change(NamedTuple):
+    author: str = ""
+    at: int = 0
+    is_deletion: bool = False
+
+
 class Repository:
     """Raises `Unavailable` when git fails, so that no silence is taken for a deleted file."""
 
@@ -211,6 +217,7 @@ class Repository:
             one for name in ("origin", "upstream") if (one := remotes.get(f"{name}/{self.trunk}"))
         ]
         self._ancestry: dict[tuple[str, str], bool] = {}
+        self._changes: dict[tuple[str, str], dict[str, Change]] = {}
 
     @cached_property
     def base(self) -> str:
@@ -271,11 +278,20 @@ class Repository:
         chunks = (some[start : start + _PATHS_AT_ONCE] for start in range(0, len(some), _PATHS_AT_ONCE))
         return {row[2:]: row[0] == "S" for one in chunks for row in _rows(top, "ls-files", "-tz", "--", *one)}
 
-    def last_change(self, commit: str, path: str) -> tuple[str, int, bool]:
-        """Its author, its time, and whether it deleted the file."""
-        form = ("log", "-1", "--no-show-signature", "--no-renames", "--name-status", "--format=%aN%n%ct")
-        rows = self._text("--literal-pathspecs", *form, commit, "--", path).split("\n") if commit else []
-        return (rows[0], int(rows[1]), rows[-1].startswith("D\t")) if len(rows) > 1 else ("", 0, False)
+    def last_change(self, commit: str, path: str) -> Change:
+        """One walk of the history serves the whole folder."""
+        folder = posixpath.dirname(path)
+        if commit and (commit, folder) not in self._changes:
+            found = self._changes[commit, folder] = {}
+            options = ("-z", "--no-show-signature", "--no-renames", "--no-follow", "--name-status", "--root")
+            rows = iter(_rows(self.top, "log", *options, "--format=@%ct %aN", commit, "--", folder))
+            at, author = "0", ""
+            for row in rows:
+                if row.startswith("@"):
+                    at, _, author = row[1:].partition(" ")
+                else:
+                    found.setdefault(next(rows, ""), Change(author[:100], int(at), row.strip() == "D"))
+        return self._changes.get((commit, folder), {}).get(path, Change())
 
     def _text(self, *arguments: str) -> str:
         return git.output(self.top, *arguments, may_lack=True).decode(errors="replace").strip()

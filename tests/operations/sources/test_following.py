@@ -309,3 +309,23 @@ def test_what_an_agent_imported_follows_under_its_name(hub, scratch):
     ann.commit(rules(CENTS))
     ann.start()
     assert ann.rules() == [PNPM]
+
+
+def test_an_include_in_another_repository_is_copied(ann):
+    Clone(ann.hub, repository(ann.folder / "vendor")).commit({"style.md": TABS})
+    ann.write(rules(CENTS, "@vendor/style.md"))
+    assert "later edits" in str(ann.take()["notes"])
+    assert ann.rules() == [TABS, CENTS]
+
+
+def test_a_rescan_keeps_a_rule_tied_to_its_file(ann):
+    (ann.hub.folder / "scrub").mkdir()
+    rule = (
+        'kind = "day"\npattern = "Friday"\nkeywords = ["friday"]\nmatch = ["Friday"]\nno_match = ["Monday"]'
+    )
+    (ann.hub.folder / "scrub" / "own.toml").write_text(f"[[rule]]\n{rule}")
+    ann.owner("scrub")
+    for lines, count in (((FRIDAY, CENTS), 2), ((CENTS,), 1)):
+        ann.commit(rules(*lines))
+        ann.start()
+        assert len(ann.rules()) == count

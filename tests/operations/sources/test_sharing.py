@@ -50,7 +50,7 @@ def test_a_clone_is_untrusted_until_its_owner_accepts_it(pair):
     share(bob, LATER)
     assert "1 shared memory" in bob.start()
     assert bob.rules() == [LATER]
-    bob.take()
+    bob.take(".hub/memory", "--global")
     got = bob.hub.agent("codex", bob.folder)("context")["memories"]
     (got,) = (one for one in got if one["id"] == id)
     assert (got["agent"], got["channel"], got["origin"], got["voice"]) == (
@@ -60,6 +60,9 @@ def test_a_clone_is_untrusted_until_its_owner_accepts_it(pair):
         "imported",
     )
     assert "Waiting" not in bob.start()
+    bob.owner("revert", agent="the repository")
+    bob.take()
+    assert (got["project"], bob.rules()) == ("shop", [LATER])
 
 
 def test_a_second_clone_is_accepted_by_itself(pair, scratch):
@@ -76,7 +79,7 @@ def test_a_second_clone_is_accepted_by_itself(pair, scratch):
 def test_edits_additions_and_deletions_follow(pair):
     ann, bob = pair
     id, _ = handed_over(ann, bob)
-    ann.owner("correct", id=id, content=LATER, files=["api/**"])
+    assert "`hub share" in str(ann.owner("correct", id=id, content=LATER, files=["api/**"])["notes"])
     ann.owner("share", ids=[id])
     ann.push({".hub/memory/by-hand.md": "Tabs only.", ".hub/memory/README.md": "About this folder."})
     bob.pull()
