@@ -31,7 +31,7 @@ from hub.sessions import events
 from hub.sessions.distil import providers
 
 OWNER = Caller("owner", "cli", "owner")
-PARTS = {"Tuning": ("context-evaluator", "meow"), "Held out": ("gatomia-vscode", "specstory-cli")}
+PARTS = {"Tuning": ("context-evaluator", "meow"), "The others": ("gatomia-vscode", "specstory-cli")}
 _VERDICTS = Path(__file__).parent / "sessions" / "verdicts.json"
 _ANSWERS = _VERDICTS.with_name("answers.json")
 _MESSAGE = re.compile(r"""(?s)\bgit\b[^\n;&]*\scommit\b.*?(?:<<'?EOF'?\n(.*?)\nEOF|-m "(?!\$\()([^"]*)")""")
