@@ -1,3 +1,3 @@
 """One local, lasting memory for all of a developer's AI tools."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
