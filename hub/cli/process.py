@@ -88,7 +88,7 @@ def _choose_model(name: str) -> None:
     )
     if problem := terminal.wait_for_model()["problem"]:
         config.change(folder, "search", {"model": before})
-        raise InvalidInput(f"{name} cannot be used: {problem}", f"Search goes on with {before}.")
+        raise InvalidInput(problem, f"The model was not changed: search goes on with {before}.")
 
 
 @command("stop", examples=["hub stop"])

@@ -115,8 +115,11 @@ def of_text(text: str) -> list[str]:
 def of_query(text: str) -> dict[str, tuple[str, ...]]:
     """For the terms of a query, the stems that do as well."""
     found: dict[str, tuple[str, ...]] = {}
-    for word in _words(text):
-        if (own := terms.content_terms(word)) and (stems := _stems(word, _ANY_LATIN)):
+    words = _words(text)
+    seems_english = any(terms.is_stop_word(word) and word not in _SHARED for word in words)
+    latin = () if seems_english and not _latin_languages(text) else _ANY_LATIN
+    for word in words:
+        if (stems := _stems(word, latin)) and (own := terms.content_terms(word)):
             found[own[0]] = tuple(dict.fromkeys((*found.get(own[0], ()), *stems)))
     return found
 

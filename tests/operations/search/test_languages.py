@@ -46,6 +46,10 @@ def test_a_note_that_needs_no_stems_gets_none(text):
     assert forms.of_text(text) == []
 
 
+def test_an_english_question_looks_for_no_other_languages_forms():
+    assert forms.of_query("Where is the general data?") == {}
+
+
 def test_notes_from_before_get_their_stems_at_the_next_start(hubs, monkeypatch):
     with monkeypatch.context() as before:
         before.setattr(forms, "of_text", lambda text: [])
@@ -71,6 +75,6 @@ def test_the_doctor_names_the_command_for_a_multilingual_model(machines):
     said = machine.run("doctor")
     assert "3 of 4 memories are not in English" in said
     assert f"hub start --model {MULTILINGUAL_MODEL}" in " ".join(said.split())
-    assert "Search goes on with Xenova" in machine.error("start", "--model", machine.home)
+    assert "search goes on with Xenova" in machine.error("start", "--model", machine.home)
     assert machine.json("start")["search"] == "hybrid"
     assert machine.json("start", "--model", "none")["search"] == "keyword"
