@@ -34,7 +34,7 @@ ITEM = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)]) ")
 _LABEL = re.compile(r".{0,200}[:：][*_]*|\W{0,3}\*\*[^*.]{1,60}\*\*")
 # A thematic break: no lead-in, list or code block is joined across it.
 _EDGE = "***"
-_MOST_LABELS = 4
+_MOST_LABELS, _DEEPEST = 4, 40
 
 
 class Marked(NamedTuple):
@@ -110,7 +110,7 @@ def read(text: str, reading: Reading) -> Marked:
             line = ""
         else:
             line = re.sub(r"^(\s*)[•◦▪‣–]\s", r"\1- ", line)
-        lines[at] = line
+        lines[at], opened = line, opened[-_DEEPEST:]
         prose.append(_EDGE if is_code else line)
     had_tags = bool(labels)
     for at, label in _under_labels(prose):

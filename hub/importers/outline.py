@@ -21,7 +21,12 @@ MAX_TOKENS = 250_000
 _LEAD_LENGTH = 200
 _LISTS = ("bullet_list", "ordered_list")
 _CODE = ("fence", "code_block")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:[\w-]+ *:.*\n)(?:.*\n){0,200}?)---[ \t]*(?:\n|$)")
+_FRONT_MATTER = re.compile(
+    # After a comment or a blank line, only a known key tells it from text between two rules.
+    r"\s*---[ \t]*\n((?:[\w-]+ *:|(?:[ \t]*+(?:#.*)?\n){0,20}"
+    r"[ \t]*(?i:description|globs|paths|alwaysApply|applyTo|trigger|inclusion) *:).*\n"
+    r"(?:.*\n){0,200}?)---[ \t]*(?:\n|$)"
+)
 # A title that names the file and says nothing of its subject.
 _FILE_TITLE = re.compile(
     r"(?i)(claude|agents?|gemini|memory|cursor|windsurf|cline)\b.*\b(md|rules|guidelines|instructions|index)\b.*"
@@ -55,7 +60,7 @@ class Statement(NamedTuple):
 
 def front_matter(text: str) -> tuple[dict[str, str], str]:
     """Read by line, since Cursor's unquoted globs are not YAML. Blank lines take its place in the text."""
-    if not (match := _FRONT_MATTER.match(text)):
+    if not (match := _FRONT_MATTER.match(text) or _FRONT_MATTER.match(text := textwrap.dedent(text))):
         return {}, text
     values: dict[str, str] = {}
     name = ""

@@ -26,11 +26,11 @@ _COMMANDS = re.compile(
     r"(?i)\b(always|never|must|should|do not|don't|avoid|prefer|only)\b|(^|: )(use|keep|place|put|store)\b"
 )
 # As git writes a symbolic link where links are off.
-_LINK_AS_TEXT = re.compile(r"(?i)(?!@)[\w./\\-]*(?:\.(?:md|mdc|txt)|[./]\w*rules|\.\./[\w./-]+)")
+_LINK_AS_TEXT = re.compile(r"(?i)[\w./\\-]{0,300}(?:\.(?:md|mdc|txt)|[./]\w*rules|\.\./[\w./-]{1,300})")
 _STRUCK = re.compile(r"(?:[^~]*: )?~~[^~]+~~\.?")
 _NAMES_WRONGS = re.compile(
     r"(?!.* and )(?:\w+ ){0,3}(?:forbidden|prohibited|banned|donts|never|avoid|anti ?patterns|not to do)"
-    r"|(?:forbidden|prohibited|banned) \w+"
+    r"|(?:forbidden|prohibited|banned) \w+s(?<!agents)"
 )
 _LOG_TITLE = re.compile(
     r"(?:recent|latest) (?:activity|changes|updates)|(?:activity|session|work|change) ?(?:log|history)"
@@ -120,8 +120,8 @@ def _statements(
     for one in outline.statements(marked, source.name, plain=plain):
         if _STRUCK.fullmatch(one.body):
             reading.skip("struck-out text", one.line)
-        elif _NAMES_WRONGS.fullmatch(name) and not markup.forbids(" ".join(one.headings)):
-            yield one._replace(headings=(name.capitalize(), *one.headings))
+        elif _NAMES_WRONGS.fullmatch(name) and not one.headings and not markup.forbids(one.body):
+            yield one._replace(headings=(name.capitalize(),))
         else:
             yield one
 

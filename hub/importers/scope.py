@@ -38,7 +38,7 @@ def _written(front: Front) -> str:
 
 def _globs(front: Front) -> list[str]:
     """From a YAML list, or from one text with commas. Brackets inside a glob are its own."""
-    text = _COMMENT.sub("", _written(front)).strip()
+    text = _COMMENT.sub("", _written(front)[: _MOST_FILES * MAX_TRIGGER]).strip()
     text = text[1:-1] if re.fullmatch(r"\[(?![\w.]+\]/).*\]", text) else text
     found = []
     for part in _GLOB.findall(text):

@@ -63,6 +63,7 @@ def test_a_label_holds_in_plain_text_and_yaml():
 
 def test_a_files_name_can_be_all_that_forbids():
     assert texts(".claude/rules/anti-patterns.md", "- Push.") == ["Anti patterns: Push."]
+    assert texts(".claude/rules/anti-patterns.md", "# Instead\n- Sign.") == ["Instead: Sign."]
     assert texts(".claude/rules/dos-and-donts.md", "- Sign.") == ["Sign."]
 
 

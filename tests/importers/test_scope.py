@@ -70,6 +70,7 @@ def test_a_glob_that_cannot_be_used_is_reported():
     [
         ("a.mdc", "description:\nglobs:\nalwaysApply: false"),
         ("a.mdc", 'description: ""\nglobs: []\nalwaysApply: False # Ask for it'),
+        ("a.mdc", "\n# For emergencies\n  alwaysApply: false"),
         ("a.mdc", "description: null\nglobs: null"),
         (".cursor/rules/a/RULE.md", "alwaysApply: false"),
         (".windsurf/rules/a.md", "trigger: manual\ndescription: Hotfixes\nglobs: *.go"),
