@@ -1,5 +1,6 @@
 """Adds a subject's entries up to a memory. The result depends on the set alone, never on arrival order."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from hub import times
@@ -133,7 +134,13 @@ def _without_echoes(current: list[Entry], entries: Sequence[Entry]) -> list[Entr
 
     def words(entry: Entry) -> tuple[object, ...]:
         body = Content.model_validate(entry.body)
-        return body.text, body.type, body.when, body.files, body.commands
+        return (
+            unicodedata.normalize("NFC", body.text).split(),
+            body.type,
+            body.when,
+            body.files,
+            body.commands,
+        )
 
     kept = list(current)
     for head in reversed(current):

@@ -72,8 +72,13 @@ def write(id: str, body: Content) -> str:
     values = body.model_dump(mode="json") | {"data": body.data and to_json(body.data)}
     front = {name: values[name] for name in _FRONT if values[name]} | {"id": id}
     head = yaml.dump(front, Dumper=Indented, sort_keys=False, allow_unicode=True, width=_MAX_FRONT)
-    parts = [re.sub(f"(?m)^(?={_SIGNS})", r"\\", text) for text in (body.content, body.detail) if text]
-    return f"---\n{head}---\n\n" + f"\n\n{_DETAIL}\n\n".join(parts) + "\n"
+    parts = [re.sub(f"(?m)^(?={_SIGNS})", r"\\", _tidy(text)) for text in (body.content, body.detail) if text]
+    return unicodedata.normalize("NFC", f"---\n{head}---\n\n" + f"\n\n{_DETAIL}\n\n".join(parts) + "\n")
+
+
+def _tidy(text: str) -> str:
+    """Without what editors and web pages add unseen, so that saving a file again changes no memory."""
+    return "\n".join(map(str.rstrip, text.replace("\xa0", " ").split("\n")))
 
 
 def _matches(source: Source) -> bool:
@@ -92,6 +97,7 @@ def _read(source: Source) -> Reading:
     text = unicodedata.normalize("NFC", source.text).replace("\ufeff", "")
     refuse_conflict(text, source.name)
     front, text = _split(text, source.name)
+    text = _tidy(text)
     content, *detail = re.split(
         f"(?m)^{_DETAIL}[ \t]*$", _HIDDEN.sub(lambda one: one[1] or "", text), maxsplit=1
     )

@@ -28,6 +28,7 @@ def read(data):
         CLEAN,
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace(" ", "\xa0"),
         f"\n<!-- Ask the data team. -->\n{CLEAN}\n<!-- More\nto come -->\n",
         CLEAN.replace("  - ", "\t- ").replace("'", "").replace("type", "Type").replace("\n", " \n"),
         CLEAN.replace("files:\n  - '*.sql'\n  - db/**", "# Where\npaths: ['*.sql', db/**]"),
@@ -85,7 +86,8 @@ def test_whatever_is_written_reads_back():
             "type": "lesson",
         }
         said |= {"commands": [text(" "), text(" ")], "files": [text("/")]}
-        assert read(shared.write(ID, Content(**said))) == {**said, "key": ID}
+        tidy = {name: said[name].replace("\xa0", " ") for name in ("content", "detail")}
+        assert read(shared.write(ID, Content(**said))) == {**said, **tidy, "key": ID}
 
 
 @pytest.mark.parametrize(

@@ -31,8 +31,8 @@ MAX_BUDGET = 10_000
 _CONSIDERED, _MOST_READ, _NAMED = 60, 600, 10
 _GUIDELINE_TYPES = ("guideline", "preference")
 _GUIDELINE_SLOTS = 3
-# In seconds, for a changed file to be read.
-_OWNERS_PATIENCE = 20
+# In seconds, for a changed file to be read. Unlike a hook, this call has no second chance.
+_PATIENCE, _OWNERS_PATIENCE = 1, 20
 _BRIEFING_TYPES = (
     ("guideline", "warning", "preference"),
     ("decision", "procedure", "lesson", "error_pattern"),
@@ -70,7 +70,7 @@ def context(call: Call, request: Briefing) -> replies.Context:
     selection, scope = request.resolve(call)
     if call.caller.is_owner and (note := call.projects.fork_note(scope.project)):
         call.notes.append(note)
-    noticed = following.notice(call, _OWNERS_PATIENCE if call.caller.is_owner else following.PATIENCE)
+    noticed = following.notice(call, _OWNERS_PATIENCE if call.caller.is_owner else _PATIENCE)
     return brief(call, request, selection, scope, noticed)
 
 

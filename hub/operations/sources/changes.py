@@ -181,6 +181,7 @@ class Changes:
             had_at = past.said_at(said.body)
             # An earlier wording is an old checkout's, unless the file has just gone back to it.
             is_old = had_at is not None and (not is_edited or had_at < past.shared_at)
+            is_old = is_old or past.is_as_shared(said.body)
             names: Sequence[str] = () if is_old or past.is_unshared or not past.is_shared else shared.FIELDS
         else:
             names = ("type", *CUES) if past.origin and not past.is_shared else ()

@@ -37,6 +37,7 @@ log = logging.getLogger(__name__)
 
 # Seconds that a session's start waits for a changed file to be read.
 PATIENCE = 0.15
+_SECONDS_A_MEMORY = 0.003
 # A look that nobody waits for lets the briefing go first.
 _DEFERRED = 0.5
 # The most changed files that a briefing glances at, when it cannot wait.
@@ -239,9 +240,12 @@ def notice(call: Call, patience: float) -> Noticed:
             then, now = call.store.values.get(site.seen), _seen(call, site, ledger)
             changed = {key for key, _ in then.files.items() ^ now.files.items()}
             has_moved = then.branch != now.branch and any(key.startswith(BRANCH) for key in ledger.lines)
-            thread = _begin(call.hub, site, is_urgent=bool(changed or has_moved)) if then != now else None
-            if thread and (changed or has_moved):
-                thread.join(patience)
+            is_due = bool(changed or has_moved)
+            # A long look would only slow the briefing down, so it starts afterwards.
+            is_urgent = is_due and _estimate(ledger) <= patience
+            thread = _begin(call.hub, site, is_urgent=is_urgent) if then != now else None
+            if thread and is_due:
+                thread.join(patience if is_urgent else 0)
                 if thread.is_alive():
                     is_late, patience = True, 0
                     unsure |= _unsure(call, site, ledger, changed)
@@ -255,6 +259,10 @@ def notice(call: Call, patience: float) -> Noticed:
     if not call.rights.best(project.keys if project else None).allows("read-only"):
         waiting = unreadable = 0
     return Noticed(unsure, is_late, waiting, unreadable)
+
+
+def _estimate(ledger: Ledger) -> float:
+    return _SECONDS_A_MEMORY * sum(len(line.held) for line in ledger.lines.values())
 
 
 def _unsure(call: Call, site: Site, ledger: Ledger, changed: set[str]) -> dict[str, str]:

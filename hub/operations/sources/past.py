@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from hub import history
-from hub.model import Content, Entry, Json, Memory, Share
+from hub.importers import shared
+from hub.model import Content, Entry, Json, Memory, Share, digest
 from hub.operations.common import evidence
 from hub.operations.sources.reading import saying
 from hub.vocabulary import GIT, OWNER
@@ -76,6 +77,14 @@ class Past:
     @property
     def was_restored(self) -> bool:
         return any(one.by.channel not in FROM_FILES for one in history.heads(self.entries, "validity"))
+
+    def is_as_shared(self, body: Content) -> bool:
+        """The file is what `hub share` wrote, which a scrub may have made differ from the memory."""
+        if not self.share or any(
+            one.by.channel == GIT and one.parents and one.order[0] > self.shared_at for one in self.entries
+        ):
+            return False
+        return self.share.digest == digest(shared.write(self.memory.id, body))
 
     def said_at(self, body: Content) -> float | None:
         """When it last had this wording and these labels."""

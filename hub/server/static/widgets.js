@@ -92,12 +92,14 @@ export function table(label, titles, rows) {
   return h(".scrolls", { tabindex: 0, role: "group", "aria-label": label }, h("table", h("thead", head), h("tbody", body)));
 }
 
+export const hasEnded = (memory) => memory.superseded_by || Date.parse(memory.valid_to) <= Date.now();
+
 export function stateBadges(memory) {
   return [
     memory.forgotten && badge("forgotten", "red"),
     memory.permanence === "canonical" && badge("pinned", "blue"),
     memory.permanence === "archived" && badge("archived"),
-    memory.superseded_by && badge("superseded"),
+    hasEnded(memory) && badge(memory.superseded_by ? "superseded" : "ended"),
     memory.expired && badge("expired"),
     memory.guarded && badge("guarded", "amber"),
     memory.private && badge("private", "pink"),

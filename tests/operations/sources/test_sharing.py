@@ -272,12 +272,13 @@ def test_the_text_is_scrubbed_on_the_way_out_and_in(pair):
     assert files_holding(bob.hub.folder, key) == []
 
 
-def test_an_erased_memory_stays_erased_and_its_file_can_go(pair):
+def test_an_erased_memory_stays_erased_and_its_file_is_named(pair):
     ann, bob = pair
     id, file = handed_over(ann, bob)
     assert file in str(bob.owner("erase", ids=[id])["notes"])
     bob.take()
-    assert (bob.rules(), files_holding(bob.hub.folder, "generated")) == ([], [])
+    assert bob.rules() == []
+    assert [files_holding(bob.hub.folder, f"edit{gap}generated") for gap in " -"] == [[], []]
 
 
 def test_sharing_again_overwrites_no_unsaved_edit(pair):
@@ -317,3 +318,12 @@ def test_a_worktree_needs_no_second_acceptance(pair, scratch):
     assert "Waiting" not in Clone(bob.hub, scratch / "task").start()
     touched = hooks.tool(scratch / "task", "Read", {"file_path": str(scratch / "task/gen/a.go")}, {})
     assert RULE in hooks.send(bob.hub, "claude-code", touched)
+
+
+def test_the_owners_own_file_changes_nothing_of_the_memory(pair):
+    ann = pair[0]
+    id, _ = share(ann, "Cafe\u0301 rules:  \nno\xa0crumbs", ttl="30d", permanence="canonical")
+    ann.commit()
+    before = ann.entries()
+    ann.take()
+    assert (ann.entries(), ann.owner.get(id)["agent"]) == (before, "owner")

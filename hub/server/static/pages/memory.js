@@ -3,7 +3,7 @@ import { call, read } from "../api.js";
 import { act, done, edit, erase, flag } from "../changes.js";
 import { difference } from "../diff.js";
 import { h } from "../dom.js";
-import { badge, button, card, facts, heading, iconButton, notes, stateBadges, summary, typeBadge, who } from "../widgets.js";
+import { badge, button, card, facts, hasEnded, heading, iconButton, notes, stateBadges, summary, typeBadge, who } from "../widgets.js";
 import { count, spaced, when } from "../words.js";
 import { viewingAs } from "./memories.js";
 
@@ -44,7 +44,7 @@ export default async function page(query) {
 function actions(memory) {
   const ids = [memory.id];
   const simple = (label, action) => button(label, () => act(action, ids));
-  const hidden = memory.forgotten || memory.permanence === "archived" || memory.superseded_by || memory.expired;
+  const hidden = memory.forgotten || memory.permanence === "archived" || hasEnded(memory) || memory.expired;
   return [
     hidden && button("Restore", () => act("restore", ids), { kind: "primary" }),
     !memory.forgotten && [
