@@ -177,6 +177,10 @@ class Overview(Reply):
     relations: list[str]
 
 
+class Pulse(Reply):
+    stamp: str
+
+
 class Column(TypedDict):
     name: str | None
     project: str | None

@@ -26,7 +26,7 @@ OPERATIONS = frozenset(
         *("inbox", "review.accept", "review.reject", "supersede", "keep_both", "merge", "scrub"),
         *("conflicts.resolve", "agents", "permissions.grid", "permissions.set", "permissions.unset"),
         *("token.create", "token.list", "token.revoke", "progress", "progress.summary", "log"),
-        *("status", "sync.status", "sync.now", "backup", "backup.list"),
+        *("pulse", "status", "sync.status", "sync.now", "backup", "backup.list"),
     }
 )
 _POLICY = (

@@ -35,6 +35,10 @@ class Proposals:
             rows = connection.execute(query if agent is None else query.where(proposals.c.agent == agent))
             return [Proposal(row.id, row.at, row.agent, row.operation, _entries(row.entries)) for row in rows]
 
+    def ids(self) -> list[str]:
+        with self._local.read() as connection:
+            return list(connection.scalars(select(proposals.c.id).order_by(proposals.c.id)))
+
     def remove(self, ids: Collection[str]) -> None:
         with self._local.write() as connection:
             connection.execute(delete(proposals).where(proposals.c.id.in_(ids)))

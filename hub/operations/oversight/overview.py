@@ -9,7 +9,7 @@ from hub import replies
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.running import OPERATIONS, operation
-from hub.model import Caller, Json
+from hub.model import Caller, Json, digest
 from hub.operations.access import permissions
 from hub.operations.oversight import backups
 from hub.policy import Rights
@@ -48,6 +48,22 @@ def overview(call: Call, request: fields.Request) -> replies.Overview:
         "types": list(TYPES),
         "relations": list(RELATIONS),
     }
+
+
+@operation("pulse", OWNER)
+def pulse(call: Call, request: fields.Request) -> replies.Pulse:
+    """Its stamp changes with the memories, briefings, proposals, rules and agents. Cheap enough to poll."""
+    store = call.store
+    state = (
+        store.memories.revision(),
+        store.entries.latest("briefing"),
+        store.proposals.ids(),
+        store.access.grants(),
+        [token.id for token in store.access.tokens()],
+        permissions.ways_in(call),
+        call.hub.settings.permissions,
+    )
+    return {"stamp": digest(repr(state))}
 
 
 @operation("permissions.grid", OWNER)

@@ -16,11 +16,21 @@ export function go(page, query) {
 
 /** Notes a change that the page shows by itself. */
 export function note(query) {
-  history.replaceState(null, "", to(here().page, query));
+  history.replaceState(history.state, "", to(here().page, query));
+}
+
+const visits = new Map();
+
+/** What Back brings again with this step of the browser's history: `scroll`, and the `chosen` ids. */
+export function visit() {
+  if (!history.state) history.replaceState(Math.random(), "");
+  if (!visits.has(history.state)) visits.set(history.state, { scroll: 0, chosen: new Set() });
+  return visits.get(history.state);
 }
 
 /** Draws the page again, after a change to the hub or to `query`. */
 export function refresh(query) {
   if (query) note(query);
+  visit().chosen.clear();
   dispatchEvent(new Event("refresh"));
 }

@@ -22,6 +22,8 @@ async function post(path, body) {
     reply = await response.json();
   } catch {
     throw new Failure({ code: "unreachable", message: "The hub does not answer.", hint: "Run `hub start`, then try again." });
+  } finally {
+    dispatchEvent(new CustomEvent("reached", { detail: Boolean(reply) }));
   }
   // The owner has no rate limit, so 429 too means that the sign-in was refused.
   if ([401, 429].includes(response.status)) dispatchEvent(new Event("signedout"));
@@ -48,6 +50,9 @@ export function poll(seconds, signal, work) {
     if (signal.aborted) return;
     try {
       if (!document.hidden) await work();
+    } catch (error) {
+      // The frame says when the hub is down.
+      if (error.code !== "unreachable") throw error;
     } finally {
       next();
     }

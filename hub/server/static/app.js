@@ -1,8 +1,9 @@
 // The frame around every page, and the choice of page.
 
-import { go, here, refresh, to } from "./address.js";
-import { call, poll, signOut } from "./api.js";
+import { go, here, refresh, to, visit } from "./address.js";
+import { call, signOut } from "./api.js";
 import { fill, h, icon, isTaken, keepingFocus } from "./dom.js";
+import { keepLive, markDrawn, outage, watch } from "./live.js";
 import activity from "./pages/activity.js";
 import agents from "./pages/agents.js";
 import archive from "./pages/archive.js";
@@ -25,6 +26,7 @@ const links = Object.keys(MENU).map((name) => h("a", { href: to(name) }, icon(na
 const main = h("main");
 const session = new AbortController();
 let showing = new AbortController();
+let onScreen = visit();
 
 async function draw(isNew) {
   if (session.signal.aborted) return;
@@ -34,10 +36,13 @@ async function draw(isNew) {
   main.ariaBusy = "true";
   let content;
   try {
+    await markDrawn();
+    if (signal.aborted) return;
     content = await (PAGES.get(page) ?? missing)(query, signal);
   } catch (error) {
     content = [heading("This page cannot be shown"), problem(error), h(".actions", button("Try again", () => refresh()))];
     if (!error.code) console.error(error);
+    watch(signal);
   }
   if (signal.aborted) return;
   const current = to(page === "memory" ? "memories" : page);
@@ -48,8 +53,9 @@ async function draw(isNew) {
   main.ariaBusy = null;
   if (isNew) {
     main.querySelector("h1").focus({ preventScroll: true });
-    scrollTo(0, 0);
     links.find((link) => link.ariaCurrent)?.scrollIntoView({ block: "nearest", inline: "center" });
+    onScreen = visit();
+    scrollTo(0, onScreen.scroll);
   }
   main.dispatchEvent(new Event("drawn", { bubbles: true }));
 }
@@ -87,8 +93,11 @@ addEventListener("signedout", () => {
 });
 addEventListener("hashchange", () => {
   document.querySelector("dialog")?.close();
-  draw(true);
+  draw(true).then(countWaiting);
 });
+// A page comes after its address, too late for the browser to find the place in it.
+history.scrollRestoration = "manual";
+addEventListener("scroll", () => (onScreen.scroll = scrollY));
 addEventListener("refresh", () => draw(false).then(countWaiting));
 addEventListener("keydown", (event) => {
   const shortcut = { "/": search, u: undo }[event.key];
@@ -103,7 +112,8 @@ fill(document.body,
     h("a.brand", { href: to("memories") }, h("img", { src: "/ui/static/icon.svg", alt: "" }), "hub"),
     h("nav", { "aria-label": "Pages" }, links),
     h(".tools", iconButton("theme", "Switch theme", switchTheme), iconButton("leave", "Sign out", signOut))),
-  main, toasts);
+  main, outage, toasts);
 await draw(true);
 if (!session.signal.aborted) countWaiting();
-poll(20, session.signal, countWaiting);
+watch(session.signal, countWaiting);
+keepLive(session.signal);

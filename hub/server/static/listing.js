@@ -1,9 +1,10 @@
 // Memories to search, filter, page through and act on together. Memories and Archive are both this.
 
-import { note } from "./address.js";
+import { note, visit } from "./address.js";
 import { call, read } from "./api.js";
 import { act, done, erase, flag, quotes } from "./changes.js";
 import { fill, h, icon, keepingFocus } from "./dom.js";
+import { watch } from "./live.js";
 import { button, dialog, empty, extended, filter, key, notes, problem, summary } from "./widgets.js";
 import { capital, count, number } from "./words.js";
 
@@ -16,7 +17,7 @@ const STATES = { "": {}, pinned: { permanence: "canonical" }, all: { include_ina
 export async function listing(query, signal, known, { fixed, actions, nothing }) {
   const viewer = { as: query.as, auth: query.auth };
   const results = h("");
-  const chosen = new Set();
+  const { chosen } = visit();
   let latest = 0, timer;
 
   const isSearch = () => Boolean(query.q?.trim()) && !fixed?.forgotten;
@@ -33,13 +34,15 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
     return { ...reply, more: offset + PAGE < reply.total };
   }
 
-  async function load() {
+  async function load(isFirst) {
     const mine = ++latest;
     order.disabled = isSearch();
     const reply = await fetchPage().catch((error) => ({ error }));
     // A slow reply must not replace that to a later keystroke.
     if (mine !== latest || signal.aborted) return;
     if (reply.offset && !reply.memories.length) return change({ page: Math.ceil((reply.total ?? 0) / PAGE) });
+    // What has left the list since it was ticked must not be acted on unseen.
+    for (const id of isFirst ? chosen : []) if (!reply.memories?.some((one) => one.id === id)) chosen.delete(id);
     keepingFocus(() => fill(results, reply.error ? problem(reply.error) : drawn(reply)));
   }
 
@@ -73,7 +76,7 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
       const sweep = !fixed && total && Object.keys(narrowing()).length > 0 && !query.as;
       fill(bar, chosen.size
         ? [h("strong", `${number(chosen.size)} selected`), actions.map((name) => button(capital(name), () => run(name), { kind: name === "erase" && "danger" }))]
-        : [h("span.muted", { role: "status" }, extent, query.project && ` in ${reply.scope}`), sweep && button("Forget all that match…", forgetMatching, { kind: "quiet" })]);
+        : [h("span.muted.text", { role: "status" }, extent, query.project && ` in ${reply.scope}`), sweep && button("Forget all that match…", forgetMatching, { kind: "quiet" })]);
     }
     mark();
     const turn = (label, step, possible) =>
@@ -128,7 +131,8 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
       text("Tag", "tags"),
       query.entity && text("About", "entity")),
   ];
-  await load();
+  await load(true);
+  watch(signal, () => chosen.size || load());
   return h(".stack", controls, results);
 }
 

@@ -2,7 +2,7 @@
 
 import { to } from "./address.js";
 import { fill, h, icon } from "./dom.js";
-import { prose, spaced, when } from "./words.js";
+import { marked, prose, spaced, when } from "./words.js";
 
 export const FAMILIES = {
   indigo: ["Decisions and rules", "decision guideline preference procedure routine"],
@@ -88,7 +88,7 @@ export function facts(pairs) {
 
 export function table(label, titles, rows) {
   const head = h("tr", titles.map((title) => h("th", { scope: "col" }, title || h("span.unseen", "Actions"))));
-  const body = rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))));
+  const body = rows.map((cells) => h("tr", cells.map((cell, index) => h("td", { "data-title": titles[index] || null }, cell))));
   return h(".scrolls", { tabindex: 0, role: "group", "aria-label": label }, h("table", h("thead", head), h("tbody", body)));
 }
 
@@ -121,7 +121,7 @@ export function byline(memory) {
 export function summary(memory, viewer = {}) {
   const start = memory.excerpt_at ?? 0;
   const text = (start ? "…" : "") + memory.content.slice(start, start + 600);
-  return h(".summary", h("a.text", { href: to("memory", { id: memory.id, ...viewer }), "data-focus": memory.id }, text), byline(memory));
+  return h(".summary", h("a.text", { href: to("memory", { id: memory.id, ...viewer }), "data-focus": memory.id }, marked(text)), byline(memory));
 }
 
 export const summaries = (memories) => h("ul.rows", memories.map((memory) => h("li", summary(memory))));

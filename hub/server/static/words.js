@@ -27,3 +27,18 @@ export function when(moment) {
 
 /** The hub's own messages mark commands with backticks. */
 export const prose = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+
+const CODE = /^ {0,3}(`{3,})([^`\n]*)\n([^]*?)\n {0,3}\1[ \t]*$\n?|(?<!`)(`{1,3})(?!`)([^\n]{1,1000}?)(?<!`)\4(?!`)/gm;
+
+/** Others' words, with what they mark as code in a code font. Nothing but the backticks is left out. */
+export function marked(text) {
+  // Fences that never close cost the square of the length.
+  if (text.length > 20_000) return text;
+  const parts = [];
+  let at = 0;
+  for (const { 0: whole, 1: fence, 2: language, 3: block, 5: inline, index } of text.matchAll(CODE)) {
+    parts.push(text.slice(at, index), fence ? h("code.block", language && h("small.muted", `${language}\n`), block) : h("code", inline));
+    at = index + whole.length;
+  }
+  return [...parts, text.slice(at)];
+}

@@ -2,6 +2,7 @@ import { refresh, to } from "../address.js";
 import { call } from "../api.js";
 import { done, quotes } from "../changes.js";
 import { fill, h, icon } from "../dom.js";
+import { watch } from "../live.js";
 import { LEVEL_TONES, badge, button, card, command, dialog, field, filter, heading, notes, problem, select, table, tabs, who } from "../widgets.js";
 import { count, number, prose, when } from "../words.js";
 
@@ -14,7 +15,8 @@ const MEANINGS = {
 const SOURCES = { own: "set here", inherited: "from a wider rule", default: "default" };
 const level = (name) => badge(name, LEVEL_TONES[name]);
 
-export default async function page(query) {
+export default async function page(query, signal) {
+  watch(signal);
   const by = query.by === "domain" ? "domain" : "project";
   const across = by === "domain" ? "project" : "domain";
   const [grid, { agents }, { tokens }, known] = await Promise.all([

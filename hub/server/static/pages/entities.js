@@ -1,18 +1,20 @@
-import { to } from "../address.js";
+import { refresh, to } from "../address.js";
 import { call } from "../api.js";
 import { edit } from "../changes.js";
 import { fill, h, icon } from "../dom.js";
+import { watch } from "../live.js";
 import { badge, button, card, empty, heading, summaries, toneOf, who } from "../widgets.js";
-import { count, number, when } from "../words.js";
+import { count, marked, number, when } from "../words.js";
 
 const MOST_LISTED = 5000, MOST_SHOWN = 120;
 // The types that say what an entity is. Any other says only what was written about it.
 const KINDS = ["person", "organization", "place", "project", "event", "skill", "resource"];
 
-export default async function page(query) {
-  if (query.name) return profile(query.name);
+export default async function page(query, signal) {
+  if (query.name) return profile(query.name, signal);
   const { entities } = await call("entities", { limit: MOST_LISTED });
   const top = heading("Entities", "The people and things that memories are about.");
+  watch(signal, () => document.querySelector("main input")?.value || refresh());
   if (!entities.length) return [top, h(".card", empty("entities", "No entities yet", "One appears when a memory says whom or what it is about."))];
   entities.sort((one, other) => other.memories - one.memories);
   const results = h(".stack");
@@ -30,7 +32,8 @@ export default async function page(query) {
   return [top, h(".search", icon("search"), input), results];
 }
 
-async function profile(name) {
+async function profile(name, signal) {
+  watch(signal);
   const { memories, total } = await call("list", { entity: name, limit: 25 });
   const briefing = total ? (await call("briefing", { entity: name })).briefing : null;
   return [
@@ -38,7 +41,7 @@ async function profile(name) {
       total > 0 && h("a.button", { href: to("graph", { id: memories[0].id }) }, "Show in graph"),
       button([icon("plus"), "Add memory"], () => edit(null, { entity: name }), { kind: "primary" })),
     card("Briefing", briefing
-      ? [h("p.text.lead", briefing.summary), h(".byline", who(briefing.agent), when(briefing.at), briefing.stale && badge("its sources have changed since", "amber"))]
+      ? [h("p.text.lead", marked(briefing.summary)), h(".byline", who(briefing.agent), when(briefing.at), briefing.stale && badge("its sources have changed since", "amber"))]
       : h("p.muted", "No agent has summed this up yet. Ask one for a briefing, and it is kept here.")),
     total > 0 && card("Memories", summaries(memories), total > memories.length && h("a", { href: to("memories", { entity: name }) }, `All ${number(total)}`)),
   ];

@@ -3,11 +3,13 @@ import { call, read } from "../api.js";
 import { act, done, edit, erase, flag } from "../changes.js";
 import { difference } from "../diff.js";
 import { h } from "../dom.js";
+import { watch } from "../live.js";
 import { badge, button, card, facts, hasEnded, heading, iconButton, notes, stateBadges, summary, typeBadge, who } from "../widgets.js";
-import { count, spaced, when } from "../words.js";
+import { count, marked, spaced, when } from "../words.js";
 import { viewingAs } from "./memories.js";
 
-export default async function page(query) {
+export default async function page(query, signal) {
+  watch(signal);
   const viewer = { as: query.as, auth: query.auth };
   const reply = await read(query, "get", { ids: [query.id], history: true });
   const [memory] = reply.memories;
@@ -29,8 +31,8 @@ export default async function page(query) {
       h(".stack",
         h("section.card",
           h(".byline", typeBadge(memory.type), stateBadges(memory)),
-          h("p.text.lead", memory.content),
-          memory.detail && h("p.text", memory.detail),
+          h("p.text.lead", marked(memory.content)),
+          memory.detail && h("p.text", marked(memory.detail)),
           memory.data && h("pre", JSON.stringify(memory.data, null, 2)),
           memory.conflicts && h("p.note", "It was edited in two places at once. ", h("a", { href: to("inbox", { kind: "conflict" }) }, "Choose a version"))),
         memory.files && card("Code", code(memory)),

@@ -1,6 +1,7 @@
 import { refresh, to } from "../address.js";
 import { call } from "../api.js";
 import { h } from "../dom.js";
+import { watch } from "../live.js";
 import { badge, card, empty, filter, heading, notes, table, who } from "../widgets.js";
 import { capital, count, day, number, when } from "../words.js";
 
@@ -9,7 +10,8 @@ const KINDS = Object.keys(TONES);
 const DAY = 86_400_000;
 const SPANS = ["4", "12", "26"];
 
-export default async function page(query) {
+export default async function page(query, signal) {
+  watch(signal);
   const span = SPANS.includes(query.weeks) ? query.weeks : "12";
   const mondays = lastMondays(Number(span));
   const wanted = { project: query.project, since: `${mondays[0]}T00:00:00Z` };

@@ -2,6 +2,7 @@ import { refresh } from "../address.js";
 import { call, poll } from "../api.js";
 import { done } from "../changes.js";
 import { h } from "../dom.js";
+import { isInUse, watch } from "../live.js";
 import { badge, button, card, command, facts, heading, problem, table, who } from "../widgets.js";
 import { bytes, count, number, prose, when } from "../words.js";
 
@@ -11,9 +12,11 @@ export default async function page(query, signal) {
   const [status, connected, synced, saved] = await Promise.all([call("status"), part("agents", clients), part("sync.status", sync), part("backup.list", backups)]);
   const { database, model, notes = [] } = status;
   const meaning = status.search === "hybrid";
-  if (model.pending || ["loading", "downloading"].includes(model.state)) poll(3, signal, () => refresh());
+  // Files and the model change without the store.
+  poll(model.pending || ["loading", "downloading"].includes(model.state) ? 3 : 30, signal, () => isInUse() || refresh());
+  watch(signal);
   return [
-    heading("Status", `hub ${status.version}`, notes.length ? badge(count(notes.length, "thing") + " to know", "amber") : badge("All is well", "green")),
+    heading("Status", `hub ${status.version}`, h(".verdict", notes.length ? badge(count(notes.length, "thing") + " to know", "amber") : badge("All is well", "green"))),
     notes.map((text) => h("p.note", prose(text))),
     h(".pair",
       card("Store", facts([
