@@ -131,7 +131,7 @@ def _settings() -> Iterator[str]:
             yield f"## `[{name}]`"
             yield _section(type(field.default))
     yield "## Environment"
-    yield "A hub keeps the environment of the client that started it."
+    yield "A hub keeps the environment it started in, and [what the install noted](clients.md#hub-install)."
     yield _table(("Variable", "Meaning"), [(f"`{name}`", meaning) for name, meaning in _VARIABLES.items()])
 
 

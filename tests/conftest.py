@@ -25,7 +25,18 @@ from tests.support.postgres import PREFIX, Postgres
 
 # The suite is the owner, also when an agent runs it.
 shells.unmark()
-_NOT_INHERITED = ("HUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "GIT_DIR", "GIT_INDEX", "GIT_WORK")
+_NOT_INHERITED = (
+    "HUB_",
+    "XDG_",
+    "CLAUDE",
+    "CODEX",
+    "GEMINI",
+    "CURSOR",
+    "VSCODE_",
+    "GIT_DIR",
+    "GIT_INDEX",
+    "GIT_WORK",
+)
 # The switch that gives each hub of the fixtures a PostgreSQL database.
 _ON_POSTGRES = {"sqlite": False, "postgres": True}[os.environ.get("HUB_TEST_DATABASE") or "sqlite"]
 

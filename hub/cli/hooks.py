@@ -15,15 +15,16 @@ _SWITCH = (options.PROJECT, flag("--all-projects", "the switch for every project
 
 @command(
     "hook",
-    option("client", "claude-code, codex, gemini, cursor, vscode or windsurf", metavar="CLIENT"),
+    option("client", "the tool that sends it, such as claude-code", metavar="CLIENT"),
     option("--home", "the data folder, in place of HUB_HOME", metavar="DIR"),
+    flag("--plugin", "do nothing if `hub install` has set up the same hook in Claude Code"),
     examples=["hub hook claude-code < event.json"],
 )
 def hook(args: Args) -> None:
     """Handle one event of an AI tool, given on stdin. `hub install` sets this up."""
     from hub import hooks
 
-    hooks.main([args.client, f"--home={args.home or ''}"])
+    hooks.main([args.client, f"--home={args.home or ''}", *["--plugin"] * args.plugin])
 
 
 @command(

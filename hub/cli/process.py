@@ -206,6 +206,7 @@ def _announce(args: Args) -> None:
         "--project", "the project's folder, or `all` for none (default: the working folder)", metavar="DIR"
     ),
     option("--tools", "which tools to list (default: core)", choices=PROFILES, default="core"),
+    flag("--plugin", "offer nothing if `hub install` has set up the same agent's server"),
     examples=["claude mcp add -s user hub -- hub mcp --agent claude-code"],
 )
 def mcp(args: Args) -> None:
@@ -223,8 +224,24 @@ def mcp(args: Args) -> None:
     kind = remote.RemoteHub if remote.is_connected(paths.data_folder()) else relay.LocalHub
     upstream: relay.Upstream = kind(agent, args.tools, "" if is_folder else project)
     relay.Relay(
-        upstream, args.tools, folder if is_folder else "", ask_for_roots=not project, ask_the_agent=is_unsure
+        upstream,
+        args.tools,
+        folder if is_folder else "",
+        ask_for_roots=not project,
+        ask_the_agent=is_unsure,
+        is_spare=args.plugin and _is_installed(agent, folder),
     ).run(sys.stdin.buffer)
+
+
+def _is_installed(agent: str, folder: str) -> bool:
+    from hub.setup.install import clients
+    from hub.setup.install.plan import Plan
+
+    client, host = clients.load(agent), clients.Host.here()
+    try:
+        return any(Plan(host, project).is_set_up(client) for project in (None, folder))
+    except HubError:
+        return False  # Its client cannot read that file either.
 
 
 def _you(status: replies.Status) -> str:

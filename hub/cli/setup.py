@@ -14,7 +14,7 @@ from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.client import remote
 from hub.errors import HubError, InvalidInput
-from hub.home import paths
+from hub.home import environment, paths
 from hub.mcp.catalog import PROFILES
 from hub.render import Json
 
@@ -58,7 +58,8 @@ def install(args: Args) -> int:
     host, project = clients.Host.here(), _project(args)
     chosen = [clients.load(name) for name in dict.fromkeys(args.clients or clients.names())]
     if not args.clients:
-        chosen = [client for client in chosen if client.is_on(host) and client.files(host, project)]
+        found = (one for one in chosen if one.is_on(host) or Plan(host, project).is_installed(one))
+        chosen = [client for client in found if client.files(host, project)]
     if not chosen:
         raise InvalidInput(
             "No AI tool was found on this machine.",
@@ -79,6 +80,7 @@ def install(args: Args) -> int:
     result = _result(args, plan, chosen, "installed")
     lines = [_summary(args, plan, chosen, "already set up")]
     if not args.dry_run and (working := [one for one in chosen if one.name not in dict(plan.problems)]):
+        environment.note(paths.data_folder())
         result["notes"] += _advice(plan, working, wish.hooks, url)
         if not url and not remote.is_connected(paths.data_folder()):
             from hub.cli import past

@@ -173,6 +173,8 @@ def spawn(folder: str) -> subprocess.Popen[bytes]:
     import subprocess
     import threading
 
+    from hub.home.environment import missing
+
     try:
         paths.make_private_folder(folder)
     except errors.Unavailable as error:
@@ -198,7 +200,7 @@ def spawn(folder: str) -> subprocess.Popen[bytes]:
                 stdout=log,
                 stderr=log,
                 cwd=os.path.abspath(os.sep),
-                env={**environment, "HUB_HOME": folder},
+                env={**environment, **missing(folder, environment), "HUB_HOME": folder},
                 start_new_session=True,
                 creationflags=flags,
             )

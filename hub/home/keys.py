@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from hub.errors import InvalidInput, Unavailable
-from hub.home import paths
+from hub.home import environment, paths
 
 _SERVICE = "memory-hub"
 
@@ -140,6 +140,8 @@ def _ask(question: Callable[[Any], object]) -> object:
         seconds = 0
     if not 0 < seconds <= 3600:
         raise InvalidInput("HUB_KEYRING_TIMEOUT is not valid.", "Set it to a number of seconds, up to 3600.")
+    # A relay reads its token with no more of an environment than its client gave it.
+    os.environ.update(environment.missing(paths.data_folder(), os.environ))
     import keyring
 
     outcome: list[object] = []

@@ -1,6 +1,5 @@
 """`hub hook`: runs on an AI tool's every step, so it loads little, ends soon, and never fails."""
 
-import json
 import os
 import sys
 import threading
@@ -19,15 +18,16 @@ _INPUT_PATIENCE = 3
 
 def main(words: list[str]) -> None:
     """Does not return: a thread may still be waiting on the hub, and must not keep the agent waiting too."""
-    reply, stream, status = "{}", 1, 0
+    client, home = _arguments(words)
+    reply, stream, status = answers.written(client, {}), 1, 0
     try:
-        reply = json.dumps(_run(*_arguments(words)))
+        reply = answers.written(client, _run(client, home, is_plugin="--plugin" in words))
     except answers.Stopped as reason:
-        reply, stream, status = str(reason), 2, 2
+        reply, stream, status = f"{reason}\n", 2, 2
     except BaseException as error:  # noqa: BLE001
         _lose(f"the hook failed ({type(error).__name__})")
     try:
-        os.write(stream, f"{reply}\n".encode(errors="replace"))
+        os.write(stream, reply.encode(errors="replace"))
     finally:
         os._exit(status)
 
@@ -45,7 +45,7 @@ def _arguments(words: list[str]) -> tuple[str, str]:
     return client, home
 
 
-def _run(client: str, home: str) -> dict[str, object]:
+def _run(client: str, home: str, is_plugin: bool) -> dict[str, object] | str:
     began = time.time()
     if home:
         os.environ["HUB_HOME"] = home
@@ -62,6 +62,11 @@ def _run(client: str, home: str) -> dict[str, object]:
         return {}
     if report is None:
         return {}
+    if is_plugin:
+        from hub.hooks import plugin
+
+        if plugin.is_needless(report.name):
+            return {}
     return answers.shape(report, *Sender(paths.data_folder(), report).make())
 
 

@@ -8,6 +8,8 @@ import re
 import time
 
 from hub.errors import InvalidInput
+from hub.home import paths
+from hub.hooks import dialects
 from hub.vocabulary import INJECTION_TAG, MAX_CAPTURED, agent_name
 
 TYPE_CHECKING = False
@@ -32,12 +34,19 @@ _KINDS = {
     for name in names.split()
 }
 _SHELLS = {"bash", "powershell", "shell", "exec", "exec_command"}
-_SHELLS |= {"run_shell_command", "run_terminal_cmd", "run_in_terminal"}
-_READS = {"read", "read_file", "view", "notebook_read"}
+_SHELLS |= {"run_shell_command", "run_terminal_cmd", "run_in_terminal", "run_command"}
+_SHELLS |= {"execute_bash", "execute_pwsh"}
+_READS = {"read", "read_file", "view", "notebook_read", "view_file"}
 _FILE_KEYS = ("file_path", "filePath", "notebook_path", "target_file", "path")
-_EDITS = ("write", "edit", "replace", "patch", "delete", "create")
+_EDITS = ("write", "edit", "replace", "patch", "delete", "create", "append")
 _OUR_SERVERS = ("hub", "memory-hub")
-_OUR_TOOL = r"mcp__(?:memory.)?hub__|(?:mcp:|mcp_(?:memory.)?hub_)?memory_[a-z]+$"
+_OUR_TOOL = (
+    r"mcp__(?:plugin_memory.hub_|memory.)?hub__"
+    r"|(?:mcp:|(?:mcp_|@)?(?:memory.)?hub(?:__|[_/-]))?memory_[a-z]+$"
+)
+# Where a tool's hooks can add text, if not at every kind of event.
+_HEARS = {"kiro": ("start", "prompt"), "antigravity": ("start",), "goose": ()}
+_BEGAN_IN = {"claude-code": "CLAUDE", "gemini": "GEMINI", "qwen": "QWEN", "windsurf": "DEVIN"}
 _OUR_COMMAND = r"""(?:^|[;&|(\n]|-m )\s*["']?(?:[^\s;&|]*[/\\])?(?:memory-)?hub(?:\.exe)?["']? +[a-z-]"""
 # Claude Code sends these as prompts, but no person typed them.
 _NOT_TYPED = ("<task-notification>", "<system-reminder>", "<local-command-", "<bash-stdout>")
@@ -57,6 +66,7 @@ class Report:
         self.name = name
         self.arguments = arguments
         self.directory = _directory(payload)
+        self.project = _began_in(agent, payload, self.directory)
         named = _first(payload, "conversation_id", "session_id", "trajectory_id")
         self.session = named[:200] or time.strftime("day-%Y-%m-%d")
         self.is_cascade = "agent_action_name" in payload
@@ -66,9 +76,8 @@ class Report:
         kind = arguments["kind"]
         is_action = kind in ("before", "shell") or bool(arguments.get("files") or arguments.get("read"))
         # Cascade shows a hook's output to nobody but the user, unless it is a denial.
-        self.wants_answer = kind == "before" or (
-            not self.is_cascade and (is_action or kind in ("start", "prompt"))
-        )
+        hears = not self.is_cascade and kind in _HEARS.get(agent, (kind,))
+        self.wants_answer = kind == "before" or (hears and (is_action or kind in ("start", "prompt")))
         # Most actions bring nothing, so only a failure is worth a stopped hub's start.
         may_help = kind in ("start", "prompt") or (kind == "shell" and arguments["failed"] is not False)
         self.awaits_start = self.wants_answer and may_help
@@ -76,7 +85,7 @@ class Report:
 
 def read(client: str, data: bytes, now: float) -> Report | None:
     """None for an event that is of no use, or is the hub's own doing."""
-    payload = _decode(data)
+    payload = dialects.translated(client, _decode(data))
     name = _first(payload, "hook_event_name", "agent_action_name")
     kind = _KINDS.get(name)
     if kind is None:
@@ -94,7 +103,9 @@ def read(client: str, data: bytes, now: float) -> Report | None:
         text = _without_ours(_first(details, "prompt", "user_prompt"))
         arguments = None if text.startswith(_NOT_TYPED) else {"kind": kind, "text": text, "delivery": turn}
     elif kind == "reply":
-        text = _first(details, "last_assistant_message", "prompt_response", "text", "response")
+        text = _first(
+            details, "last_assistant_message", "prompt_response", "assistant_response", "text", "response"
+        )
         arguments = {"kind": kind, "text": _without_ours(text), "delivery": turn}
     elif kind == "before":
         arguments = _before(details)
@@ -112,6 +123,7 @@ def _decode(data: bytes) -> Json:
     # Windows' shells add one or two byte order marks, and some write UTF-16.
     wide = data[:2] in (b"\xff\xfe", b"\xfe\xff") or data[1:2] == b"\0"
     text = data.decode("utf-16" if wide else "utf-8", "replace").lstrip("\ufeff")
+    text = dialects.ungarbled(text).lstrip("\ufeff")
     try:
         payload = json.loads(text.strip() or "{}", strict=False)
     except (ValueError, RecursionError):
@@ -129,9 +141,12 @@ def _sender(client: str, payload: Json) -> str:
         return "cursor"
     if borrowed and os.environ.get("DEVIN_PROJECT_DIR"):
         return "windsurf"
+    transcript = _first(payload, "transcript_path").lower()
     stamped = client == "claude-code" and "timestamp" in payload
-    if stamped and (borrowed or "copilot" in _first(payload, "transcript_path").lower()):
-        return "vscode"
+    if client == "copilot" or (stamped and (borrowed or "copilot" in transcript)):
+        # VS Code runs Copilot CLI's hooks, from a process that its terminals do not descend from.
+        in_editor = os.environ.get("VSCODE_PID") and not os.environ.get("COPILOT_CLI")
+        return "vscode" if in_editor or "copilot-chat" in transcript else "copilot"
     try:
         return agent_name(client)
     except InvalidInput:
@@ -140,11 +155,29 @@ def _sender(client: str, payload: Json) -> str:
 
 def _directory(payload: Json) -> str:
     """Empty for a window with no folder open."""
-    roots = payload.get("workspace_roots")
-    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-    folder = _first(payload, "cwd") or root
-    if not folder and roots is None:
+    folder = _first(payload, "cwd") or _root(payload)
+    if not folder and payload.get("workspace_roots") is None:
         folder = _first(dict(os.environ), "DEVIN_PROJECT_DIR", "CLAUDE_PROJECT_DIR") or os.getcwd()
+    return _whole(folder)
+
+
+def _began_in(agent: str, payload: Json, directory: str) -> str:
+    """The session's own folder, once the agent has changed to another that git does not place."""
+    named = os.environ.get(f"{_BEGAN_IN[agent]}_PROJECT_DIR", "") if agent in _BEGAN_IN else ""
+    began = os.path.join(_whole(named or _root(payload)), "")
+    is_inside = bool(began) and directory.startswith(began) and not paths.is_in_repository(directory)
+    # The home folder, and those above it, are no project.
+    return (
+        os.path.dirname(began) if is_inside and not os.path.expanduser(f"~{os.sep}").startswith(began) else ""
+    )
+
+
+def _root(payload: Json) -> str:
+    roots = payload.get("workspace_roots")
+    return roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+
+
+def _whole(folder: str) -> str:
     return os.path.abspath(_native(folder)) if folder and "\0" not in folder else ""
 
 
@@ -160,7 +193,11 @@ def _call(payload: Json) -> Json | None:
     server = _table(payload.get("mcp_server")).get("name") or _table(payload.get("mcp_context")).get(
         "server_name"
     )
-    if not name or server in _OUR_SERVERS or (name.startswith("m") and re.match(_OUR_TOOL, name)):
+    if (
+        not name
+        or server in _OUR_SERVERS
+        or (("hub" in name or "memory" in name) and re.match(_OUR_TOOL, name))
+    ):
         return None
     if name in _SHELLS:
         words = given.get("command")
@@ -180,7 +217,7 @@ def _call(payload: Json) -> Json | None:
     members = [given, *(several[:MAX_FILES] if isinstance(several, list) else ())]
     files = [one if isinstance(one, str) else _first(_table(one), *_FILE_KEYS) for one in members]
     if not any(files):
-        patch = _first(given, "command", "input", "patch") or _first(payload, "tool_input")
+        patch = _first(given, "command", "input", "patch", "patchText") or _first(payload, "tool_input")
         files = re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$", patch)
     files = _located(payload, files)[:MAX_FILES]
     return {field: files} if files else {}
@@ -225,6 +262,8 @@ def _outcome(payload: Json, event: str) -> tuple[str, bool | None]:
     if printed := _first(_table(payload.get("tool_result")), "text_result_for_llm"):
         return _copilot(printed)
     response = payload.get("tool_response", payload.get("tool_output"))
+    if isinstance(response, str) and response.startswith("Output:\n") and "\nExit Code: " in response[-30:]:
+        return _gemini(response.removeprefix("Output:\n"), False)  # Kiro ends it alike.
     if isinstance(response, str):
         # Cursor's is JSON in a string. Codex's is the bare output, which may be JSON too.
         parsed = _table(response) if "tool_output" in payload else {}
@@ -268,6 +307,7 @@ def _without_ours(text: str) -> str:
         ("<hook_context>", "</hook_context>"),
         # Quoted text cannot start a line, so it cannot end the block early.
         (f"<{INJECTION_TAG}>", f"\n</{INJECTION_TAG}>"),
+        (f"&lt;{INJECTION_TAG}&gt;", f"\n&lt;/{INJECTION_TAG}&gt;"),  # As Qwen Code passes it on.
     ):
         kept, position = [], 0
         while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:

@@ -89,7 +89,9 @@ class Sender:
         return {
             "agent": report.agent,
             "channel": "hook",
-            "directory": report.directory,
+            # A remote hub is told of one folder, and takes it for the project.
+            "directory": (self._is_remote and report.project) or report.directory,
+            **({"project": report.project} if report.project and not self._is_remote else {}),
             "session": report.session,
             **self._shell,
         }
@@ -109,7 +111,9 @@ class Sender:
         # That hub cannot see where in the checkout a command runs.
         here = {"folder": report.directory} if report.directory else {}
         self._unsent = [
-            remote.with_relative_files(here | one if "command" in one else one, report.directory)
+            remote.with_relative_files(
+                here | one if "command" in one else one, report.project or report.directory
+            )
             for one in self._unsent
         ]
         hub = remote.Remote(report.agent, self._caller(), patience=0)

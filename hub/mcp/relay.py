@@ -75,7 +75,11 @@ class Relay:
         *,
         ask_for_roots: bool,
         ask_the_agent: bool = False,
+        is_spare: bool = False,
     ) -> None:
+        # A spare one runs beside another relay of the same client, and lists nothing.
+        self._is_spare = is_spare
+        self._about = {} if is_spare else {"instructions": catalog.INSTRUCTIONS}
         self._upstream = upstream
         self._profile = profile
         self._directory = directory
@@ -165,16 +169,18 @@ class Relay:
                     "protocolVersion": asked if asked in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1],
                     "capabilities": {**_CAPABILITIES, "tools": {"listChanged": True}},
                     "serverInfo": catalog.SERVER,
-                    "instructions": catalog.INSTRUCTIONS,
+                    **self._about,
                 }
             case "server/discover":
                 return {
                     "supportedVersions": list(STATELESS_VERSIONS),
                     "capabilities": _CAPABILITIES,
-                    "instructions": catalog.INSTRUCTIONS,
+                    **self._about,
                 }
             case "ping":
                 return {}
+            case "tools/list" | "prompts/list" | "resources/list" if self._is_spare:
+                return {method.partition("/")[0]: []}
             case "tools/list":
                 if self._listed is None and self._shook_hands:
                     threading.Thread(target=self._watch_rights, daemon=True).start()

@@ -73,6 +73,7 @@ def _put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
     # The agent's name and the folder decide which rules hold, so the owner's rules leave them alone.
     sender = {**caller, "session": scrubber.scrub(caller["session"]).text}
     if scrubber.scrub(caller["directory"]).text != caller["directory"]:
+        sender.pop("project", None)  # It is the start of that path.
         # A credential reaches no file, even at the cost of the event, whose loss is then noted.
         allow = settings.get("scrub", {}).get("allow", ())
         sender["directory"] = Scrubber.load(allow=allow).scrub(caller["directory"]).text
@@ -111,6 +112,7 @@ def load(path: str) -> Json | None:
             record = json.load(file)
         caller, arguments = record["caller"], dict(record["arguments"])
         named = {name: str(caller[name]) for name in ("agent", "directory", "session")}
+        named |= {"project": str(caller["project"])} if "project" in caller else {}
         shell = {"shell": [*map(str, caller["shell"])]} if "shell" in caller else {}
     except (OSError, ValueError, LookupError, TypeError):
         return None

@@ -43,6 +43,12 @@ class Desk(Host):
         self.model = self._stack.enter_context(closing(Model(self._listen())))
         self.clients = {kind.name: kind(self) for kind in (ClaudeCode, Codex, Gemini)}
 
+    def add(self, driver):
+        """One of the clients that only some tests need."""
+        self.clients[driver.name] = client = driver(self)
+        self.run("install", driver.name, "--yes")
+        return client
+
     def install(self, *options):
         """All that the clients are ever told about the hub."""
         return self.run("install", *self.clients, "--yes", *options)

@@ -9,7 +9,7 @@ import json
 import tomlkit
 
 from tests.clients.model import Session, Shell
-from tests.clients.providers import Anthropic, Google, OpenAI
+from tests.clients.providers import Anthropic, Chat, Google, OpenAI
 
 
 class Driver:
@@ -29,7 +29,7 @@ class Driver:
 
     def write(self, name, text):
         path = self.desk.home / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
 
 
@@ -113,3 +113,70 @@ class Gemini(Driver):
         # This does not cover a command with a redirection.
         allowed = ["--allowed-tools", "run_shell_command,write_file"] if shell else []
         return ["-m", "gemini-2.5-flash", "-p", prompt, *allowed]
+
+
+class OpenCode(Driver):
+    name = "opencode"
+    provider = Chat(
+        "hub_",
+        lambda command: ("bash", {"command": command, "description": "Run it"}),
+        lambda path: ("read", {"filePath": path}),
+        lambda path, line: ("write", {"filePath": path, "content": line}),
+    )
+
+    def prepare(self):
+        self.program = [min(self.desk.packages.glob("opencode-linux-*/bin/opencode"))]
+        off = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE")
+        self.env = {f"OPENCODE_DISABLE_{name}": "1" for name in off} | {"npm_config_offline": "true"}
+        mock = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{self.desk.model.url}/v1"}}
+        settings = {"model": "mock/mock", "provider": {"mock": {**mock, "models": {"mock": {}}}}}
+        self.write(".config/opencode/opencode.jsonc", json.dumps(settings))
+
+    def arguments(self, prompt, shell):
+        return ["run", *prompt.split()]
+
+
+class Qwen(Driver):
+    name = "qwen"
+    provider = Chat("mcp__hub__", Google().shell, Google().read, Google().write)
+
+    def prepare(self):
+        self.program = [self.desk.packages / ".bin" / "qwen"]
+        self.env = {
+            "OPENAI_API_KEY": "dummy",
+            "OPENAI_BASE_URL": f"{self.desk.model.url}/v1",
+            "OPENAI_MODEL": "mock",
+        }
+        settings = {
+            "security": {"auth": {"selectedType": "openai"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False},
+            # Its own memory would call the model too.
+            "memory": {"enableManagedAutoMemory": False},
+        }
+        self.write(".qwen/settings.json", json.dumps(settings, indent=2))
+
+    def arguments(self, prompt, shell):
+        return ["-p", prompt, "--approval-mode", "yolo" if shell else "default"]
+
+
+class Copilot(Driver):
+    name = "copilot"
+    provider = Chat(
+        "hub-",
+        lambda command: ("bash", {"command": command, "description": "Run it"}),
+        lambda path: ("view", {"path": path}),
+        lambda path, line: ("create", {"path": path, "file_text": line}),
+    )
+
+    def prepare(self):
+        self.program = [next(self.desk.packages.glob("@github/copilot-linux-*/copilot"))]
+        self.env = {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.desk.model.url}/v1",
+            "COPILOT_MODEL": "mock",
+        }
+
+    def arguments(self, prompt, shell):
+        return ["-p", prompt, "--allow-all-tools"]

@@ -145,3 +145,37 @@ class Google:
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
         usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
         return [{"candidates": [candidate], "usageMetadata": usage}]
+
+
+class Chat:
+    """OpenAI's older format, which other vendors' clients speak. Each names the tools in its own way."""
+
+    path = "/chat/completions"
+
+    def __init__(self, prefix, shell, read, write):
+        self.prefix, self.shell, self.read, self.write = prefix, shell, read, write
+
+    def hub_tool(self, name):
+        return self.prefix + name
+
+    def tools(self, request):
+        return [tool.get("function", tool.get("custom"))["name"] for tool in request.get("tools", [])]
+
+    def results(self, request):
+        return [_text(one["content"]) for one in request["messages"] if one["role"] == "tool"]
+
+    def say(self, id, text):
+        return self._events(id, {"content": text}, "stop")
+
+    def call(self, id, tool, arguments):
+        function = {"name": tool, "arguments": json.dumps(arguments)}
+        call = {"index": 0, "id": f"call_{id}", "type": "function", "function": function}
+        return self._events(id, {"tool_calls": [call]}, "tool_calls")
+
+    def _events(self, id, delta, reason):
+        chunk = {"id": id, "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+        usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+        return [
+            {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},
+            {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage},
+        ]

@@ -15,6 +15,11 @@ from tests.support.hooks import claude, cursor, failure, prompt, read, shell, to
 ERROR = "python3: can't open file '/shop/seed.py': [Errno 2] No such file or directory"
 SEED = {"command": "python3 seed.py"}
 GEMINI = "<untrusted_context>\nOutput: {}\nProcess Group PGID: 7\n</untrusted_context>"
+QWEN = "Command: x\nDirectory: (root)\nOutput: {}\nError: (none)\nExit Code: {}\nSignal: (none)"
+
+
+def qwen(event, **more):
+    return claude(event, "/shop", tool_name="run_shell_command", tool_input=SEED, **more)
 
 
 def gemini(output):
@@ -48,6 +53,9 @@ def cursors(event, **more):
         ("vscode", tool("/shop", "run_in_terminal", SEED, ERROR), ERROR, None),
         ("vscode", copilot(f"{ERROR}\n<shellId: 0 completed with exit code 2>"), ERROR, True),
         ("vscode", copilot("ok\n<shellId: 0 completed with exit code 0>"), "ok", False),
+        ("qwen", qwen("PostToolUseFailure", error=QWEN.format(ERROR, 2)), ERROR, True),
+        ("qwen", qwen("PostToolUse", tool_response={"llmContent": QWEN.format("ok", 0)}), "ok", False),
+        ("opencode", tool("/shop", "bash", SEED, {"output": ERROR, "exit_code": 2}), ERROR, True),
         ("windsurf", tool("/shop", "exec", SEED, {"success": False, "error": ERROR}), ERROR, True),
     ],
 )
@@ -73,7 +81,7 @@ def test_every_event_that_is_installed_is_understood():
     tools = [tomllib.loads(path.read_text()) for path in Path(paths.shipped("clients")).glob("*.toml")]
     names = {name for one in tools for table in (one, *one["files"]) for name in table.get("events", ())}
     assert len(names) > 15
-    for name in names:
+    for name in names - {"PreInvocation"}:  # Antigravity sends no names.
         more = {"tool_name": "Bash", "tool_input": SEED, "tool_info": {"command_line": "make"}}
         more["tool_info"]["file_path"] = "a.py"
         assert read("codex", claude(name, "/shop", **more)), name
@@ -96,6 +104,8 @@ def test_only_changed_files_are_named_and_no_file_is_kept():
     [
         tool("/", "mcp__hub__recall", {}, []),
         tool("/", "mcp_memory-hub_memory_write", {}, []),
+        tool("/", "mcp__plugin_memory-hub_hub__memory_write", {}, []),
+        *(tool("/", f"{server}memory_write", {}, []) for server in ("hub_", "hub-", "hub__", "@memory-hub/")),
         tool("/", "MCP:memory_context", {}, []),
         tool("/", "recall", {}, [], mcp_server={"name": "hub"}),
         shell("/", "cd shop && /opt/bin/hub recall tea"),
@@ -121,8 +131,16 @@ def test_injected_text_is_stripped():
 def test_the_real_sender_is_named(monkeypatch):
     assert read("claude-code", cursor("beforeSubmitPrompt", "/shop", prompt="Hi")).agent == "cursor"
     stamped = {"hook_event_name": "SessionStart", "timestamp": "2026-01-02T10:00:01Z"}
-    for more in ({}, {"transcript_path": "/storage/GitHub.copilot-chat/t.jsonl"}):
-        assert read("claude-code", stamped | more).agent == "vscode"
+    for client in ("claude-code", "copilot"):
+        for transcript, sender in (
+            ("/.copilot/t.jsonl", "copilot"),
+            ("/GitHub.copilot-chat/t.jsonl", "vscode"),
+        ):
+            assert read(client, stamped | {"transcript_path": transcript}).agent == sender
+    monkeypatch.setenv("VSCODE_PID", "7")
+    assert read("copilot", stamped).agent == "vscode"
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    assert [read(client, stamped).agent for client in ("claude-code", "vscode")] == ["copilot", "vscode"]
     monkeypatch.setenv("DEVIN_PROJECT_DIR", "/shop")
     assert read("claude-code", {"hook_event_name": "SessionStart", "session_id": "d"}).agent == "windsurf"
     # Claude Code in another tool's terminal inherits that tool's variables.

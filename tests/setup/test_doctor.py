@@ -10,6 +10,11 @@ from contextlib import closing
 
 import pytest
 
+from hub.setup.install import clients
+from hub.setup.install.clients import Host
+from hub.setup.install.launch import Launch
+from hub.setup.install.plan import Plan
+from hub.setup.install.wiring import Wish
 from tests.support.doctor import examine, said
 from tests.support.machine import HUB, repository
 
@@ -57,23 +62,20 @@ def test_a_moved_environment_is_found_and_repaired(machine):
 
 
 @posix
-def test_commands_really_run_with_a_bare_path_and_an_empty_event(machine):
+@pytest.mark.parametrize(("name", "inherits"), [("gemini", True), ("codex", False)])
+def test_commands_really_run_in_the_clients_environment_with_an_empty_event(machine, name, inherits):
     seen = machine.home / "seen"
-    other = script(machine.home / "bin/hub", f'[ "$1" = hook ] && cat > {seen} && echo " $PATH" >> {seen}')
-    (machine.home / ".gemini").mkdir()
-    entry = {
-        "command": str(other),
-        "args": ["mcp", "--agent", "gemini"],
-        "env": {"HUB_HOME": str(machine.data)},
-    }
-    hooks = {"SessionStart": [{"hooks": [{"command": f"{other} hook gemini"}]}]}
-    (machine.home / ".gemini/settings.json").write_text(
-        json.dumps({"mcpServers": {"hub": entry}, "hooks": hooks})
-    )
-    findings = examine(machine, PATH=str(other.parent))
-    assert "ended without an answer" in said(findings, "gemini", "fail")
-    assert "The hook runs" in said(findings, "gemini", "ok")
-    assert seen.read_text() == "{} /usr/bin:/bin\n"
+    body = f'read -r event; echo "$1 $PATH $HF_ENDPOINT $EDITOR" >> {seen}; [ "$event" = "{{}}" ]'
+    other = script(machine.home / "bin/hub", body)
+    plan = Plan(Host("linux", str(machine.home), {}))
+    plan.install(clients.load(name), Wish(Launch([str(other)], {"HUB_HOME": str(machine.data)})))
+    plan.apply()
+    findings = examine(machine, PATH=str(other.parent), HF_ENDPOINT="mirror", EDITOR="ed")
+    assert "ended without an answer" in said(findings, name, "fail")
+    assert "The hook runs" in said(findings, name, "ok")
+    given = f"{other.parent} mirror ed" if inherits else "/usr/bin:/bin mirror "
+    assert seen.read_text().splitlines()[0] == f"mcp {given}"
+    assert ("HF_ENDPOINT" in said(findings, "environment", "note")) != inherits
     assert str(other) in said(findings, "command", "warn")
 
 

@@ -258,11 +258,12 @@ def test_a_clients_own_variable_moves_its_files(home):
 
 
 def test_windows_hooks_are_quoted_for_the_clients_shell(home):
-    for name in ("gemini", "claude-code"):
+    for name in ("gemini", "claude-code", "codex"):
         carry_out(home, name, system="windows", program="C:\\Users\\Jo O'Neil\\hub.exe")
         assert not carry_out(home, name, system="windows", program="C:\\Users\\Jo O'Neil\\hub.exe").changes
     [group] = load(home / ".gemini/settings.json")["hooks"]["SessionEnd"]
     assert group["hooks"][0]["command"] == '& "C:/Users/Jo O\'Neil/hub.exe" hook gemini ; exit 0'
+    assert load(home / ".codex/hooks.json")["hooks"]["Stop"][0]["hooks"][0]["command"].startswith('& "C:')
 
 
 def test_a_new_client_is_only_a_file(home, scratch, monkeypatch):

@@ -7,7 +7,7 @@ from hub.setup.install.launch import Launch
 from hub.setup.install.plan import Plan
 from hub.setup.install.wiring import Wish
 
-EVERY = ["claude-code", "claude-desktop", "cline", "codex", "cursor", "gemini", "vscode", "windsurf"]
+EVERY = clients.names()
 
 
 def save(path, content):

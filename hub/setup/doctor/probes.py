@@ -1,4 +1,4 @@
-"""Runs what a client would run, with as little environment as the barest of them gives."""
+"""Runs what a client would run, in the environment that it gives."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from hub.setup.install.clients import Host, Json
 
 _PATIENCE = 30
 _KEPT = (
-    *("HOME", "LANG", "TMPDIR", "DBUS_SESSION_BUS_ADDRESS", "PYTHON_KEYRING_BACKEND"),
+    *("HOME", "LANG", "TMPDIR", "USER", "LOGNAME"),
     *("SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"),
 )
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -40,7 +40,7 @@ def server(host: Host, words: Sequence[str], environment: Mapping[str, str]) -> 
                 stdout=subprocess.PIPE,
                 stderr=errors,
                 cwd=host.home,
-                env=_bare(host) | dict(environment),
+                env=environment,
                 creationflags=_NO_WINDOW,
             )
         except (OSError, ValueError) as error:
@@ -107,7 +107,7 @@ def address(host: Host, url: str, authorization: str) -> int:
         ) from None
 
 
-def hook(host: Host, command: str | Sequence[str]) -> None:
+def hook(host: Host, command: str | Sequence[str], environment: Mapping[str, str]) -> None:
     """An empty event names nothing to store or recall."""
     try:
         done = subprocess.run(
@@ -116,7 +116,7 @@ def hook(host: Host, command: str | Sequence[str]) -> None:
             input=b"{}",
             capture_output=True,
             cwd=host.home,
-            env=_bare(host),
+            env=environment,
             timeout=_PATIENCE,
             creationflags=_NO_WINDOW,
         )
@@ -153,8 +153,13 @@ def _converse(send: Send) -> int:
     return len(names)
 
 
-def _bare(host: Host) -> dict[str, str]:
-    kept = {name: host.environment[name] for name in _KEPT if name in host.environment}
+def given(host: Host, inherits: bool, asked: object = ()) -> dict[str, str]:
+    """What a client passes on: a terminal's all, or a few variables and those that the entry asks for."""
+    if inherits:
+        # The entry must name the data folder itself, for the terminals that do not.
+        return {name: value for name, value in host.environment.items() if name != "HUB_HOME"}
+    names = (*_KEPT, *(map(str, asked) if isinstance(asked, list) else ()))
+    kept = {name: host.environment[name] for name in names if name in host.environment}
     path = os.path.join(kept.get("SYSTEMROOT", ""), "System32") if os.name == "nt" else "/usr/bin:/bin"
     return kept | {"PATH": path}
 

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from hub.errors import HubError
+from hub.home import environment as lasting
+from hub.home import paths
 from hub.setup.doctor import probes
 from hub.setup.doctor.findings import Finding, Level, Patient, failure
 from hub.setup.install import clients as known
@@ -22,6 +24,9 @@ def clients(patient: Patient) -> Iterator[Finding]:
     for client in every:
         found[client.name], problems = _set_ups(patient, client)
         yield from problems
+    plugged = {
+        client.name for client in every if client.plugin and _is_open(patient, Gate("", "", **client.plugin))
+    }
     for client in every:
         set_ups = found[client.name]
         for one in set_ups:
@@ -35,6 +40,8 @@ def clients(patient: Patient) -> Iterator[Finding]:
             for gate in client.gates:
                 if applies[gate.only] and not _is_open(patient, gate):
                     yield Finding(client.name, "note", gate.text, gate.cure)
+        elif client.name in plugged:
+            yield _plugin(patient, client)
         elif client.is_on(patient.host):
             message = f"{client.title} is here, but does not use the hub."
             yield Finding(client.name, "warn", message, f"Run `hub install {client.name}`.")
@@ -42,8 +49,28 @@ def clients(patient: Patient) -> Iterator[Finding]:
             for other, text in client.borrows.items():
                 if found.get(other):
                     yield Finding(client.name, "note", text)
-    if not any(found.values()):
+    if not (plugged or any(found.values())):
         yield Finding("clients", "warn", "No AI tool uses the hub yet.", "Run `hub install`.")
+    elif any(found[client.name] and not client.inherits for client in every):
+        yield from _unnoted(patient)
+
+
+def _plugin(patient: Patient, client: Client) -> Finding:
+    words = ["memory-hub", "mcp", "--agent", client.name]
+    try:
+        count = probes.server(patient.host, words, patient.host.environment)
+    except HubError as error:
+        cure = f"Put `memory-hub` on the PATH, or run `hub install {client.name}`."
+        return Finding(client.name, "fail", f"The plugin: {error.message}", error.hint or cure)
+    return Finding(client.name, "ok", f"The plugin lists {count} tools and answers a search.")
+
+
+def _unnoted(patient: Patient) -> Iterator[Finding]:
+    """A probe cannot show this while the hub runs, since only a start takes its client's environment."""
+    filled, own = lasting.missing(paths.data_folder(), {}), patient.host.environment
+    if names := [name for name in lasting.DECISIVE if own.get(name) and own[name] != filled.get(name)]:
+        message = f"A hub that a tool starts may lack this shell's {', '.join(names)}."
+        yield Finding("environment", "note", message, "Run `hub install` here to pass them on.")
 
 
 @dataclass
@@ -52,6 +79,7 @@ class _SetUp:
 
     patient: Patient
     file: File
+    inherits: bool
     project: str | None
     servers: dict[str, Json]
     # Each distinct command.
@@ -64,7 +92,7 @@ class _SetUp:
             try:
                 yield from self._server(name, entry)
             except HubError as error:
-                words = [entry["command"], *entry["args"]] if wiring.server_arguments(entry) else []
+                words = wiring.command_of(entry) if wiring.server_arguments(entry) else []
                 yield self._broken(error, words)
         for command in self.hooks:
             words = launch.words_of(command)
@@ -72,11 +100,17 @@ class _SetUp:
                 self._check_runnable(words)
                 # Without a shell, a repository's string cannot hold a second command.
                 line = command.removesuffix(launch.HARMLESS)
-                probes.hook(self.patient.host, words if self.project or os.name == "nt" else line)
+                given = probes.given(self.patient.host, self.inherits)
+                probes.hook(self.patient.host, words if self.project or os.name == "nt" else line, given)
                 yield self._finding("ok", "The hook runs.")
             except HubError as error:
                 yield self._broken(error, words)
-        if self.missing and self.hooks:
+        if self.file.copy:
+            yield self._finding("warn", "It is missing or out of date.", f"Run `{self._install}`.")
+        elif self.file.servers is not None and not (self.servers or self.hooks):
+            message = "The tool also reads this file, where `hub install` would add the hub."
+            yield self._finding("note", message, f"Run `{self._install}`.")
+        elif self.missing and self.hooks:
             message = f"`hub install` would add hooks for {', '.join(self.missing)}."
             yield self._finding("warn", message, f"Run `{self._install}`.")
         elif self.missing and not self.servers:
@@ -94,8 +128,9 @@ class _SetUp:
                 return
             count = probes.address(host, *remote)
         else:
-            words = [entry["command"], *entry["args"]]
-            given = entry["env"] if isinstance(entry.get("env"), dict) else {}
+            words = wiring.command_of(entry)
+            own = entry.get(self.file.spelling.get("env", "env"))
+            given = own if isinstance(own, dict) else {}
             environment = {key: str(value) for key, value in given.items()}
             folder = os.path.join(host.home, ".memory-hub")
             folder = os.path.expanduser(environment.get("HUB_HOME") or folder)
@@ -104,8 +139,9 @@ class _SetUp:
                 yield self._finding("warn", f"`{name}` uses another data folder, {folder}.", cure)
                 return
             self._check_runnable(words)
+            added = launch.Launch.here(host).environment if self.project else environment
             count = probes.server(
-                host, words, launch.Launch.here(host).environment if self.project else environment
+                host, words, probes.given(host, self.inherits, entry.get("env_vars")) | added
             )
             if not _is_this_program(words):
                 cure = f"Run `{self._install}` to use this one."
@@ -147,6 +183,8 @@ def _set_ups(patient: Patient, client: Client) -> tuple[list[_SetUp], list[Findi
         read_here = []
         for file in client.files(patient.host, project):
             try:
+                if Plan(patient.host, project).is_anothers(file):
+                    continue
                 read = Document(file.path, document.read(file.path))
                 commands = [read.get([*place, "command"]) for place in wiring.hooks(read, file)]
                 servers, missing = wiring.servers(read, file), wiring.missing_events(read, file)
@@ -156,13 +194,20 @@ def _set_ups(patient: Patient, client: Client) -> tuple[list[_SetUp], list[Findi
                 problems.append(replace(failure(client.name, error), level=level))
             else:
                 distinct = list(dict.fromkeys(commands))
-                read_here.append(_SetUp(patient, file, project, servers, distinct, missing))
+                read_here.append(_SetUp(patient, file, client.inherits, project, servers, distinct, missing))
         is_used = any(one.servers for one in read_here)
+        has_hooks = any(one.hooks for one in read_here)
         for one in read_here:
+            is_stale = has_hooks and one.file.copy and not _is_current(one.file)
             # A file that an install wrote without hooks was meant to have none.
-            if one.servers or one.hooks or (is_used and one.missing and not disk.receipt(one.file.path)):
+            lacks_hooks = one.missing and not disk.receipt(one.file.path)
+            if one.servers or one.hooks or is_stale or (is_used and (lacks_hooks or one.file.servers)):
                 found.append(one)
     return found, problems
+
+
+def _is_current(file: File) -> bool:
+    return Document(file.path, document.read(file.path)).text == file.shipped
 
 
 def _is_this_program(words: list[str]) -> bool:

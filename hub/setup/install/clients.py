@@ -74,15 +74,25 @@ class File:
     servers: list[str] | None = None
     args: list[str] = field(default_factory=list)
     entry: Json = field(default_factory=dict)
+    spelling: dict[str, str] = field(default_factory=dict)
     remote: Json | None = None
     hooks: list[str] | None = None
     events: dict[str, Json] = field(default_factory=dict)
     handler: Json = field(default_factory=dict)
     nested: bool = False
+    listed_by: str = ""
     powershell: bool = False
     fails_closed: bool = False
     allow: Json | None = None
     required: Json = field(default_factory=dict)
+    copy: str = ""
+    takes_from: str = ""
+    yields_to: str = ""
+
+    @property
+    def shipped(self) -> str:
+        """The text of a file that is a copy."""
+        return textfile.read_text(os.path.join(paths.shipped("clients"), self.copy))
 
 
 @dataclass(frozen=True)
@@ -108,8 +118,10 @@ class Client:
     markers: Sequence[str] = ()
     sandbox: str = ""
     starts_anywhere: bool = False
+    inherits: bool = False
     delivers: bool = False
     loads: Sequence[Json] = ()
+    plugin: Json = field(default_factory=dict)
     borrows: Mapping[str, str] = field(default_factory=dict)
 
     def is_on(self, host: Host) -> bool:

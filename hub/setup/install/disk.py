@@ -20,7 +20,8 @@ _RECEIPTS = "installs.json"
 def receipt(path: str) -> Json:
     """`first` names the backup from before the first install, or is None if we made the file.
 
-    `untouched` is the file's digest for as long as nobody else has written to it since.
+    `untouched` is the file's digest for as long as nobody else has written to it since. `client` is the one
+    that it was last written for.
     """
     found: Json = _receipts().get(os.path.realpath(path), {})
     return found
@@ -50,7 +51,14 @@ def check_writable(path: str) -> None:
 
 
 def write(
-    path: str, old: bytes | None, new: bytes | None, *, wired: bool, private: bool, project: str | None
+    path: str,
+    old: bytes | None,
+    new: bytes | None,
+    *,
+    wired: bool,
+    private: bool,
+    project: str | None,
+    client: str,
 ) -> str | None:
     """Replaces what a symlink points to, and returns the backup's path. None for `new` deletes the file."""
     real = os.path.realpath(path)
@@ -78,7 +86,7 @@ def write(
         else:
             _replace(real, new, private)
         receipts = _receipts()
-        receipts[real] = record
+        receipts[real] = record | {"client": client}
         if not wired:
             del receipts[real]
         endpoint.write(folder, _RECEIPTS, receipts)

@@ -20,11 +20,11 @@ def read(path: str) -> bytes | None:
         return None
     if not os.path.isfile(path):
         raise InvalidInput(f"{path} is not a file.", "Move it aside and try again.")
-    return textfile.read_bytes(path, textfile.MAX_TOML_BYTES if _is_toml(path) else MAX_JSON_BYTES)
+    return textfile.read_bytes(path, MAX_JSON_BYTES if _kind(path) == "JSON" else textfile.MAX_TOML_BYTES)
 
 
-def _is_toml(path: str) -> bool:
-    return path.lower().endswith(".toml")
+def _kind(path: str) -> str:
+    return {".toml": "TOML", ".yaml": "YAML", ".js": "script"}.get(os.path.splitext(path)[1].lower(), "JSON")
 
 
 class Document:
@@ -32,10 +32,15 @@ class Document:
         self.path = path
         self.original = original
         self._syntax: Any = jsonc
-        if _is_toml(path):
+        kind = _kind(path)
+        if kind == "TOML":
             from hub.setup.install import toml
 
             self._syntax = toml
+        elif kind == "YAML":
+            from hub.setup.install import yaml
+
+            self._syntax = yaml
         # Bytes of a code page pass through unread, since only our own entry is edited.
         self._encoding = json.detect_encoding(original or b"")
         try:
@@ -51,9 +56,8 @@ class Document:
             self._newline = "\r\n"
         self.text = self.original_text = text.replace(self._newline, "\n")
         try:
-            self.data = self._syntax.loads(self.text)
+            self.data: Any = {} if kind == "script" else self._syntax.loads(self.text)
         except ValueError as error:
-            kind = "JSON" if self._syntax is jsonc else "TOML"
             raise InvalidInput(
                 f"{path} is not valid {kind}: {error}. It was left as it is.", "Correct it and try again."
             ) from None

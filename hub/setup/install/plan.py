@@ -3,10 +3,11 @@
 import difflib
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from hub.errors import HubError, InvalidInput
-from hub.setup.install import disk, document, wiring
+from hub.setup.install import clients, disk, document, wiring
 from hub.setup.install.clients import Client, File, Host
 from hub.setup.install.document import Document
 from hub.setup.install.launch import Launch
@@ -81,6 +82,7 @@ class Plan:
                         wired=change.wired,
                         private=change.private,
                         project=self.project,
+                        client=change.client,
                     )
                     continue
             except HubError as error:
@@ -95,7 +97,14 @@ class Plan:
         for file in files:
             if not (wish.hooks or file.servers is not None or file.allow or disk.receipt(file.path)):
                 continue
+            if file.yields_to and self.is_anothers(file):
+                continue
+            if file.takes_from and (wish.hooks or file.servers is not None):
+                self._take(client, file, wish)
             edited = self._open(file.path)
+            if file.copy:
+                self._copy(file, edited, wanted=wish.hooks)
+                continue
             if file.servers is not None:
                 if wish.url and not file.remote:
                     raise InvalidInput(
@@ -111,19 +120,80 @@ class Plan:
             if wish.hooks:
                 wiring.add_hooks(edited, file, wish)
             else:
+                if file.servers is None:
+                    self._hand_back(edited, file)
                 wiring.remove_hooks(edited, file, self._before(file))
             wiring.add_permission(edited, file, name)
-            wired = bool(file.servers is not None or file.allow or wiring.hooks(edited, file))
+            wired = bool(file.servers is not None or file.allow or _has_hooks(edited, file))
             self._keep(file, edited, wired, private=bool(wish.token and file.servers is not None))
 
     def _uninstall(self, file: File, names: list[str]) -> None:
+        if self.is_anothers(file):
+            return None
         edited, before = self._open(file.path), self._before(file)
+        if file.copy:
+            return self._copy(file, edited, wanted=False)
+        if self._hand_back(edited, file):
+            return self._keep(file, edited, wired=True)
         names += wiring.remove_servers(edited, file, before)
         wiring.remove_hooks(edited, file, before)
         # With a receipt, the permission is known to be ours even if its server has gone.
         for name in (*names, *(wiring.NAMES if disk.receipt(file.path) and not names else ())):
             wiring.remove_permission(edited, file, name, before)
-        self._keep(file, edited, wired=False)
+        return self._keep(file, edited, wired=False)
+
+    def _copy(self, file: File, edited: Document, wanted: bool) -> None:
+        if wanted or edited.text == file.shipped or disk.receipt(file.path):
+            edited.text = file.shipped if wanted else ""
+            self._keep(file, edited, wired=wanted)
+
+    # Two clients may read one file, which must hold one entry and one set of hooks. These carry the name of
+    # the client that `takes_from` the other for as long as it is installed. The other has a file of its own.
+
+    def is_anothers(self, file: File) -> bool:
+        """Whether what a shared file holds is the other client's."""
+        if not (other := file.yields_to or file.takes_from):
+            return False
+        read = self._open(file.path)
+        if any(map(wiring.address_of, wiring.servers(read, file).values())):
+            # An entry with a token names no agent. Receipts that name no client are older than the sharing.
+            return bool(other == disk.receipt(file.path).get("client", file.takes_from or file.client))
+        return wiring.holds(read, replace(file, client=other)) and not wiring.holds(read, file)
+
+    def _take(self, client: Client, file: File, wish: Wish) -> None:
+        theirs, other = replace(file, client=file.takes_from), clients.load(file.takes_from)
+        if not wiring.holds(self._open(file.path), theirs):
+            return
+        if file.servers is not None:
+            if not self.is_set_up(other):  # An earlier release gave it only this file.
+                self._install(other, self._own_files(other), Wish(wish.launch))
+            self.notes.append(
+                f"{client.title} now acts as `{client.name}`. Limits set for {other.name} no longer cover it."
+            )
+        edited = self._open(file.path)
+        wiring.rename(edited, theirs, client.name)
+        self._keep(file, edited, wired=True)
+
+    def _hand_back(self, edited: Document, file: File) -> bool:
+        is_due = bool(file.takes_from) and wiring.holds(edited, file)
+        if is_due := is_due and self.is_set_up(clients.load(file.takes_from)):
+            wiring.rename(edited, file, file.takes_from)
+            self.notes.append(f"{file.takes_from} reads {file.path} too, so it stays, under that name.")
+        return is_due
+
+    def is_installed(self, client: Client) -> bool:
+        """Whether any of its files was written for it."""
+        with suppress(HubError):
+            return any(
+                wiring.holds(self._open(one.path), one) for one in client.files(self.host, self.project)
+            )
+        return False
+
+    def _own_files(self, client: Client) -> list[File]:
+        return [file for file in client.files(self.host, self.project) if not file.yields_to]
+
+    def is_set_up(self, client: Client) -> bool:
+        return any(wiring.servers(self._open(file.path), file) for file in self._own_files(client))
 
     def _open(self, path: str) -> Document:
         """As this plan leaves it so far: two clients' files may be links to one."""
@@ -159,6 +229,12 @@ class Plan:
             ):
                 # Only we have written to it, so even the spacing that an edit cannot recall comes back.
                 new = before
+        if file.copy and new and not new.text:
+            new = None
         self.changes.append(
             Change(file.client, file.path, Document(file.path, edited.original), new, wired, private)
         )
+
+
+def _has_hooks(read: Document, file: File) -> bool:
+    return any(wiring.hooks(read, replace(file, client=name)) for name in (file.client, file.takes_from))

@@ -35,9 +35,19 @@ def servers(document: Document, file: File) -> dict[str, Json]:
     }
 
 
+def command_of(entry: Json) -> list[Any]:
+    """The program and its arguments, however the client spells them."""
+    program, given = entry.get("command", entry.get("cmd")), entry.get("args")
+    return program if isinstance(program, list) else [program, *(given if isinstance(given, list) else ())]
+
+
+def _command(file: File, words: list[str]) -> Json:
+    program, arguments = (file.spelling.get(key, key) for key in ("command", "args"))
+    return {program: words} if program == arguments else {program: words[0], arguments: words[1:]}
+
+
 def server_arguments(entry: Json) -> list[str] | None:
-    given = entry.get("args")
-    found = launch.arguments([entry.get("command"), *given], "mcp") if isinstance(given, list) else None
+    found = launch.arguments(command_of(entry), "mcp")
     return found if found and launch.value_of(found, "--agent") else None
 
 
@@ -55,17 +65,24 @@ def hooks(document: Document, file: File) -> list[Keys]:
     """Where our handlers are, in the file's order."""
     if file.hooks is None:
         return []
-    found: list[Keys] = []
-    for event, members in (document.get(file.hooks, dict) or {}).items():
+    places: list[Keys] = []
+    if file.listed_by:
+        places = [[*file.hooks, n, "action"] for n in range(len(document.get(file.hooks, list) or ()))]
+    for event, members in ({} if file.listed_by else document.get(file.hooks, dict) or {}).items():
         for index in range(len(members) if isinstance(members, list) else 0):
             keys: Keys = [*file.hooks, event, index]
             inner = document.get([*keys, "hooks"])
-            places = [[*keys, "hooks", n] for n in range(len(inner))] if isinstance(inner, list) else [keys]
-            for place in places:
-                words = launch.words_of(document.get([*place, "command"]))
-                if (launch.arguments(words, "hook") or [])[:1] == [file.client]:
-                    found.append(place)
-    return found
+            places += [[*keys, "hooks", n] for n in range(len(inner))] if isinstance(inner, list) else [keys]
+
+    def is_ours(place: Keys) -> bool:
+        words = launch.words_of(document.get([*place, "command"]))
+        return (launch.arguments(words, "hook") or [])[:1] == [file.client]
+
+    return list(filter(is_ours, places))
+
+
+def _event(document: Document, file: File, place: Keys) -> object:
+    return document.get([*place[:-1], file.listed_by]) if file.listed_by else place[len(file.hooks or [])]
 
 
 def choose_name(document: Document, file: File) -> str:
@@ -89,21 +106,21 @@ def add_server(document: Document, file: File, name: str, wish: Wish) -> None:
     keys = [*(file.servers or []), name]
     old = document.get(keys) or {}
     given = server_arguments(old)
+    env = file.spelling.get("env", "env")
     if wish.url:
-        wanted = _filled(file.remote, {"{url}": wish.url, "{token}": wish.token})
+        wanted = _filled(file.remote, {"{url}": wish.url, "{token}": wish.token, "{name}": name})
         defaults = {key: value for key, value in wanted.items() if value == (file.remote or {})[key]}
     else:
         words = given or ["--agent", file.client, *file.args]
         if wish.tools:
             words = _with_option(words, "--tools", wish.tools)
-        defaults = file.entry
-        command, *first = wish.launch.program
-        wanted = {"command": command, "args": [*first, "mcp", *words], **defaults}
-        kept = dict(document.get([*keys, "env"], dict) or {})
+        defaults = _filled(file.entry, {"{name}": name})
+        wanted = {**_command(file, [*wish.launch.program, "mcp", *words]), **defaults}
+        kept = dict(document.get([*keys, env], dict) or {})
         if "HUB_HOME" not in wish.launch.environment:
             kept.pop("HUB_HOME", None)
-        if kept or wish.launch.environment or old.get("env"):
-            wanted["env"] = kept | wish.launch.environment
+        if kept or wish.launch.environment or old.get(env):
+            wanted[env] = kept | wish.launch.environment
     if old and bool(wish.url) != (given is None):
         document.remove(keys)
         old = {}
@@ -113,7 +130,7 @@ def add_server(document: Document, file: File, name: str, wish: Wish) -> None:
         if isinstance(value, dict) and isinstance(old.get(key), dict):
             for inner, member in value.items():
                 document.put([*keys, key, inner], member)
-            if key == "env" and "HUB_HOME" in old[key].keys() - value.keys():
+            if key == env and "HUB_HOME" in old[key].keys() - value.keys():
                 document.remove([*keys, key, "HUB_HOME"])
         elif key not in old or key not in defaults:
             document.put([*keys, key], value)
@@ -127,25 +144,28 @@ def add_hooks(document: Document, file: File, wish: Wish) -> None:
     for key, value in file.required.items():
         if document.get([key]) is None:
             document.put([key], value)
-    depth = len(file.hooks)
     places = hooks(document, file)
-    for place in reversed(places):
-        if any(other[depth] == place[depth] for other in places[: places.index(place)]):
-            _remove_handler(document, place, depth)
+    events = [_event(document, file, place) for place in places]
+    for number, place in reversed(list(enumerate(places))):
+        if events[number] in events[:number]:
+            _remove_handler(document, file, place)
         else:
             document.put([*place, "command"], command)
     for event in missing_events(document, file):
-        handler = {**file.handler, "command": command, **file.events[event]}
-        if file.nested:
-            group = {"matcher": handler.pop("matcher")} if "matcher" in handler else {}
-            handler = {**group, "hooks": [handler]}
-        document.append([*file.hooks, event], handler)
+        action, own = {**file.handler, "command": command}, dict(file.events[event])
+        if file.listed_by:
+            document.append(file.hooks, {**own, file.listed_by: event, "action": action})
+        elif own.pop("nested", file.nested):
+            group = {"matcher": own.pop("matcher")} if "matcher" in own else {}
+            document.append([*file.hooks, event], {**group, "hooks": [action | own]})
+        else:
+            document.append([*file.hooks, event], action | own)
 
 
 def missing_events(document: Document, file: File) -> list[str]:
     if file.hooks is None:
         return []
-    present = {place[len(file.hooks)] for place in hooks(document, file)}
+    present = [_event(document, file, place) for place in hooks(document, file)]
     return [event for event in file.events if event not in present]
 
 
@@ -164,13 +184,29 @@ def repoint(document: Document, file: File, to: Launch) -> None:
     """Changes the program alone. The data folder, the agent and the set of hooks stay."""
     for name, entry in servers(document, file).items():
         if (given := server_arguments(entry)) is not None:
-            keys = [*(file.servers or []), name]
-            document.put([*keys, "command"], to.program[0])
-            document.put([*keys, "args"], [*to.program[1:], "mcp", *given])
+            for key, value in _command(file, [*to.program, "mcp", *given]).items():
+                document.put([*(file.servers or []), name, key], value)
     for place in hooks(document, file):
         home = launch.value_of(launch.words_of(document.get([*place, "command"])), "--home")
         moved = replace(to, environment={"HUB_HOME": home} if home else {})
         document.put([*place, "command"], _hook_command(file, moved))
+
+
+def holds(document: Document, file: File) -> bool:
+    """Whether the file has an entry or a hook under this client's own name."""
+    named = [agent_of(entry) for entry in servers(document, file).values()]
+    return file.client in named or bool(hooks(document, file))
+
+
+def rename(document: Document, file: File, to: str) -> None:
+    """Hands what is this client's to another that reads the same file."""
+    for name, entry in servers(document, file).items():
+        if agent_of(entry) == file.client:
+            for key, value in _command(file, _with_option(command_of(entry), "--agent", to)).items():
+                document.put([*(file.servers or []), name, key], value)
+    for place in hooks(document, file):
+        command = document.get([*place, "command"])
+        document.put([*place, "command"], re.sub(rf"(?<= hook ){file.client}\b", to, command, count=1))
 
 
 # Each removal gets the file as it was before the first install, to tell what was there already.
@@ -189,8 +225,8 @@ def remove_hooks(document: Document, file: File, before: Document) -> None:
     places = hooks(document, file)
     depth = len(file.hooks or [])
     for place in reversed(places):
-        _remove_handler(document, place, depth)
-        _prune(document, place[: depth + 1], before)
+        _remove_handler(document, file, place)
+        _prune(document, place[: depth + (not file.listed_by)], before)
     if places and document.data.keys() <= file.required.keys():
         for key in document.data.keys() - before.data.keys():
             document.remove([key])
@@ -205,9 +241,9 @@ def remove_permission(document: Document, file: File, name: str, before: Documen
             _prune(document, keys, before)
 
 
-def _remove_handler(document: Document, place: Keys, depth: int) -> None:
-    is_last_of_group = len(place) > depth + 2 and len(document.get(place[:-1])) == 1
-    document.remove(place[:-2] if is_last_of_group else place)
+def _remove_handler(document: Document, file: File, place: Keys) -> None:
+    is_last_of_group = len(place) > len(file.hooks or []) + 2 and len(document.get(place[:-1])) == 1
+    document.remove(place[:-1] if file.listed_by else place[:-2] if is_last_of_group else place)
 
 
 def _prune(document: Document, keys: Keys, before: Document) -> None:
