@@ -4,7 +4,6 @@ python -m bench.past DATA_FOLDER [--only sessions commits scale] [--keywords] [-
 
 Tune on the first and third repository in name order, and on the earlier half of curl's pairs. `--tuning`
 shows only those. The sessions' labels are model-labelled.
-With HUB_DATABASE_URL, `scale` fills that database, which must be empty.
 """
 
 import argparse
@@ -42,7 +41,7 @@ from hub.sessions.events import Event
 from hub.store import Store
 from hub.store.past import Shelf
 
-HITS = 5
+HITS, TURNS = 5, 9
 OWNER = Caller("owner", "cli", "owner", "")
 Run = Callable[..., dict]
 
@@ -196,66 +195,81 @@ def fill(store: Store, model: CachedEmbedder, data: Path, project: str, size: in
         store.past.put_vectors(model.label, list(zip(pending, blurred, strict=True)))
 
 
-def timed(folder: Path, questions: dict[str, list[dict]]) -> tuple[dict[str, float], float]:
-    """In a hub of its own, over its socket: the median milliseconds of each kind, and then its megabytes."""
-    with patch.dict(os.environ, HUB_HOME=str(folder), HUB_PORT="0"):
+@contextmanager
+def served(folder: Path, url: str) -> Iterator[tuple[Client, psutil.Process]]:
+    with patch.dict(os.environ, HUB_HOME=str(folder), HUB_PORT="0", HUB_DATABASE_URL=url):
         client = Client({"channel": "cli", "directory": ""})
         process = psutil.Process(client.call("status")["pid"])
-        try:
-            while client.call("model")["state"] != "ready":
-                time.sleep(0.2)
-            medians = {}
-            for name, asked in questions.items():
-                took = []
-                for arguments in asked:
-                    began = time.perf_counter()
-                    client.call("search", **arguments)
-                    took.append(1000 * (time.perf_counter() - began))
-                medians[name] = statistics.median(took[10:])
-            return medians, process.memory_info().rss / 1e6
-        finally:
-            process.terminate()
-            process.wait(30)
+    try:
+        while client.call("model")["state"] != "ready":
+            time.sleep(0.2)
+        yield client, process
+    finally:
+        process.terminate()
+        process.wait(30)
+
+
+def timed(cases: dict[str, tuple[Client, psutil.Process, list[dict]]]) -> dict[str, tuple[float, float]]:
+    """Each one's median and its hub's mean CPU time, in ms. They take turns, so that load hits all alike."""
+    took: dict[str, list[float]] = {name: [] for name in cases}
+    used = dict.fromkeys(cases, 0.0)
+    for turn in range(-1, TURNS):
+        for name, (client, process, asked) in cases.items():
+            before, spans = sum(process.cpu_times()[:2]), []
+            for arguments in asked[turn % 3 :: 3]:
+                began = time.perf_counter()
+                client.call("search", **arguments)
+                spans.append(1000 * (time.perf_counter() - began))
+            # The first turn warms up.
+            if turn >= 0:
+                took[name] += spans
+                used[name] += 1000 * (sum(process.cpu_times()[:2]) - before)
+    return {name: (statistics.median(own), used[name] / len(own)) for name, own in took.items()}
 
 
 def scale(args: argparse.Namespace, model: CachedEmbedder | None, work: Path) -> None:
     assert model, "`scale` needs the model"
-    url = os.environ.get("HUB_DATABASE_URL", "")
     texts = stores.texts(args.data)[:1000]
     # A memory's own words find it. A question that no memory answers also searches the past.
     answered = [
-        {"query": " ".join(re.findall(r"\w+", text)[:12])} for text in random.Random(0).sample(texts, 200)
+        {"query": " ".join(re.findall(r"\w+", text)[:12])} for text in random.Random(0).sample(texts, 120)
     ]
     gold = (
         json.loads(path.read_text(encoding="utf-8"))
         for path in sorted(args.data.glob("sessions/*.gold.json"))
     )
-    asked = [{"query": item["question"]} for one in gold for item in one["items"]] * 2
-    questions = {"Memory search": answered, "Memory search that finds nothing good": asked}
+    asked = [{"query": item["question"]} for one in gold for item in one["items"]]
 
-    def build(folder: Path, size: int) -> None:
-        with running(folder, model, url) as (_, run):
-            run("upload", items=texts)
-            settle(run)
-        with closing(Store(str(folder), url)) as store:
-            fill(store, model, args.data, "name:large", size)
+    def prepared(size: int, url: str) -> Path:
+        def build(folder: Path) -> None:
+            with running(folder, model, url) as (_, run):
+                run("upload", items=texts)
+                settle(run)
+            with closing(Store(str(folder), url)) as store:
+                fill(store, model, args.data, "name:large", size)
 
-    def prepared(size: int) -> Path:
-        """On PostgreSQL the two share a database, so the small one is measured first."""
-        place = (work if url else args.work or work) / f"past-{size}"
-        return stores.prepared(place, model.label, lambda folder: build(folder, size))
+        return stores.prepared((work if url else args.work or work) / f"past-{size}", model.label, build)
 
-    before, small = timed(prepared(0), questions)
-    folder = prepared(args.size)
-    questions["Search of the past"] = [{**one, "in": ["sessions"]} for one in asked]
-    after, large = timed(folder, questions)
-    print(f"| At 1,000 memories | No past | {args.size:,} passages | Against the first memory search |")
-    for name, took in after.items():
-        earlier = f"{before[name]:.1f} ms" if name in before else ""
-        print(f"| {name} | {earlier} | {took:.1f} ms | {took / before['Memory search']:.2f} |")
-    print(f"| The hub's RSS | {small:.0f} MB | {large:.0f} MB | {large - small:+.0f} MB |")
-    if not url:
-        print(f"| local.db | | {(folder / 'local.db').stat().st_size / 1e6:.0f} MB | |")
+    places = [(prepared(size, url), url) for size, url in zip((0, args.size), args.databases, strict=True)]
+    with served(*places[0]) as small, served(*places[1]) as large:
+        figures = timed(
+            {
+                "Memories, with no past": (*small, answered),
+                "Memories": (*large, answered),
+                "No good memory, with no past": (*small, asked),
+                "No good memory": (*large, asked),
+                "The past": (*large, [{**one, "in": ["sessions"]} for one in asked]),
+            }
+        )
+        before, after = (process.memory_info().rss / 1e6 for _, process in (small, large))
+    print(f"| Search, beside {args.size:,} passages | Median | Against the first | CPU | Against the first |")
+    first = next(iter(figures.values()))
+    for name, own in figures.items():
+        cells = (f"{one:.1f} ms | {one / base:.2f}" for one, base in zip(own, first, strict=True))
+        print(f"| {name} | {' | '.join(cells)} |")
+    print(f"The hub's RSS is {after:.0f} MB, and {before:.0f} MB with no past.")
+    if not any(args.databases):
+        print(f"local.db takes {(places[1][0] / 'local.db').stat().st_size / 1e6:.0f} MB.")
 
 
 def main() -> None:
@@ -268,6 +282,9 @@ def main() -> None:
     parser.add_argument("--keywords", action="store_true", help="as before any vector is made")
     parser.add_argument("--tuning", action="store_true")
     parser.add_argument("--size", type=int, default=200_000)
+    parser.add_argument(
+        "--databases", nargs=2, default=["", ""], metavar="URL", help="two empty ones, for `scale`"
+    )
     parser.add_argument("--work", type=Path, help="a folder that keeps the large store between runs")
     parser.add_argument("--cache", type=Path, help="a file that keeps embeddings between runs")
     args = parser.parse_args()
