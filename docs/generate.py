@@ -22,7 +22,7 @@ _VARIABLES = {
     "HUB_PASSPHRASE": "The passphrase of an export, in place of a prompt.",
     "HUB_DATABASE_URL": "A `postgresql://` address, in place of SQLite.",
     "HUB_METRICS_TOKEN": "The bearer token for `/metrics`, which is closed without one.",
-    "HUB_KEYRING_TIMEOUT": "The seconds to wait for the OS keyring. The default is 5.",
+    "HUB_KEYRING_TIMEOUT": "The seconds to wait for the OS keyring. The default is 5, or 60 on macOS.",
     "HUB_NO_HOOKS": "When set, hooks do nothing.",
 }
 

@@ -20,9 +20,10 @@ from hub.home import shells
 from hub.server import heap
 from hub.store import Store
 from tests.support.inside import Inside, answering
-from tests.support.machine import SERVER_FILES, Machine
+from tests.support.machine import SERVER_FILES, Machine, home_variables
 from tests.support.postgres import PREFIX, Postgres
 
+collect_ignore = [] if os.name == "nt" else ["windows"]
 # The suite is the owner, also when an agent runs it.
 shells.unmark()
 _NOT_INHERITED = (
@@ -50,8 +51,8 @@ def scratch(monkeypatch):
         monkeypatch.delenv(name)
     # An installed hub has bytecode. Without it, each command would compile the package again.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    monkeypatch.setenv("HOME", str(folder / "home"))
-    monkeypatch.setenv("USERPROFILE", str(folder / "home"))
+    for name, value in home_variables(folder / "home").items():
+        monkeypatch.setenv(name, value)
     monkeypatch.setenv("HUB_PORT", "0")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     yield folder
@@ -114,8 +115,8 @@ def machines(scratch, request, database_of):
 def machine(machines, request, monkeypatch):
     made = machines()
     if request.node.get_closest_marker("hosted"):
-        for name in ("HOME", "USERPROFILE"):
-            monkeypatch.setenv(name, str(made.home))
+        for name, value in home_variables(made.home).items():
+            monkeypatch.setenv(name, value)
         with answering(request.getfixturevalue("hubs")(folder=made.data, is_new=True)), closing(made):
             yield made
     else:

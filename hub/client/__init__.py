@@ -183,17 +183,20 @@ def spawn(folder: str) -> subprocess.Popen[bytes]:
         message = f"The hub is not running, and cannot start from here, as in a sandbox. {error.message}"
         advice = "An agent can use the hub's MCP tools instead, or ask the user to run `hub start`."
         raise errors.Unavailable(message, advice) from error
-    flags = 0
+    flags = breakaway = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        # A tool's job object ends all that is in it when the tool ends. Some let no process leave.
+        breakaway = subprocess.CREATE_BREAKAWAY_FROM_JOB
     # The hub would keep these for days. It has no use for the passphrase, and is in no agent's shell.
     dropped = {"HUB_PASSPHRASE", *shells.markers()}
     environment = {name: value for name, value in os.environ.items() if name not in dropped}
-    try:
+
+    def start(flags: int) -> subprocess.Popen[bytes]:
         with open(
             os.path.join(folder, "hub.log"), "ab", opener=lambda name, how: os.open(name, how, 0o600)
         ) as log:
-            child = subprocess.Popen(
+            return subprocess.Popen(
                 # Without -P, a `hub.py` in the working folder would be run instead.
                 [sys.executable, "-P", "-m", "hub.server"],
                 stdin=subprocess.DEVNULL,
@@ -204,6 +207,12 @@ def spawn(folder: str) -> subprocess.Popen[bytes]:
                 start_new_session=True,
                 creationflags=flags,
             )
+
+    try:
+        try:
+            child = start(flags | breakaway)
+        except PermissionError:
+            child = start(flags)
     except OSError as error:
         raise errors.Unavailable(
             f"Cannot start the hub: {error}.", f"Check that {folder} is writable and that its disk has space."

@@ -23,6 +23,8 @@ DISPLACED = "displaced.json"
 # Ends the error with which that hub refuses calls.
 STOPPING = "so the hub is stopping."
 _LONGEST_SOCKET_PATH = 100
+# The system itself accepts for a listener, however busy. Windows takes 2 s to refuse a killed hub's port.
+_DIAL_TIMEOUT = 0.25
 
 
 def file(folder: str, name: str) -> str:
@@ -73,7 +75,9 @@ def connect(folder: str, timeout: float = 5) -> socket.socket:
             if not address:
                 raise ConnectionRefusedError
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            connection.settimeout(_DIAL_TIMEOUT)
             connection.connect(("127.0.0.1", int(address["port"])))
+            connection.settimeout(timeout)
             authenticate(connection, address["key"], "client", "hub")
         _require_same_database(folder)
     except BaseException:
@@ -110,7 +114,7 @@ def write(folder: str, name: str, values: dict[str, str]) -> None:
 
 def remove(folder: str, name: str) -> None:
     if os.path.lexists(file(folder, name)):
-        os.unlink(file(folder, name))
+        paths.remove(file(folder, name))
 
 
 def is_newer(version: str, other: str) -> bool:

@@ -6,6 +6,7 @@ that hangs, fails or has forgotten is an error, so that nobody makes a new key o
 
 import json
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -68,7 +69,7 @@ def remove(folder: str, name: str) -> str:
     """Returns a notice if a copy may be left in the keyring."""
     account = _account(folder, name)
     if os.path.lexists(_path(folder, name)):
-        os.unlink(_path(folder, name))
+        paths.remove(_path(folder, name))
     return _discard(account)
 
 
@@ -134,8 +135,10 @@ def _discard(account: str | None) -> str:
 
 
 def _ask(question: Callable[[Any], object]) -> object:
+    # The Keychain asks for a password whenever another Python than the one that stored a secret reads it.
+    usual = 60 if sys.platform == "darwin" else 5
     try:
-        seconds = float(os.environ.get("HUB_KEYRING_TIMEOUT") or 5)
+        seconds = float(os.environ.get("HUB_KEYRING_TIMEOUT") or usual)
     except ValueError:
         seconds = 0
     if not 0 < seconds <= 3600:

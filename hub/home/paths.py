@@ -1,8 +1,12 @@
 """Where things are on disk. Thin clients import this, so it stays with `os.path`, which is already loaded."""
 
 import os
+import time
 
 from hub.errors import Unavailable
+
+# Windows neither renames nor deletes an open file, and a reader or a virus scanner opens any for a moment.
+_OPEN_FILE_PATIENCE = 2 if os.name == "nt" else 0
 
 
 def data_folder() -> str:
@@ -38,7 +42,7 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(partial, path)
+        replace(partial, path)
     finally:
         if os.path.exists(partial):
             os.unlink(partial)
@@ -52,3 +56,22 @@ def is_in_repository(folder: str) -> bool:
             return True
         folder = os.path.dirname(folder)
     return False
+
+
+def replace(source: str, target: str) -> None:
+    _once_closed(source, target)
+
+
+def remove(path: str) -> None:
+    _once_closed(path, None)
+
+
+def _once_closed(path: str, target: str | None) -> None:
+    deadline = time.monotonic() + _OPEN_FILE_PATIENCE
+    while True:
+        try:
+            return os.unlink(path) if target is None else os.replace(path, target)
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.02)

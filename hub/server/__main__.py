@@ -8,6 +8,12 @@ from hub.home import paths
 from hub.server import daemon
 from hub.server.options import Options
 
+if sys.platform == "win32":
+    # An inherited handle does not append there, so stray output would land on top of the log's lines.
+    how = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_BINARY
+    log = os.open(os.path.join(paths.data_folder(), "hub.log"), how)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
 try:
     daemon.run(paths.data_folder(), Options())
 except daemon.AlreadyRunning:

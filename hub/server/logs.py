@@ -3,9 +3,11 @@
 import json
 import logging
 import os
+import shutil
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
 from typing import Any
@@ -50,12 +52,24 @@ def _failure(info: Any) -> str:
     return "".join(traceback.format_tb(trace)) + f"{kind.__name__}{cause}"
 
 
+class _Rotating(RotatingFileHandler):
+    """Copies and empties the file. It is also the hub's stdout, and Windows renames no file that is open."""
+
+    def doRollover(self) -> None:
+        with suppress(OSError):
+            shutil.copyfile(self.baseFilename, f"{self.baseFilename}.1")
+            os.truncate(self.baseFilename, 0)
+        # Opened anew, in case someone has deleted it.
+        if old := self.setStream(self._open()):
+            old.close()
+
+
 def start(folder: str, settings: LogSettings) -> None:
     path = os.path.join(folder, "hub.log")
     handler: logging.Handler = (
         logging.StreamHandler(sys.stderr)
         if settings.to == "stderr"
-        else RotatingFileHandler(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
+        else _Rotating(path, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True)
     )
     handler.setFormatter(_Json() if settings.format == "json" else _Text())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)

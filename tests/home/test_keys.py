@@ -73,3 +73,13 @@ def test_a_wrong_timeout_is_named(ring, folder, monkeypatch):
     monkeypatch.setenv("HUB_KEYRING_TIMEOUT", "soon")
     with pytest.raises(InvalidInput, match="HUB_KEYRING_TIMEOUT"):
         keys.put(folder, "sync", fresh())
+
+
+@pytest.mark.parametrize(("system", "seconds"), [("darwin", 60), ("linux", 5)])
+def test_the_keychains_password_dialog_is_waited_for(ring, folder, monkeypatch, system, seconds):
+    ring.fault = "hangs"
+    with monkeypatch.context() as patch:
+        patch.setattr(keys.sys, "platform", system)
+        patch.setattr(keys.threading.Thread, "join", lambda *_: None)
+        notice = keys.put(folder, "sync", fresh()).notice
+    assert f"did not answer in {seconds} s" in notice

@@ -1,5 +1,6 @@
 """What the product is for, end to end, with real processes and the real model."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -77,8 +78,8 @@ def test_an_export_carries_everything_to_another_machine(machines):
     assert second.json("import", file, HUB_PASSPHRASE="correct horse")["status"] == "unchanged"
     for machine in (first, second):
         machine.run("export", machine.home / "plain", "--plain")
-    assert sorted((first.home / "plain").read_text().splitlines()) == sorted(
-        (second.home / "plain").read_text().splitlines()
+    assert sorted((first.home / "plain").read_bytes().splitlines()) == sorted(
+        (second.home / "plain").read_bytes().splitlines()
     )
 
 
@@ -125,6 +126,8 @@ def test_twelve_writers_at_once_lose_nothing(machines):
         list(pool.map(work, range(12)))
 
     assert len(set(machine.contents("list", "--limit", 5000))) == 1200
+    if os.name == "nt":
+        return  # Listing every process's files can hang there.
     database = str(machine.data / "memory.db")
     holders = [
         one

@@ -227,3 +227,34 @@ def test_a_broken_setting_is_named_and_stops_calls_until_it_is_mended(machine):
     assert "`permissions.locl` is not a setting" in machine.error("list")
     (machine.data / "config.toml").write_text('[search]\r\nmodel = "none" # off\r\n', encoding="utf-16")
     assert machine.contents("list") == []
+
+
+def test_a_full_log_is_rotated_and_loses_no_later_line(machine):
+    noisy = """
+        import os, sys
+        if "hub.server" in sys.orig_argv:
+            from hub.operations import Hub
+            close = Hub.close
+            Hub.close = lambda hub: os.write(2, b"last words\\n") and close(hub)
+    """
+    machine.configure('[search]\nmodel = "none"\n[log]\ncalls = true')
+    log = machine.data / "hub.log"
+    log.write_bytes(b"an old line\n" * 90_000)
+    machine.run("remember", "A note", **with_fault(machine, noisy))
+    machine.run("stop")
+    assert (machine.data / "hub.log.1").read_bytes() == b"an old line\n" * 90_000
+    assert "operation=remember" in log.read_text()
+    assert log.read_text().endswith("\nlast words\n")
+    assert log.stat().st_size < 10_000
+
+
+def test_a_dead_hubs_port_is_not_waited_for(scratch):
+    """Windows is slow to refuse. Elsewhere, a listener whose queue is full stands in for that."""
+    folder = str(scratch / ("long" * 30))
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as dead:
+        endpoint.write(folder, "tcp.json", {"port": str(dead.getsockname()[1]), "key": "0"})
+        with socket.create_connection(dead.getsockname()):
+            if sys.platform != "linux":
+                dead.close()
+            with pytest.raises(OSError, match=r"timed out|refused"):
+                endpoint.connect(folder, timeout=3600)

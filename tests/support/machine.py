@@ -35,6 +35,12 @@ def until(condition, seconds=60):
     return result
 
 
+def home_variables(home):
+    windows = {"APPDATA": home / "AppData" / "Roaming", "LOCALAPPDATA": home / "AppData" / "Local"}
+    folders = {"HOME": home, "USERPROFILE": home, **(windows if os.name == "nt" else {})}
+    return {name: str(folder) for name, folder in folders.items()}
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -130,7 +136,7 @@ class Machine:
         self.data = home / "data"
         home.mkdir(parents=True, exist_ok=True)
         shells.unmark()  # For benchmarks, which an agent may run.
-        self.env = {**os.environ, "HOME": str(home), "USERPROFILE": str(home), "HUB_HOME": str(self.data)}
+        self.env = {**os.environ, **home_variables(home), "HUB_HOME": str(self.data)}
         if url:
             self.env["HUB_DATABASE_URL"] = url
         self._stack = ExitStack()
@@ -140,7 +146,7 @@ class Machine:
 
     def configure(self, text):
         self.data.mkdir(exist_ok=True)
-        (self.data / "config.toml").write_text(text)
+        (self.data / "config.toml").write_text(text, encoding="utf-8")
 
     def attempt(self, *arguments, cwd=None, input="", **env):
         return subprocess.run(
@@ -213,8 +219,10 @@ class Machine:
             with suppress(psutil.Error):
                 is_hub = (process.info["cmdline"] or [])[-2:] == ["-m", "hub.server"]
                 if is_hub and process.environ().get("HUB_HOME") == str(self.data):
-                    found.append(process)
-        return found
+                    found.append((process, process.ppid()))
+        # On Windows, a virtual environment's python.exe runs the real one as its child.
+        parents = {parent for _, parent in found}
+        return [process for process, _ in found if process.pid not in parents]
 
     def kill_hub(self):
         hub = psutil.Process(self.json("status")["pid"])

@@ -168,7 +168,7 @@ def keyring(patient: Patient) -> Iterator[Finding]:
 
 
 def command(patient: Patient) -> Iterator[Finding]:
-    ours = launch.program()
+    ours = launch.command()
     found = shutil.which("hub", path=patient.host.environment.get("PATH", ""))
     folder = os.path.dirname(ours[0])
     if found is None:

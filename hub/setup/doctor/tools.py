@@ -211,7 +211,10 @@ def _is_current(file: File) -> bool:
 
 
 def _is_this_program(words: list[str]) -> bool:
-    ours = launch.program()
+    return _runs(words, launch.program()) or _runs(words, launch.command())
+
+
+def _runs(words: list[str], ours: list[str]) -> bool:
     first = os.path.normcase(os.path.normpath(words[0]))
     folder, name = os.path.split(os.path.normcase(ours[0]))
     return first in (os.path.join(folder, name), os.path.join(folder, f"memory-{name}")) and (

@@ -79,7 +79,7 @@ def write(
         if document.read(real) != old:
             raise Unavailable(f"{path} has just changed, and was left as it is.", "Try again.")
         if new is None:
-            os.unlink(real)
+            paths.remove(real)
             for made in record.get("folders", ()):
                 with suppress(OSError):
                     os.rmdir(made)
@@ -119,7 +119,7 @@ def _replace(path: str, data: bytes, private: bool) -> None:
                 os.chown(partial, status.st_uid, status.st_gid)
         if not private:
             shutil.copymode(path, partial)
-        return os.replace(partial, path)
+        return paths.replace(partial, path)
     finally:
         if os.path.exists(partial):
             os.unlink(partial)

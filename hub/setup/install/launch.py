@@ -13,6 +13,7 @@ from hub.home import paths
 from hub.setup.install.clients import Host
 
 _SCRIPT = re.compile(r"(?:.*[/\\])?(?:memory-)?hub(?:\.exe)?", re.IGNORECASE)
+_MODULE = [sys.executable, "-P", "-m", "hub"]
 # Without these, a hub that a client starts would differ from one that the shell starts.
 _CARRIED = ("HUB_PORT", "HF_HOME")
 # Keeps a hub that has moved or broken from blocking a tool that takes a hook's failure for a denial.
@@ -55,6 +56,11 @@ class Launch:
 
 
 def program() -> list[str]:
+    """What tools run. On Windows, each open tool would keep an upgrade from replacing hub.exe."""
+    return _MODULE if sys.platform == "win32" else command()
+
+
+def command() -> list[str]:
     """By absolute path, because desktop apps have a bare PATH."""
     suffix = ".exe" if sys.platform == "win32" else ""
     for folder in (os.path.dirname(os.path.realpath(sys.argv[0])), sysconfig.get_path("scripts")):
@@ -62,7 +68,7 @@ def program() -> list[str]:
         if os.path.isfile(os.path.join(folder, f"memory-hub{suffix}")):
             short = os.path.join(folder, f"hub{suffix}")
             return [short if os.path.isfile(short) else os.path.join(folder, f"memory-hub{suffix}")]
-    return [sys.executable, "-P", "-m", "hub"]
+    return _MODULE
 
 
 def words_of(command: object) -> list[str]:

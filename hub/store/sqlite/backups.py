@@ -96,7 +96,7 @@ class Backups:
             try:
                 return self._make(now, whole).path
             finally:
-                os.unlink(whole)
+                paths.remove(whole)
 
     def before_migration(self, file: connections.SqliteFile, revision: str) -> None:
         path = os.path.join(self.folder, f"before-migration-{revision}-{os.path.basename(file.path)}")
@@ -114,7 +114,7 @@ class Backups:
                 if not is_intact(old.path) or count(old.path) is None:
                     self._set_aside(old.path)
                 elif not lacking(newest.path, old.path):
-                    os.unlink(old.path)
+                    paths.remove(old.path)
 
     def follow_erasures(self) -> None:
         """Brings each copy up to date with the erasures, so that restoring it revives nothing."""
@@ -150,7 +150,7 @@ class Backups:
         return sorted(os.listdir(self.folder)) if os.path.isdir(self.folder) else []
 
     def _set_aside(self, path: str) -> None:
-        os.replace(path, self.place_for_damaged(os.path.basename(path)))
+        paths.replace(path, self.place_for_damaged(os.path.basename(path)))
 
     @contextmanager
     def _unless_damaged(self, path: str) -> Iterator[None]:
@@ -167,7 +167,7 @@ class Backups:
             # What a crash left half written may hold text that has since been erased.
             for name in self._names():
                 if name.endswith(".tmp"):
-                    os.unlink(os.path.join(self.folder, name))
+                    paths.remove(os.path.join(self.folder, name))
             yield
 
 
@@ -241,15 +241,15 @@ def copy(source: str, target: str, more: Sequence[Row] = ()) -> None:
             os.fsync(file.fileno())
         if not is_intact(partial) or count(partial) != expected:
             raise driver.DatabaseError("the copy failed its check")
-        os.replace(partial, target)
+        paths.replace(partial, target)
         # A database that was copied in by hand may have brought these.
         for suffix in (*JOURNALS, "-shm"):
             with suppress(FileNotFoundError):
-                os.unlink(target + suffix)
+                paths.remove(target + suffix)
         sync_folder(os.path.dirname(target))
     finally:
         with suppress(FileNotFoundError):
-            os.unlink(partial)
+            paths.remove(partial)
 
 
 def sync_folder(folder: str) -> None:

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from hub.errors import Unavailable
+from hub.home import paths
 from hub.store.sqlite.watch import Displaced, Watch
 
 try:
@@ -145,7 +146,7 @@ class SqliteFile:
         os.close(os.open(partial, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
         with self._lock, self._explained():
             _raw(self._writer).execute("VACUUM INTO ?", (partial,))
-        os.replace(partial, path)
+        paths.replace(partial, path)
 
     def close(self) -> None:
         # The writer goes last, because the last connection to close checkpoints.

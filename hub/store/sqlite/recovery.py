@@ -259,6 +259,6 @@ def _install(new: str, path: str, *, purge: bool = False) -> None:
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY | os.O_TRUNC, 0o600))
     for suffix in (*JOURNALS, "-shm"):
         with suppress(FileNotFoundError):
-            os.unlink(path + suffix)
-    os.replace(new, path)
+            paths.remove(path + suffix)
+    paths.replace(new, path)
     backups.sync_folder(os.path.dirname(path))
