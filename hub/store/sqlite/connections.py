@@ -3,7 +3,8 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ __all__ = ["VERSION", "SqliteFile", "cure_for_damage", "driver", "on_network_mou
 VERSION: str = driver.sqlite_version
 _BUSY_SECONDS = 10
 _IDLE_READERS = 6
+_MOST_IN_RAM = 64 << 20
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "davfs", "webdav", "vboxsf")
 _DAMAGE = ("malformed", "not a database", "unsupported file format")
 _CURES = {
@@ -134,12 +136,28 @@ class SqliteFile:
         """Rewrites the file without its deleted data. False if a reader kept some in the journal."""
         with self._writing() as raw:
             raw.execute("PRAGMA synchronous=FULL")
-            raw.execute("VACUUM")
+            self._vacuum(raw)
             # Writers wait meanwhile, so a slow reader is not waited out.
             raw.execute("PRAGMA busy_timeout=1000")
             busy, _, _ = raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
             raw.execute(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
             return not busy
+
+    def _vacuum(self, raw: Any) -> None:
+        """A plain VACUUM builds its copy in RAM, which the past would not fit in."""
+        copy = Path(f"{self.path}.compacting")
+        # One that a crash left may hold what is being erased now.
+        copy.unlink(missing_ok=True)
+        if os.path.getsize(self.path) <= _MOST_IN_RAM:
+            raw.execute("VACUUM")
+            return
+        try:
+            copy.touch(0o600)
+            raw.execute("VACUUM INTO ?", (str(copy),))
+            with closing(driver.connect(copy)) as compacted:
+                compacted.backup(raw)
+        finally:
+            copy.unlink(missing_ok=True)
 
     def copy_to(self, path: str) -> None:
         partial = f"{path}.tmp"

@@ -12,6 +12,7 @@ from hub.operations.oversight import backups
 from hub.operations.past import keeping
 from hub.operations.sessions import capture as capturing
 from hub.store.search import cold
+from hub.store.sqlite import connections
 from tests.support import probes
 from tests.support.inside import Session
 from tests.support.machine import files_holding, repository, until
@@ -197,6 +198,19 @@ def test_an_erasure_takes_the_vectors_too(hybrid):
     hybrid.owner("erase", matching="therapy")
     assert held() == 2 and not any(on_disk())
     assert hybrid.owner("integrity")["damage"] == []
+
+
+@pytest.mark.sqlite
+def test_a_large_file_is_compacted_on_disk(hybrid, monkeypatch):
+    monkeypatch.setattr(connections, "_MOST_IN_RAM", 0)
+    index(hybrid, *TURN, *OTHER)
+    until(lambda: not hybrid.owner("status")["past"]["pending"])
+    (hybrid.folder / "local.db.compacting").write_text("zanzibar, left by a crash")
+    assert hybrid.owner("erase", matching="zanzibar")["status"] == "erased"
+    assert files_holding(hybrid.folder, "zanzibar") == [] and not list(hybrid.folder.glob("*.compacting*"))
+    index(hybrid, user("The linter is fast now."), session="two")
+    assert {one["session"] for one in hits(hybrid.owner, "linter")} == {"one", "two"}
+    assert hybrid.hub.store.database.damage() == []
 
 
 @pytest.mark.sqlite
