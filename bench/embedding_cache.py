@@ -15,6 +15,7 @@ from hub.embedding import Embedder, Passage
 class CachedEmbedder:
     def __init__(self, model: Embedder, file: Path | None) -> None:
         self.label, self.dimensions = model.label, model.dimensions
+        self.is_multilingual = model.is_multilingual
         self.embed_query = lru_cache(4096)(model.embed_query)
         self._model = model
         self._lock = threading.Lock()
