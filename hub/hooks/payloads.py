@@ -88,7 +88,8 @@ def read(client: str, data: bytes, now: float) -> Report | None:
     payload = dialects.translated(client, _decode(data))
     name = _first(payload, "hook_event_name", "agent_action_name")
     kind = _KINDS.get(name)
-    if kind is None:
+    # Copilot CLI reports a subagent's task as a prompt, though it is a model's words and not the user's.
+    if kind is None or (kind in ("prompt", "reply") and payload.get("agent_id")):
         return None
     details = {**payload, **_table(payload.get("tool_info"))}
     if name.endswith(("_command", "_code")):
