@@ -114,7 +114,8 @@ def uninstall(args: Args) -> int:
 
     def make() -> Plan:
         plan = Plan(host, project)
-        for client in chosen:
+        # One that took a file goes last, or it would hand the file back to another that is going too.
+        for client in sorted(chosen, key=lambda one: any("takes_from" in spec for spec in one.specs)):
             plan.uninstall(client)
         return plan
 

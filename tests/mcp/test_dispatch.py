@@ -57,3 +57,9 @@ def test_a_bad_save_is_flagged_as_an_error_to_the_client(hub, arguments, field):
     assert result["isError"]
     assert f"`{field}`" in result["content"][0]["text"]
     assert hub.owner.listed() == []
+
+
+def test_an_upload_with_no_project_says_so(hub):
+    agent = hub.agent("claude-desktop")
+    assert "names no project" in agent.tool("memory_upload", items=["Seed with make"])
+    assert "names no project" not in agent.tool("memory_upload", items=["Build with make"], project="shop")

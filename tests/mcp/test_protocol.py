@@ -124,10 +124,12 @@ def test_a_client_that_starts_anywhere_is_asked_for_its_folder(machine):
         written = json.loads(reply["content"][0]["text"])
         return written["project"], "set to the full path" in str(written.get("notes"))
 
-    for wire in (machine.wire("cline", cwd=installed), machine.wire("claude-desktop", "--project", "all")):
+    desktop = machine.wire("claude-desktop", "--project", "all")
+    for wire, task in ((machine.wire("cline", cwd=installed), "Seed"), (desktop, "Build")):
         [listed, *_] = wire.ask("tools/list")["result"]["tools"]
         assert "full path" in listed["inputSchema"]["properties"]["project"]["description"]
-        assert write(wire, "Seed with make") == (None, True)
+        assert write(wire, f"{task} with make") == (None, True)
+        assert write(wire, f"{task} with make") == (None, False), "a repeat may be another's to forget"
         assert write(wire, "I like tea", type="preference") == (None, False)
         assert write(wire, "Use UTC", project="global") == (None, False)
         assert write(wire, "Seed with make", project=str(shop)) == ("shop", False)

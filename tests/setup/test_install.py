@@ -53,7 +53,7 @@ def test_every_client_gets_its_own_name_and_uninstall_leaves_no_trace(machine):
     again = machine.json("install", PATH="")
     assert (again["status"], again["clients"]) == ("unchanged", EVERY)
     assert snapshot(machine.home) == installed
-    machine.run("uninstall", "--yes")
+    assert machine.json("uninstall", "--yes")["notes"] == []
     assert snapshot(machine.home) == before
     assert "pnpm" in machine.run("show", id)
 

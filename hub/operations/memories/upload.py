@@ -42,9 +42,15 @@ class Batch(Generic[N]):
 
 @operation("upload", WRITE, verbatim=("items",))
 def upload(call: Call, request: Upload) -> replies.Uploaded:
-    if request.project is None:
+    batch = prepare(call, request, NewMemory, lambda _, body: body)
+    reply = finish(call, request, batch)
+    if (
+        request.project is None
+        and batch.entries
+        and not all(one.project for one, _ in batch.accepted.values())
+    ):
         note_if_unplaced(call)
-    return finish(call, request, prepare(call, request, NewMemory, lambda _, body: body))
+    return reply
 
 
 def prepare(call: Call, request: Upload, kind: type[N], amend: Callable[[N, Content], Content]) -> Batch[N]:

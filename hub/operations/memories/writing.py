@@ -82,8 +82,6 @@ def remember(call: Call, request: Statement) -> replies.Written:
     """Never drops text: only an exact repeat is folded into the memory that exists."""
     project = call.projects.to_write(request.project)
     call.permit(project, request.domain)
-    if request.project is None and request.type != "preference":
-        note_if_unplaced(call)
     is_checkpoint = request.type == checkpoints.TYPE
     if is_checkpoint:
         request = request.model_copy(update=checkpoints.checked(request.content, request.data, request.files))
@@ -154,6 +152,8 @@ def _save(
     if reply["status"] == "created" and not is_checkpoint and (related := _related(call, id, body)):
         reply["related"] = related
     call.notes += call.hub.indexer.notes()
+    if not same and request.project is None and request.type != "preference":
+        note_if_unplaced(call)
     return reply
 
 
