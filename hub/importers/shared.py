@@ -1,13 +1,18 @@
 """The files in `.hub/memory/`: one memory each, as `hub share` writes them or a person does."""
 
+from __future__ import annotations
+
+import json
 import re
 import unicodedata
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hub.errors import InvalidInput
 from hub.importers.source import Format, Json, Reading, Source
-from hub.model import Content, to_json
 from hub.vocabulary import MAX_NESTING, SHORT_ID
+
+if TYPE_CHECKING:
+    from hub.model import Content
 
 PARENT = ".hub"
 FOLDER = f"{PARENT}/memory"
@@ -69,11 +74,15 @@ def write(id: str, body: Content) -> str:
         def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
             super().increase_indent(flow, False)
 
-    values = body.model_dump(mode="json") | {"data": body.data and to_json(body.data)}
+    values = body.model_dump(mode="json") | {"data": body.data and _json(body.data)}
     front = {name: values[name] for name in _FRONT if values[name]} | {"id": id}
     head = yaml.dump(front, Dumper=Indented, sort_keys=False, allow_unicode=True, width=_MAX_FRONT)
     parts = [re.sub(f"(?m)^(?={_SIGNS})", r"\\", _tidy(text)) for text in (body.content, body.detail) if text]
     return unicodedata.normalize("NFC", f"---\n{head}---\n\n" + f"\n\n{_DETAIL}\n\n".join(parts) + "\n")
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
 
 
 def _tidy(text: str) -> str:
@@ -135,8 +144,8 @@ def _front(head: str, name: str) -> Json:
     """Every value is text, so `no` stays a word. People leave globs unquoted, though YAML forbids that."""
     import yaml
 
-    head = _BARE_GLOB.sub(lambda one: one[1] + to_json(re.sub(r" +#.*", "", one[2]).rstrip()), head)
-    head = _BARE_LIST.sub(lambda one: one[1] + to_json(list(map(str.strip, _GLOB.findall(one[2])))), head)
+    head = _BARE_GLOB.sub(lambda one: one[1] + _json(re.sub(r" +#.*", "", one[2]).rstrip()), head)
+    head = _BARE_LIST.sub(lambda one: one[1] + _json(list(map(str.strip, _GLOB.findall(one[2])))), head)
     try:
         depth = 0
         for event in yaml.parse(head, yaml.BaseLoader):
