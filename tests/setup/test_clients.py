@@ -121,6 +121,7 @@ def test_copilot_and_vs_code_share_their_files(home, order, gone, kept):
     for name in order:
         carry_out(home, name)
     assert named() == ("copilot", "copilot", True)
+    assert load(home / ".config/Code/User/mcp.json")["servers"]["hub"]["cwd"] == "${userHome}"
     assert not any(carry_out(home, name).changes for name in order)
     carry_out(home, gone, "uninstall")
     assert named() == (kept, kept, kept == "vscode")
