@@ -6,6 +6,7 @@ share a subject, but only their words can say whether they agree. The rules are 
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from hub.text.terms import content_terms, is_stop_word
@@ -29,6 +30,18 @@ _QUANTITY = re.compile(
 )
 _LABEL = re.compile(r"[a-z]+-\d{2,}|[a-z]+\d+[a-z]+\d\w*")
 _KINDS = {"quantity": _QUANTITY, "label": _LABEL, "negation": _NEGATION, "change": _CHANGE}
+# Verbs that take any number of objects, so that another object is an addition.
+_ADDING = re.compile(
+    r"(support|accept|include|contain|offer|provide|handle|allow|need|require|depend|integrate|expose|"
+    r"speak|know|like|love|enjoy|own)s?|has|have|can"
+)
+# Before these, "for" names what was chosen, and not what it is for.
+_CHOOSING = frozenset({"opt", "opted", "go", "going", "went", "scheduled", "planned", "set", "due"})
+_STAGES = {
+    **dict.fromkeys(("production", "prod"), "production"),
+    **dict.fromkeys(("development", "dev", "local", "locally"), "development"),
+    "staging": "staging",
+}
 _LONGEST_STATEMENT = 600
 _SENTENCE_END = re.compile(r"[.!?](?:\s+(?=[A-Z])|\s*$)|\n\s*(?:[-*]|\d+\.)\s")
 _TIME_WORDS = re.compile(
@@ -55,6 +68,8 @@ class _Statement(NamedTuple):
     labels: frozenset[str]
     negated: bool
     changed: bool
+    # What it holds for: the stems after "for".
+    purpose: frozenset[str]
 
 
 @lru_cache(maxsize=20_000)
@@ -85,7 +100,21 @@ def _read(text: str) -> _Statement:
             labels.add(word)
     negated = sum(kind == "negation" for kind, _ in kinds) % 2 == 1
     changed = any(kind == "change" for kind, _ in kinds)
-    return _Statement(words, tuple(topic), frozenset(quantities), frozenset(labels), negated, changed)
+    purpose = _purpose(words)
+    return _Statement(
+        words, tuple(topic), frozenset(quantities), frozenset(labels), negated, changed, purpose
+    )
+
+
+def _purpose(words: tuple[str, ...]) -> frozenset[str]:
+    found: list[str] = []
+    for at in (at for at, word in enumerate(words) if word == "for"):
+        if not at or words[at - 1] not in _CHOOSING:
+            after = [_kind(word) for word in words[at + 1 : at + 4] if word not in ("a", "an", "the", "our")]
+            # Nothing marks where one that opens the sentence ends.
+            phrase = takewhile(lambda one: one[0] == "topic", after[: 2 if at else 1])
+            found += [stem for _, stems in phrase for stem in stems]
+    return frozenset(found)
 
 
 def compare(old: str, new: str, similarity: float | None = None) -> Relation | None:
@@ -112,20 +141,39 @@ def contradict(old: str, new: str) -> bool:
     shared, dropped, added = one & other, one - other, other - one
     if not shared or (first.labels and second.labels and first.labels != second.labels):
         return False
+    if not second.changed and _are_apart(first, second):
+        return False
     covered = len(shared) / min(len(one), len(other))
     if first.negated != second.negated:
         # "Use pnpm" and "do not use npm" agree. To contradict, one must deny what the other says.
         denial = one if first.negated else other
         return len(shared) >= 0.75 * len(denial) or (covered == 1 and second.changed)
     if _differ(first, second):
-        return covered >= 0.75 and min(len(dropped), len(added)) <= 1
+        is_other_subject = first.topic[0] in dropped and second.topic[0] in added
+        is_other_subject &= first.topic[1:2] == second.topic[1:2] and not second.changed
+        return covered >= 0.75 and min(len(dropped), len(added)) <= 1 and not is_other_subject
     if second.changed and not first.changed:
         return bool(added) and len(shared) >= 2 and covered >= 0.5
     if not dropped and not added:
         return first.topic != second.topic and bool(_DIRECTION & {*first.words} & {*second.words})
     # One value swapped for another. A swap at the very start is another subject: "Ann likes", "Bob likes".
     swapped = bool(dropped and added) and min(len(dropped), len(added)) == 1 and len(dropped | added) <= 3
+    swapped = swapped and not (_adds(first, dropped) and _adds(second, added))
     return swapped and not first.negated and len(shared) >= 2 and first.topic[0] == second.topic[0]
+
+
+def _are_apart(first: _Statement, second: _Statement) -> bool:
+    """Each is for another purpose, or for another stage of deployment."""
+    ours, theirs = ({_STAGES[word] for word in one.words if word in _STAGES} for one in (first, second))
+    is_staged_apart = bool(ours and theirs) and ours.isdisjoint(theirs)
+    return is_staged_apart or bool(first.purpose - second.purpose and second.purpose - first.purpose)
+
+
+def _adds(statement: _Statement, own: set[str]) -> bool:
+    """Its own words are the object of a verb such as "supports"."""
+    before = takewhile(lambda word: own.isdisjoint(_kind(word)[1]), statement.words)
+    said = [word for word in before if _ADDING.fullmatch(word) or _kind(word)[0] == "topic"]
+    return bool(said and _ADDING.fullmatch(said[-1])) and "only" not in statement.words
 
 
 def _differ(first: _Statement, second: _Statement) -> bool:

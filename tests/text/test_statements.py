@@ -19,6 +19,11 @@ from hub.text import statements
         ("Access tokens expire after 15 minutes", "Access tokens expire after 60 minutes"),
         ("Feature flags are enabled in staging", "Feature flags are disabled in staging"),
         ("The minimum Python is 3.11", "The minimum Python is 3.12"),
+        ("The app supports only French", "The app supports only German"),
+        ("The team opted for Jest", "The team opted for Vitest"),
+        ("Cache product pages for 5 minutes", "Cache product pages for 2 hours"),
+        ("The staging server runs on port 8080", "The staging server runs on port 443"),
+        ("For tests we use Jest", "For tests we use Vitest"),
     ],
 )
 def test_contradictions(old, new):
@@ -36,6 +41,11 @@ def test_contradictions(old, new):
         ("The API listens on port 8080", "The database is backed up every 6 hours"),
         ("Never commit to main", "Never force-push to main"),
         ("Logs go to Loki", "Metrics go to Prometheus"),
+        ("The app supports French", "The app supports German"),
+        ("We use Redis for caching", "We use Redis for queues"),
+        ("The staging server runs on port 8080", "The production server runs on port 443"),
+        ("The billing service listens on port 8080", "The search service listens on port 9200"),
+        ("Debug logs are enabled in staging", "Debug logs are enabled in development"),
     ],
 )
 def test_statements_that_can_both_be_true(old, new):
