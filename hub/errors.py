@@ -23,6 +23,12 @@ class NotFound(HubError):
     code = "not_found"
 
 
+class Outdated(HubError):
+    """What the caller saw, and asked to act on, has changed since."""
+
+    code = "outdated"
+
+
 class Refused(HubError):
     code = "refused"
 

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from hub import times
 from hub.git import Checkout
-from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MAX_WHEN
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MAX_WHEN, SHORT_ID
 
 Json = dict[str, Any]
 
@@ -188,6 +188,8 @@ class State(Stored):
 
 class Pin(Stored):
     permanence: str | None = None
+    # It ends an archiving, and gives back the permanence from before that.
+    restored: bool = False
 
 
 class Guard(Stored):
@@ -317,6 +319,11 @@ class Memory(BaseModel):
     @property
     def body(self) -> Content:
         return self.revisions[0].body
+
+    @property
+    def version(self) -> str:
+        """Changes with the text and the labels, and when a rival arrives."""
+        return digest(*(revision.id for revision in self.revisions))[:SHORT_ID]
 
     @property
     def agent(self) -> str:

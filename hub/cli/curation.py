@@ -109,7 +109,7 @@ def consolidate(args: Args) -> None:
     rows += [(render.short(one["id"]), "be archived", one["content"][:70]) for one in result["archived"]]
     preview = table(["id", "will", "memory"], rows, "Nothing to consolidate.")
     if terminal.previewed(args, result, preview, "Go ahead?" if rows else None):
-        result = call(args, "consolidate", dry_run=False)
+        result = call(args, "consolidate", dry_run=False, **terminal.as_previewed(args, result))
         merged = sum(len(one["duplicates"]) for one in result["merged"])
         undo = f" To undo this: hub revert --undo {render.short(result['id'])}" if result["id"] else ""
         terminal.show(args, result, f"Merged {merged:,} and archived {len(result['archived']):,}.{undo}")

@@ -48,6 +48,12 @@ def reject(args: Args) -> None:
     _settle(args, "review.reject")
 
 
+@command("review undo", *takes("review.undo"), examples=["hub review undo 3f9a12c4"])
+def undo(args: Args) -> None:
+    """Take back an acceptance or a rejection, so that the proposal waits again."""
+    _settle(args, "review.undo")
+
+
 @command("log", *takes("log"), examples=["hub log --agent cursor --since 2h", "hub log --action delivered"])
 def log(args: Args) -> None:
     """Show who wrote, changed, read, was given or was refused what, newest first."""
@@ -81,7 +87,7 @@ def revert(args: Args) -> None:
     preview = table(["id", "will", "memory"], rows, only_events if result["events"] else "Nothing to undo.")
     question = f"Change {render.count(len(result['changes']))}?" if result["changes"] else "Go on?"
     if terminal.previewed(args, result, preview, question if result["status"] == "preview" else None):
-        result = call(args, "revert")
+        result = call(args, "revert", **terminal.as_previewed(args, result))
         undo = f" To undo this: hub revert --undo {result['id'][:SHORT_ID]}" if result["id"] else ""
         terminal.show(args, result, f"Reverted {render.count(len(result['changes']))}.{undo}")
 
@@ -115,21 +121,23 @@ def erase(args: Args) -> None:
     counts += [render.count(result["proposals"], "proposal")] if result["proposals"] else []
     counts += [render.count(result["events"], "captured event")] if result["events"] else []
     counts += [f"{render.count(result['passages'], 'passage')} of the past"] if result["passages"] else []
+    counts += [render.count(len(result["briefings"]), "briefing")] if result.get("briefings") else []
     what, is_any = " and ".join(counts), bool(result["ids"] or counts[1:])
     preview = "\n\n".join(map(render.memory, result["memories"][:_SHOWN])) or f"It matches {what}."
     if not (args.dry_run or is_any):
         terminal.show(args, call(args, "erase", matching=matching), "Nothing holds that text.")
     elif terminal.previewed(args, result, preview, f"Erase {what}, for good?" if is_any else None):
-        done = call(args, "erase", matching=matching)
+        done = call(args, "erase", matching=matching, **terminal.as_previewed(args, result))
         is_pending = done["status"] == "pending"
         terminal.show(args, done, f"Hid {what}. The erasure is pending." if is_pending else f"Erased {what}.")
 
 
 def _settle(args: Args, operation: str) -> None:
     result = call(args, operation)
-    terminal.show(
-        args, result, f"{result['status'].capitalize()} {render.count(len(result['ids']), 'proposal')}."
-    )
+    said = f"{result['status'].capitalize()} {render.count(len(result['ids']), 'proposal')}."
+    if operation != "review.undo" and 0 < len(result["ids"]) <= _SHOWN:
+        said += f" To undo this: hub review undo {' '.join(id[:SHORT_ID] for id in result['ids'])}"
+    terminal.show(args, result, said)
 
 
 def _proposal(proposal: replies.Proposal) -> str:

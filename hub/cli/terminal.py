@@ -97,9 +97,14 @@ def previewed(args: Args, result: Mapping[str, Any], preview: str, question: str
         show(args, result, preview)
         return False
     if not args.yes:
-        say(preview)
+        say("\n".join([preview, *render.notes(result)]))
     confirm(args, question)
     return True
+
+
+def as_previewed(args: Args, result: Mapping[str, Any]) -> Json:
+    """The argument that holds a call to its preview. With --yes, nobody has read one."""
+    return {} if args.yes else {"previewed": result.get("preview")}
 
 
 def read_secret(prompt: str) -> str:

@@ -43,6 +43,7 @@ _EMBEDDED_AT_ONCE = 50
 _NOT_OURS = {"wait_for_previous", "format"}
 # Arguments that take only the hub's words, or an id.
 _CHOICES = {"action", "auth", "by", "clear", "format", "in", "level", "operation", "sort", "undo", "via"}
+_CHOICES |= {"if_version", "previewed"}
 
 V = TypeVar("V", bound=Mapping[str, Any])
 
@@ -138,10 +139,24 @@ class Call:
     def find(self, id: str, standing: Standing = "any") -> Memory:
         found = self.store.memories.starting_with(self.visible(standing), id)
         if not found:
+            self._tell_if_waiting(id)
             raise NotFound(f"No memory has the `id` {id}.", "Take the id from a search or a list.")
         if len(found) > 1:
             raise InvalidInput(f"More than one memory's `id` starts with {id}.", "Give more of it.")
         return found[0]
+
+    def _tell_if_waiting(self, id: str) -> None:
+        """A write that was only proposed gave its writer an id all the same."""
+        is_owner = self.caller.is_owner
+        for proposal in self.store.proposals.waiting(None if is_owner else self.caller.agent):
+            new = (one.subject for one in proposal.entries if one.slot == "content" and not one.parents)
+            if any(subject.startswith(id) for subject in new):
+                raise NotFound(
+                    f"{id} is not a memory yet: it waits for the owner's review.",
+                    "See `hub review`."
+                    if is_owner
+                    else "To change it, propose the new text, and ask the user to reject the first.",
+                )
 
     def entries_of(self, memory: Memory) -> list[Entry]:
         return self.store.entries.of([memory.id])[memory.id]
@@ -196,6 +211,11 @@ class Call:
         self.require(verdict, "propose", f" in {views.scope_name(project)}, domain {domain}")
         self.projects.require_sure(project)
         self._needs_review |= not verdict.allows("read-write")
+
+    def offer_undo(self) -> None:
+        """Makes the owner's entries one batch. An agent could not undo it, and is spared the line."""
+        if self.caller.is_owner:
+            self.batch = new_id()
 
     def ask_for_review(self) -> None:
         """Makes `commit` queue the entries, whatever the caller's level."""

@@ -4,12 +4,13 @@ from collections.abc import Container
 from typing import cast
 
 from hub import replies, times
-from hub.model import LABELS, NO_PROJECT, Entry, Memory
+from hub.model import LABELS, NO_PROJECT, Content, Entry, Memory, to_json
 from hub.projects import Project, Projects
 from hub.store.graph import Edge
 from hub.vocabulary import OWNER
 
 _OPTIONAL = {*LABELS, "detail", "session", "branch", "commit", "folder", "origin", "valid_from"}
+_RELABELLED = ("type", "project", "domain", "private", *LABELS, "expires_at", "valid_to")
 
 ACTIONS = (
     "wrote",
@@ -90,6 +91,23 @@ def memory(one: Memory, projects: Projects, now: float, readable: Container[str]
     return cast(replies.Memory, {**view, **{name: value for name, value in optional.items() if value}})
 
 
+def in_words(value: object) -> str:
+    """A label's value, for a person."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(in_words, value)) or "none"
+    return "none" if not value else to_json(value) if isinstance(value, dict) else str(value)
+
+
+def relabelled(old: Content, new: Content, projects: Projects) -> list[replies.Relabelled]:
+    def shown(body: Content, name: str) -> str:
+        return projects.get(body.project).name if name == "project" else in_words(getattr(body, name))
+
+    names = [name for name in _RELABELLED if getattr(old, name) != getattr(new, name)]
+    return [{"label": name, "was": shown(old, name), "now": shown(new, name)} for name in names]
+
+
 def excerpt(view: replies.Memory, length: int = 200) -> replies.Excerpt:
     return {"id": view["id"], "agent": view["agent"], "content": view["content"][:length]}
 
@@ -110,15 +128,17 @@ def action(entry: Entry) -> str:
             return {"confirm": "confirmed", "flag": "flagged", "repeat": "repeated"}.get(
                 body["kind"], "rated"
             )
+        case "pin" if body.get("restored"):
+            return "restored"
         case "pin" if body:
             return {"canonical": "pinned", "archived": "archived"}.get(body.get("permanence", ""), "unpinned")
         case "guard" if entry.body is not None:
             return "guarded" if body.get("files") or body.get("commands") else "unguarded"
         case "share" if entry.body is not None:
             return "shared" if body.get("file") else "unshared"
-        case "link" if body:
+        case "link" if entry.body is not None:
             return "linked" if body.get("to") else "unlinked"
-        case "validity" if body:
+        case "validity" if entry.body is not None:
             ended = "superseded" if body.get("superseded_by") else "ended"
             return ended if body.get("valid_to") else "reinstated"
         case "evidence" if body:

@@ -64,12 +64,15 @@ def memory(view: replies.Memory) -> str:
     if explain := view.get("explain"):
         signals = ", ".join(f"{name} {value:+.2f}" for name, value in explain["signals"].items())
         lines.append(f"Score {explain['score']:.2f} = {signals}. Relevance {explain['relevance']:.2f}.")
+    lines += [f"Version: {view['version']}"] if "version" in view else []
     if "history" in view:
         lines.append("History:")
         for event in view["history"]:
             where = f"{label(event['channel'])} on {label(event['device'])}"
             lines.append(line(f"{moment(event['at'])} {label(event['agent'])} {event['action']} ({where})"))
-            lines += [quote(text) for text in (event.get("content"), event.get("note")) if text]
+            changes = (f"{one['label']}: {one['was']} -> {one['now']}" for one in event.get("changes", ()))
+            texts = event.get("content"), event.get("detail"), *changes, event.get("note")
+            lines += [quote(text) for text in texts if text]
     return "\n".join(lines)
 
 
@@ -97,7 +100,10 @@ def _warnings(view: replies.Memory) -> list[str]:
         renamed = f"is now {label(file.get('to'))}"
         change = {"changed": "has changed", "gone": "is gone"}.get(file["state"], renamed)
         warnings.append(f"Since this was written, {label(file['file'])} {change}.")
-    return warnings + [f"Link: {link(one)}" for one in view.get("links", ())]
+    warnings += [f"Link: {link(one)}" for one in view.get("links", ())]
+    if "links_total" in view:
+        warnings.append(f"These are {len(view['links'])} of its {view['links_total']:,} links.")
+    return warnings
 
 
 def stopped(guard: replies.Guard) -> str:

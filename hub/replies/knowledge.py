@@ -5,7 +5,7 @@ from typing import TypedDict
 from hub.replies.memories import Excerpt, Items, Link, Memories, Memory, Reply, Scoped, Undoable
 
 
-class Linked(Items):
+class Linked(Items, Undoable):
     id: str | None
 
 
@@ -83,6 +83,8 @@ class Consolidated(Undoable, Scoped):
     id: str | None
     merged: list[Keeper]
     archived: list[Excerpt]
+    # What `previewed` takes.
+    preview: str
 
 
 class Findable(TypedDict):

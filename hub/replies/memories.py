@@ -41,6 +41,12 @@ class Rival(Stamp):
     content: str
 
 
+class Relabelled(TypedDict):
+    label: str
+    was: str
+    now: str
+
+
 class Action(Stamp, total=False):
     action: Required[str]
     channel: Required[str]
@@ -50,6 +56,7 @@ class Action(Stamp, total=False):
     type: str
     tags: list[str]
     domain: str
+    changes: list[Relabelled]
     note: str
 
 
@@ -162,7 +169,9 @@ class Memory(_Always, Labels, total=False):
     evidence: list[Evidence]
     evidence_total: int
     # From `get`, `search`, `why`, `graph` and `progress`, in this order.
+    version: str
     links: list[Link]
+    links_total: int
     history: list[Action]
     explain: Score
     weak: bool
@@ -250,6 +259,8 @@ class Written(Undoable, total=False):
     expires_at: str
     superseded: list[str]
     merged: list[str]
+    # Of a bulk action: how many were not in that state already.
+    count: int
     related: list[Hint]
 
 
@@ -264,6 +275,8 @@ class Guarded(Written):
 class Sweep(Undoable, Scoped):
     count: int
     id: NotRequired[str]
+    # What `previewed` takes.
+    preview: NotRequired[str]
     # Some of those that a dry run would forget.
     memories: NotRequired[list[Memory]]
 

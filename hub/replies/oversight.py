@@ -90,6 +90,8 @@ class Change(TypedDict):
     data: NotRequired[dict[str, Any]]
     was: NotRequired[str]
     details: NotRequired[list[str]]
+    # The memory was edited after this was proposed. The last of `details` says so.
+    overtaken: NotRequired[bool]
 
 
 class Proposal(TypedDict):
@@ -112,6 +114,10 @@ class Erased(Settled):
     proposals: int
     events: int
     passages: int
+    # The entities whose briefings go too.
+    briefings: list[str]
+    # What `previewed` takes.
+    preview: str
     memories: NotRequired[list[Memory]]
 
 
@@ -137,6 +143,8 @@ class Reverted(Done):
     changes: list[Touched]
     kept: list[Touched]
     events: int
+    # What `previewed` takes.
+    preview: str
 
 
 class Waiting(TypedDict, total=False):
@@ -154,6 +162,8 @@ class Waiting(TypedDict, total=False):
     memories: list[Memory]
     cause: str
     why: str
+    # Of a contradiction: the ids of those whose readers would not all see the other.
+    wider: list[str]
 
 
 class Inbox(Reply):
@@ -187,6 +197,12 @@ class Column(TypedDict):
     domain: str | None
 
 
+class Elsewhere(TypedDict):
+    # A project or a domain.
+    name: str
+    level: str
+
+
 class Cell(TypedDict):
     level: str
     reason: str
@@ -195,6 +211,8 @@ class Cell(TypedDict):
     # Whether that rule is for one way in.
     via: str | None
     source: str
+    # Where, within this cell, another level holds.
+    exceptions: list[Elsewhere]
 
 
 class Row(TypedDict):

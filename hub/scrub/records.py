@@ -52,6 +52,7 @@ _OWN = {name: re.compile(form) for names, form in _FORMS.items() for name in nam
 _NESTED = {
     "conflicts",
     "changed_files",
+    "changes",
     "evidence",
     "links",
     "results",

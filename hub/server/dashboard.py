@@ -23,7 +23,16 @@ OPERATIONS = frozenset(
     {
         *("overview", "list", "search", "get", "view_as", "remember", "correct", "bulk", "erase"),
         *("forget_matching", "revert", "link", "unlink", "graph", "graph.recent", "entities", "briefing"),
-        *("inbox", "review.accept", "review.reject", "supersede", "keep_both", "merge", "scrub"),
+        *(
+            "inbox",
+            "review.accept",
+            "review.reject",
+            "review.undo",
+            "supersede",
+            "keep_both",
+            "merge",
+            "scrub",
+        ),
         *("conflicts.resolve", "agents", "permissions.grid", "permissions.set", "permissions.unset"),
         *("token.create", "token.list", "token.revoke", "progress", "progress.summary", "log"),
         *("pulse", "status", "sync.status", "sync.now", "backup", "backup.list"),

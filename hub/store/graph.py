@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import and_, bindparam, func, or_, select
 
 from hub.store.database import Database
 from hub.store.selection import Selection
@@ -34,8 +34,10 @@ class Graph:
         ids: Collection[str] | None,
         relation: str | None = None,
         limit: int = 1000,
+        *,
+        between: bool = False,
     ) -> list[Edge]:
-        """Those that touch any of `ids`, in either direction, or all of them."""
+        """Those that touch any of `ids`, in either direction, or all of them. `between` wants both ends."""
         query = (
             select(memories.c.id, links.c.target, links.c.relation)
             .select_from(links)
@@ -45,9 +47,8 @@ class Graph:
         )
         if ids is not None:
             own = memories.alias("own")
-            query = query.where(
-                or_(links.c.key.in_(select(own.c.key).where(own.c.id.in_(ids))), links.c.target.in_(ids))
-            )
+            ends = links.c.key.in_(select(own.c.key).where(own.c.id.in_(ids))), links.c.target.in_(ids)
+            query = query.where(and_(*ends) if between else or_(*ends))
         if relation is not None:
             query = query.where(links.c.relation == relation)
         with self._shared.read() as connection:

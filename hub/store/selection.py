@@ -26,7 +26,8 @@ from hub.store.tables import facets, memories, rivals
 from hub.vocabulary import RULE_TYPES
 
 # `current` is what recall shows. `kept` adds the expired, superseded and archived; `any`, the forgotten too.
-Standing = Literal["current", "kept", "forgotten", "any"]
+# `inactive` is what `kept` adds.
+Standing = Literal["current", "inactive", "kept", "forgotten", "any"]
 
 # Read when a statement runs, so that one can be built once and kept.
 _NOW = bindparam("now", callable_=lambda: time.time(), type_=Float)
@@ -98,6 +99,9 @@ class Selection:
         return case(*outcomes, else_=int(default)) == 1
 
     def _standing(self, row: Any) -> list[ColumnElement[bool]]:
+        if self.standing == "inactive":
+            current = Selection(self.rights)._standing(row)
+            return [not_(row.forgotten), not_(and_(*current))]
         if self.standing != "current":
             return {"any": [], "forgotten": [row.forgotten], "kept": [not_(row.forgotten)]}[self.standing]
         moment = _NOW if self.as_of is None else self.as_of
@@ -139,7 +143,9 @@ class Selection:
             conditions.append(or_(row.permanence == "canonical", not_(_is_triggered(row))))
         if self.min_confidence is not None and self.min_confidence > LEAST_CONFIDENCE:
             conditions.append(confidence(row) >= self.min_confidence - 1e-6)
-        conditions += [_has(row, "tag", facets.c.value == tag.casefold()) for tag in self.tags]
+        # Tags are shown with a `#`, and some are saved with one.
+        for tag in (tag.casefold().removeprefix("#") for tag in self.tags):
+            conditions.append(_has(row, "tag", facets.c.value.in_([tag, f"#{tag}"])))
         if self.file is not None:
             below = facets.c.value.istartswith(self.file.rstrip("/") + "/", autoescape=True)
             conditions.append(_has(row, "file", or_(facets.c.value == self.file, below)))

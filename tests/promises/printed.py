@@ -147,6 +147,7 @@ def _oversight(run):
     waiting = run("review")["proposals"]
     run("review accept", waiting[0]["id"])
     run("review reject", waiting[1]["id"])
+    run("review reject", run("review undo", waiting[1]["id"])["id"])
     doomed = run("remember", f"The key is {secrets.github_token()}")["id"]
     run("remember 'Project Heron ships in May'")
     (run.machine.data / "scrub").mkdir()

@@ -31,6 +31,7 @@ class Filters(fields.Request):
     permanence: fields.Permanence | None = arg(None, "{choices}", cli="--permanence P", tool=True)
     as_of: fields.EndTime | None = arg(None, cli="--as-of WHEN", tool="What was true at this date")
     include_inactive: bool = arg(False, cli="--include-inactive", tool="Also superseded, expired, archived")
+    only_inactive: bool = False
 
     def scope(self, call: Call) -> Scope:
         return call.projects.to_read(self.project)
@@ -39,13 +40,19 @@ class Filters(fields.Request):
         scope = self.scope(call)
         if scope.project and not (verdict := call.rights.best(scope.project.keys)).allows("read-only"):
             call.notes.append(f"{call.caller.agent} may not read {scope.project.name}, by {verdict.reason}.")
+        standing = standing or (
+            "inactive" if self.only_inactive else "kept" if self.include_inactive else "current"
+        )
+        is_put_away = standing in ("inactive", "forgotten") or self.permanence == "archived"
         selection = call.visible(
-            standing or ("kept" if self.include_inactive else "current"),
+            standing,
             projects=scope.keys,
             types=self.type,
-            # These stay out of the way unless they are asked for by name.
-            without_types=() if self.type else ("progress", "checkpoint"),
-            without_domains=() if self.domain or self.include_inactive else domains.archived(call),
+            # These stay out of the way unless they are asked for by name, or wait to be restored.
+            without_types=() if self.type or is_put_away else ("progress", "checkpoint"),
+            without_domains=()
+            if self.domain or self.include_inactive or self.only_inactive
+            else domains.archived(call),
             agent=self.agent and self.agent.lower(),
             file=self.file and call.projects.relative(scope.project, self.file),
             **self.model_dump(

@@ -1,18 +1,25 @@
 """Memories that resemble or contradict one another: the hints after a write, and the marks in a recall."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import logging
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 from hub import ranking, replies
+from hub.errors import Unavailable
 from hub.gate import views
 from hub.gate.call import Call
-from hub.model import NO_PROJECT, Link, Memory
+from hub.model import NO_PROJECT, Entry, Link, Memory
 from hub.store.selection import Selection
 from hub.text import statements
 from hub.text.terms import content_terms
-from hub.vocabulary import MANAGED_TYPES
+from hub.vocabulary import MANAGED_TYPES, SHORT_ID
 
+log = logging.getLogger(__name__)
+
+# A larger write has no vectors yet, and its writer should not wait for a search for each.
+MOST_CHECKED = 50
 _CONSIDERED = 5
 # Below this cosine two memories have no subject in common, and are not worth reading.
 _AKIN = 0.45
@@ -72,8 +79,66 @@ def _shares_subject(text: str, near: Neighbour) -> bool:
     return len(ours & theirs) >= max(2, 0.3 * min(len(ours), len(theirs)))
 
 
+@contextmanager
+def after_saving(call: Call) -> Iterator[None]:
+    """The writer must hear that it is saved, whatever becomes of the check."""
+    try:
+        yield
+        return
+    except Unavailable as error:
+        cause = error.message
+    except Exception:
+        log.exception("Looking for related memories failed")
+        cause = "See hub.log."
+    call.notes.append(f"It is saved, but the check for related memories failed. {cause}")
+
+
 def hints(call: Call, id: str, text: str, project: str) -> list[replies.Hint]:
     """What a writer should know about a memory just saved. Likely contradictions are also linked."""
+    kin = _kin(call, id, text, project)
+    _oppose(call, [(id, memory.id) for relation, memory in kin if relation == "contradiction"])
+    return _as_hints(call, kin)
+
+
+def check(call: Call, entries: Sequence[Entry]) -> None:
+    """Links what these stored entries wrote, or brought back, to the memories that it seems to contradict."""
+    ids = {one.subject for one in entries if one.slot in ("content", "state", "validity", "pin")}
+    if not 0 < len(ids) <= MOST_CHECKED:
+        return
+    with after_saving(call):
+        pairs = [
+            (memory.id, other.id)
+            for memory in call.store.memories.by_id(call.visible(without_types=MANAGED_TYPES), ids).values()
+            for relation, other in _kin(call, memory.id, memory.body.text, memory.body.project)
+            # What is said together, or by one source, is not news about itself.
+            if other.id not in ids and not (memory.body.origin and memory.body.origin == other.body.origin)
+            if relation == "contradiction" and _is_unjudged(call, memory, other)
+        ]
+        _oppose(call, pairs)
+        if pairs:
+            told = ", ".join(f"{one[:SHORT_ID]} and {other[:SHORT_ID]}" for one, other in pairs[:_HINTS])
+            call.notes.append(f"These may contradict each other, and both are kept: {told}.")
+
+
+def _is_unjudged(call: Call, one: Memory, other: Memory) -> bool:
+    """Their present texts were never linked so. If they were, the link stands, or someone kept both."""
+    since, ids = max(one.updated_at, other.updated_at), (one.id, other.id)
+    bodies = (
+        entry.body or {}
+        for own in call.store.entries.of(ids).values()
+        for entry in own
+        if entry.slot == "link" and entry.order[0] >= since
+    )
+    return not any(body.get("relation") == "contradicts" and body.get("to") in ids for body in bodies)
+
+
+def _oppose(call: Call, pairs: Sequence[tuple[str, str]]) -> None:
+    if pairs:
+        links = [(id, Link(to=other, relation="contradicts", automatic=True)) for id, other in pairs]
+        call.commit([call.entry(id, "link", link) for id, link in links], "")
+
+
+def _kin(call: Call, id: str, text: str, project: str) -> list[tuple[str, Memory]]:
     kin: list[tuple[str, Memory]] = []
     # Words cannot tell what a change replaces, but its writer can: so even faint likeness is shown.
     for near in nearest(call, id, text, around(call, project), least=ranking.faintest(text)):
@@ -81,12 +146,11 @@ def hints(call: Call, id: str, text: str, project: str) -> list[replies.Hint]:
         relation = statements.compare(near.memory.body.content, text, near.similarity) if is_akin else None
         if relation or _shares_subject(text, near):
             kin.append((relation or "related", near.memory))
-    opposed = [memory for relation, memory in kin if relation == "contradiction"]
-    if len(opposed) >= _SERIES:
-        kin, opposed = [("related", memory) for _, memory in kin], []
-    if opposed:
-        links = [Link(to=memory.id, relation="contradicts", automatic=True) for memory in opposed]
-        call.commit([call.entry(id, "link", link) for link in links], "")
+    is_series = sum(relation == "contradiction" for relation, _ in kin) >= _SERIES
+    return [("related", memory) for _, memory in kin] if is_series else kin
+
+
+def _as_hints(call: Call, kin: list[tuple[str, Memory]]) -> list[replies.Hint]:
     kin = sorted(kin, key=lambda pair: ("contradiction", "duplicate", "related").index(pair[0]))[:_HINTS]
     shown = call.show(memory for _, memory in kin)
     return [

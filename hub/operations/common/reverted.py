@@ -26,3 +26,8 @@ class Reverted:
 
     def is_undone(self, span: Span) -> bool:
         return span not in self._in_force
+
+    def of(self, agent: str) -> dict[str, bool]:
+        """The ids of the agent's reverts and of their undoings, and whether that revert is undone."""
+        firsts = {span.id: self.first(span) for span in self._all}
+        return {id: self.is_undone(first) for id, first in firsts.items() if first.agent == agent}

@@ -1,6 +1,6 @@
 """Typed links between memories, and walks along them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -18,6 +18,7 @@ from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
 from hub.operations.memories.curation import unlink_entries
 from hub.store.graph import Edge
+from hub.store.selection import Selection
 from hub.vocabulary import MANAGED_TYPES, OWNER, RELATIONS
 
 MAX_LINKS = 500
@@ -102,6 +103,8 @@ def walk(call: Call, request: Walk) -> replies.Graph:
         nodes.update({memory.id: memory for memory in frontier})
         depths.update(dict.fromkeys(loaded, depth))
         edges.update(dict.fromkeys(edge for edge in found if edge.source in nodes and edge.target in nodes))
+    # The walk does not look from its last step, so it misses the links among those.
+    edges.update(dict.fromkeys(_between(call, call.visible("kept"), nodes)))
     if more:
         call.notes.append(f"More are linked than the `limit` of {request.limit}.")
     return {
@@ -123,8 +126,8 @@ def recent(call: Call, request: Recent) -> replies.Graph:
     for name in dict.fromkeys(row[0] for row in call.store.graph.entities(selection, _ENTITY_NEIGHBOURS)):
         about = call.store.memories.page(replace(selection, entity=name), limit=3)
         nodes.update((one.id, one) for one in about[: request.limit - len(nodes)])
-    edges = [edge for edge in found if edge.source in nodes and edge.target in nodes]
-    if len(edges) < len(found):
+    edges = _between(call, selection, nodes)
+    if len(found) == MAX_NODES or not set(edges).issuperset(found):
         call.notes.append("These are the newest links. Centre on a memory to see all of its own.")
     return {
         "memories": present(call, sorted(nodes.values(), key=lambda one: (one.created_at, one.id))),
@@ -154,6 +157,10 @@ def unlinked(call: Call, memories: list[Memory]) -> list[Memory]:
     return [memory for memory in memories if memory.id not in linked and not memory.body.entity]
 
 
+def _between(call: Call, selection: Selection, ids: Collection[str]) -> list[Edge]:
+    return call.store.graph.edges(selection, list(ids), limit=100_000, between=True)
+
+
 def _kin(call: Call, memories: list[Memory]) -> list[Edge]:
     edges = []
     for memory in {one.body.entity.casefold(): one for one in reversed(memories) if one.body.entity}.values():
@@ -178,6 +185,7 @@ def _each(
     call: Call, request: Links, change: Callable[[Memory, Memory, str | None], list[Screened]], status: str
 ) -> replies.Linked:
     """One bad link does not stop the rest, unless it is the only one."""
+    call.offer_undo()
     entries: list[Screened] = []
     results: list[replies.Item] = []
     for item in request.links:
@@ -199,4 +207,5 @@ def _each(
         results.append({"id": source.id, "status": status if made else "unchanged"})
     done = call.commit(entries, status) if entries else "unchanged"
     results = [{**result, "status": done} if result["status"] == status else result for result in results]
-    return {"id": results[0].get("id"), "status": done, "results": results}
+    reply: replies.Linked = {"id": results[0].get("id"), "status": done, "results": results}
+    return {**reply, "undo": call.batch} if call.batch and entries else reply

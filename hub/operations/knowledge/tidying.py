@@ -14,7 +14,7 @@ from hub.gate.call import Call
 from hub.gate.fields import MAX_IDS
 from hub.gate.running import READ, operation
 from hub.model import SINGLE_LABELS, Memory, Pin, new_id, to_json
-from hub.operations.common import anchors, likeness
+from hub.operations.common import anchors, likeness, previews
 from hub.operations.common.filters import Filters
 from hub.operations.knowledge import graph
 from hub.operations.memories import curation
@@ -37,7 +37,7 @@ class Chores(Filters):
     limit: Annotated[int, Field(ge=1, le=200)] = fields.limit(5, "of each kind")
 
 
-class Consolidation(Filters):
+class Consolidation(Filters, previews.Previewed):
     dry_run: bool = True
 
 
@@ -65,7 +65,9 @@ def consolidate(call: Call, request: Consolidation) -> replies.Consolidated:
     selection, scope = request.resolve(call)
     memories = _scan(call, selection, None)
     junk, groups = _junk(memories), _duplicates(call, memories)
+    parts = [" ".join(one.id + one.version for one in group) for group in [*groups, junk]]
     reply: replies.Consolidated = {
+        "preview": previews.mark(request, *parts) if groups or junk else "",
         "id": None,
         "status": "preview" if groups or junk else "unchanged",
         "scope": scope.label,

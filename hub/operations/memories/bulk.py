@@ -38,4 +38,5 @@ def bulk(call: Call, request: Bulk) -> replies.Written:
     call.batch = new_id()
     chosen = editing.Chosen.model_construct(ids=request.ids, reason=request.reason)
     reply = _ACTIONS[request.action](call, chosen)
-    return {**reply, "undo": call.batch if call.wrote else None}
+    changed = {entry.subject for entry in call.store.entries.in_batch(call.batch) if entry.slot != "project"}
+    return {**reply, "undo": call.batch if call.wrote else None, "count": len(changed)}

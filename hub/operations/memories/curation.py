@@ -13,6 +13,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Link, Memory, Pin, Screened, joined_labels, new_id
+from hub.operations.common import likeness, previews
 from hub.operations.common.filters import Filters
 from hub.operations.memories.editing import outcome, require_reach, state_entry, supersede_entry
 
@@ -45,7 +46,7 @@ class Split(fields.Request):
     )
 
 
-class Sweep(Filters):
+class Sweep(Filters, previews.Previewed):
     dry_run: bool = arg(True, tool=True)
     reason: fields.Note = fields.REASON
 
@@ -62,6 +63,7 @@ def supersede(call: Call, request: Supersession) -> replies.Written:
         raise InvalidInput("`by` is one of `ids`, or is itself superseded by one.", "Restore it first.")
     for memory in old:
         require_reach(call, memory, new.body)
+    call.offer_undo()
     at = request.at or (times.epoch(new.body.valid_from) if new.body.valid_from else new.created_at)
     entries = [supersede_entry(call, memory, new.id, at) for memory in old if memory.superseded_by != new.id]
     return outcome(call, old, entries, "superseded")
@@ -72,6 +74,7 @@ def keep_both(call: Call, request: Several) -> replies.Written:
     """Says that these do not contradict each other, or whatever one of them was said to contradict."""
     chosen = [call.find(id) for id in request.ids]
     ids = {memory.id for memory in chosen}
+    call.offer_undo()
     entries = []
     for edge in call.store.graph.edges(call.visible("any"), ids, "contradicts"):
         if len(ids) == 1 or ids.issuperset(edge[:2]):
@@ -93,7 +96,10 @@ def merge(call: Call, request: Merger) -> replies.Written:
             "Move them together first, or supersede one.",
         )
     call.batch = new_id()
-    status = call.commit(merge_entries(call, keeper, others, request.content), "merged")
+    entries = merge_entries(call, keeper, others, request.content)
+    status = call.commit(entries, "merged")
+    if status == "merged":
+        likeness.check(call, entries)
     return {"id": keeper.id, "status": status, "merged": [other.id for other in others], "undo": call.batch}
 
 
@@ -120,12 +126,15 @@ def split(call: Call, request: Split) -> replies.Written:
         call.entry(later, "link", Link(to=earlier, relation="related")) for earlier, later in pairwise(ids)
     ]
     entries.append(supersede_entry(call, memory, ids[0], call.now))
-    return {"id": ids[0], "ids": ids, "status": call.commit(entries, "split"), "undo": call.batch}
+    status = call.commit(entries, "split")
+    if status == "split":
+        likeness.check(call, entries)
+    return {"id": ids[0], "ids": ids, "status": status, "undo": call.batch}
 
 
 @operation("forget_matching", WRITE)
 def forget_matching(call: Call, request: Sweep) -> replies.Sweep:
-    narrowing = request.model_dump(exclude={"dry_run", "reason", "include_inactive"})
+    narrowing = request.model_dump(exclude={"dry_run", "reason", "include_inactive", "previewed"})
     if not any(narrowing.values()):
         raise InvalidInput(
             "No filter is given.", "Give a `domain`, `entity`, `type`, `tags`, `agent` or date."
@@ -137,6 +146,8 @@ def forget_matching(call: Call, request: Sweep) -> replies.Sweep:
             f"More than {MAX_BULK:,} memories match.", "Narrow the filters, with `until` for example."
         )
     reply: replies.Sweep = {"status": "preview", "count": len(found), "scope": scope.label}
+    if found:
+        reply["preview"] = previews.mark(request, *(one.id + one.version for one in found))
     if scope.project and scope.project.key and (wider := sum(not one.body.project for one in found)):
         call.notes.append(f"That includes global memories, which every project sees: {wider:,}.")
     if request.dry_run or not found:

@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from hub import history, replies, times
-from hub.errors import InvalidInput, Refused
+from hub.errors import InvalidInput, Outdated, Refused
 from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import Content, Json, Memory, Pin, Screened, State, Validity
-from hub.operations.common import anchors, records, triggers
+from hub.operations.common import anchors, likeness, records, triggers
 from hub.operations.memories.labels import EMPTY, Labelled
 from hub.vocabulary import SHORT_ID
 
@@ -30,6 +30,9 @@ class Correction(Labelled):
     clear: Annotated[tuple[Annotated[str, fields.choice(tuple(EMPTY))], ...], fields.LIST] = arg(
         (), "empty one of: {choices}", cli="--clear F", tool=f"Fields to empty: {', '.join(EMPTY)}"
     )
+    if_version: fields.Id | None = arg(
+        None, "only if it still has this version, as `hub show` gave it", cli="--if-version V", tool=True
+    )
 
 
 class Chosen(fields.Request):
@@ -42,7 +45,7 @@ def correct(call: Call, request: Correction) -> replies.Written:
     memory = call.editable(request.id)
     if memory.forgotten:
         raise InvalidInput("That memory is forgotten.", "Restore it first, or save a new one.")
-    changes = request.model_dump(exclude_unset=True, exclude={"id", "ttl", "clear"})
+    changes = request.model_dump(exclude_unset=True, exclude={"id", "ttl", "clear", "if_version"})
     changes |= {"expires_at" if name == "ttl" else name: EMPTY[name] for name in request.clear}
     if not changes and request.ttl is None:
         raise InvalidInput("`content` is required.", "Give the corrected text, or another field to change.")
@@ -73,6 +76,14 @@ def correct(call: Call, request: Correction) -> replies.Written:
     }
     if not changes and len(memory.revisions) == 1:
         return {"id": memory.id, "status": call.commit(moved, "corrected") if moved else "unchanged"}
+
+    def is_as_read() -> None:
+        if request.if_version and {memory.version, call.find(memory.id).version} != {request.if_version}:
+            raise Outdated(
+                "That memory has changed since it was read.", "Nothing was changed. Read it again first."
+            )
+
+    is_as_read()
     if changes.keys() & {"content", "detail"}:
         changes["origin_agent"] = ""
     if changes.keys() & {"content", "detail", "files"}:
@@ -81,7 +92,10 @@ def correct(call: Call, request: Correction) -> replies.Written:
         changes["anchors"] = anchors.fingerprints(call, here, changes.get("files", old.files))
     entry = call.revise(memory, "content", old.model_copy(update=changes))
     _note_if_shared(call, memory, "unshare" if changes.get("private") else "share")
-    return {"id": memory.id, "status": call.commit([entry, *moved], "corrected")}
+    status = call.commit([entry, *moved], "corrected", is_as_read)
+    if status == "corrected" and changes.keys() & {"content", "project"}:
+        likeness.check(call, [entry])
+    return {"id": memory.id, "status": status}
 
 
 def _moved_guard(call: Call, memory: Memory, request: Correction, changes: Json) -> list[Screened]:
@@ -126,23 +140,47 @@ def restore(call: Call, request: Chosen) -> replies.Written:
         if any((one.body or {}).get("valid_to") for one in endings):
             entries.append(call.revise(memory, "validity", Validity()))
         if memory.permanence == "archived":
-            entries.append(call.revise(memory, "pin", Pin(permanence="active")))
+            entries.append(
+                call.revise(memory, "pin", Pin(permanence=_unarchived(call, memory), restored=True))
+            )
         ends = {name: getattr(memory.body, name) for name in ("expires_at", "valid_to")}
         if passed := [name for name, end in ends.items() if end and times.epoch(end) <= call.now]:
             entries.append(
                 call.revise(memory, "content", memory.body.model_copy(update=dict.fromkeys(passed)))
             )
-    return outcome(call, chosen, entries, "restored")
+    reply = outcome(call, chosen, entries, "restored")
+    if reply["status"] == "restored":
+        likeness.check(call, entries)
+    return reply
+
+
+def _unarchived(call: Call, memory: Memory) -> str:
+    """The permanence that it had before it was archived."""
+    pins = [one.body or {} for one in history.in_order(call.entries_of(memory)) if one.slot == "pin"]
+    had = [pin.get("permanence") or memory.body.permanence for pin in [{}, *pins]]
+    return next((name for name in reversed(had) if name != "archived"), "active")
+
+
+def is_wider(call: Call, old: Content, new: Content) -> bool:
+    """Whether `old` has readers who do not see `new`."""
+    elsewhere = new.project and old.project not in call.projects.known.get(new.project).keys
+    return bool(elsewhere) or (new.private and not old.private)
 
 
 def require_reach(call: Call, old: Memory, new: Content) -> None:
     """An agent must not take a statement from readers who will not see the one that replaces it."""
-    elsewhere = new.project and old.body.project not in call.projects.known.get(new.project).keys
-    if not call.has_owners_reach and (elsewhere or (new.private and not old.body.private)):
+    if not is_wider(call, old.body, new):
+        return
+    short = old.id[:SHORT_ID]
+    if not call.has_owners_reach:
         raise InvalidInput(
-            f"{old.id[:SHORT_ID]} has readers who would not see what supersedes it.",
+            f"{short} has readers who would not see what supersedes it.",
             "Nothing was changed. Keep both, or save the new one with the same project and privacy.",
         )
+    call.notes.append(
+        f"{short} also ends for other projects or agents, which do not see what supersedes it. "
+        f"`hub restore {short}` gives it back to them."
+    )
 
 
 def supersede_entry(call: Call, memory: Memory, successor: str, at: float) -> Screened:
@@ -163,8 +201,9 @@ def state_entry(call: Call, memory: Memory, *, forgotten: bool, reason: str = ""
 
 def outcome(call: Call, chosen: list[Memory], entries: list[Screened], status: str) -> replies.Written:
     """Commits a change to several memories. With nothing to store, they were in that state already."""
-    return {
+    reply: replies.Written = {
         "id": chosen[0].id,
         "ids": [memory.id for memory in chosen],
         "status": call.commit(entries, status) if entries else status,
     }
+    return {**reply, "undo": call.batch} if call.batch and entries else reply

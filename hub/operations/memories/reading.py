@@ -17,7 +17,7 @@ from hub.operations.common.presenting import present
 from hub.operations.past.reading import Reader
 from hub.store.memories import Order
 
-_LINKS_SHOWN = 50
+_LINKS_SHOWN, _LINKS_COUNTED = 50, 100_000
 _SORTS = dict.fromkeys(("newest", "recent", "latest"), "recency")
 
 
@@ -57,11 +57,14 @@ def get(call: Call, request: Wanted) -> replies.Got:
     if not (found or past):
         raise NotFound("No memory has any of these `ids`.", "Take them from a search or a list.")
     shown = present(call, list(found.values()))
-    edges = call.store.graph.edges(call.visible("kept"), list(found))
+    edges = call.store.graph.edges(call.visible("kept"), list(found), limit=_LINKS_COUNTED)
     entries = call.store.entries.of(found)
     for view, memory in zip(shown, found.values(), strict=True):
+        view["version"] = memory.version
         if links := [views.link(one) for one in edges if memory.id in one[:2]]:
             view["links"] = links[:_LINKS_SHOWN]
+        if len(links) > _LINKS_SHOWN:
+            view["links_total"] = len(links)
         evidence.add_to(call, view, memory, entries[memory.id])
         if memory.guard and call.has_owners_reach:
             view["guard"] = call.covered(memory.guard)
@@ -90,7 +93,9 @@ def page(call: Call, request: Page) -> replies.Page:
 
 def _history(call: Call, memory: Memory) -> list[replies.Action]:
     events = []
+    targets: dict[str, str] = {}
     readable = True
+    seen: dict[str, Content] = {}
     for entry in history.in_order(call.entries_of(memory)):
         if entry.slot == "evidence" or entry.body is None:
             continue
@@ -102,10 +107,15 @@ def _history(call: Call, memory: Memory) -> list[replies.Action]:
             readable = call.can_read(revision, memory.creator)
             event["content"], event["detail"] = revision.content, revision.detail
             event |= {"type": revision.type, "tags": list(revision.tags), "domain": revision.domain}
-        elif entry.slot == "link" and not call.store.memories.by_id(
-            call.visible("any"), [body.get("to") or ""]
-        ):
-            continue
+            before = next((seen[id] for id in reversed(entry.parents) if id in seen), None)
+            if before and (changes := views.relabelled(before, revision, call.projects.known)):
+                event["changes"] = changes
+            seen |= {entry.id: revision} if readable else {}
+        elif entry.slot == "link":
+            # An unlinking names its target only through the link that it ends.
+            target = targets[entry.id] = body.get("to") or targets.get(next(iter(entry.parents), ""), "")
+            if not call.store.memories.by_id(call.visible("any"), [target]):
+                continue
         # A note speaks of the text as it then was.
         if not readable:
             continue

@@ -44,7 +44,12 @@ def pin(call: Call, request: Chosen) -> replies.Written:
 
 @operation("unpin", WRITE)
 def unpin(call: Call, request: Chosen) -> replies.Written:
-    return _keep_as(call, request, "active", "unpinned")
+    chosen = [call.editable(id) for id in request.ids]
+    if any(memory.permanence == "archived" for memory in chosen):
+        call.notes.append("What is archived stays so. Restore it to bring it back.")
+    pinned = {memory.id: memory for memory in chosen if memory.permanence == "canonical"}
+    entries = [call.revise(one, "pin", Pin(permanence="active")) for one in pinned.values()]
+    return outcome(call, chosen, entries, "unpinned")
 
 
 @operation("archive", WRITE)

@@ -14,6 +14,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
 from hub.model import CUES, Content, Screened, digest, joined_labels, new_id
+from hub.operations.common import likeness
 from hub.operations.memories.writing import NewMemory, compose, note_if_unplaced
 from hub.projects import Project
 
@@ -128,6 +129,8 @@ def _with_new_cues(call: Call, id: str, repeats: Sequence[Content]) -> Screened 
 def finish(call: Call, request: Upload, batch: Batch[N]) -> replies.Uploaded:
     entries = batch.entries
     status = "preview" if request.dry_run else call.commit(entries, "imported") if entries else "unchanged"
+    if status == "imported":
+        likeness.check(call, entries)
     for result in batch.results:
         if result["status"] in ("created", "updated") and status == "proposed":
             result["status"] = status

@@ -1,6 +1,5 @@
 """Saving a memory."""
 
-import logging
 import math
 import posixpath
 import re
@@ -10,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from hub import replies, times
-from hub.errors import InvalidInput, Unavailable
+from hub.errors import InvalidInput
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import arg
@@ -21,8 +20,6 @@ from hub.operations.memories.editing import DEFAULT_LIFETIMES, require_reach, su
 from hub.operations.memories.labels import Labelled
 from hub.projects import Project
 from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MANAGED_TYPES, MOST_CONFIDENCE, TYPES
-
-log = logging.getLogger(__name__)
 
 # A repeat that brings another value for one of these says something new.
 _NOT_MERGED = (*SINGLE_LABELS, "ref", "created_at", "valid_from", "valid_to")
@@ -158,15 +155,8 @@ def _save(
 
 
 def _related(call: Call, id: str, body: Content) -> list[replies.Hint]:
-    try:
+    with likeness.after_saving(call):
         return likeness.hints(call, id, body.content, body.project)
-    except Unavailable as error:
-        cause = error.message
-    except Exception:
-        log.exception("Looking for related memories failed")
-        cause = "See hub.log."
-    # The writer must hear that it is saved.
-    call.notes.append(f"It is saved, but the check for related memories failed. {cause}")
     return []
 
 

@@ -3,7 +3,7 @@
 from itertools import groupby, islice
 from typing import Annotated, cast
 
-from hub import replies, times
+from hub import history, replies, times
 from hub.gate import fields, views
 from hub.gate.call import Call
 from hub.gate.fields import arg
@@ -63,11 +63,18 @@ def log(call: Call, request: Log) -> replies.Log:
     events.sort(key=lambda event: times.epoch(event["at"]), reverse=True)
     events = events[: request.limit]
     single = [event for event in events if len(event["ids"]) == 1]
-    memories = call.store.memories.by_id(call.visible("any"), {event["ids"][0] for event in single[:1000]})
+    stored = call.store.entries.of({event["ids"][0] for event in single[:1000]})
+    wordings = {subject: history.wordings(own) for subject, own in stored.items()}
     for event in single:
-        if memory := memories.get(event["ids"][0]):
-            event["excerpt"] = call.hub.scrubber.scrub(memory.body.content).text[:_EXCERPT]
+        if own := wordings.get(event["ids"][0]):
+            event["excerpt"] = call.hub.scrubber.scrub(_text_at(own, event["at"])).text[:_EXCERPT]
     return {"events": cast(list[replies.Logged], events)}
+
+
+def _text_at(wordings: list[Entry], at: str) -> str:
+    """A write's own text. For any other event, the one that was written last before it."""
+    earlier = (one for one in wordings if one.order[0] <= times.epoch(at))
+    return str((max(earlier, key=lambda one: one.order[0], default=wordings[0]).body or {})["content"])
 
 
 def _delivered(call: Call, request: Log, agent: str | None) -> list[Json]:

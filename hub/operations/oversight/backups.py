@@ -76,8 +76,11 @@ def notes(hub: Hub) -> list[str]:
     found = _damaged(copies)
     if problem := hub.store.values.get(_PROBLEM):
         found.append(f"The last automatic backup failed. {problem} `hub backup` tries again.")
+    numbered = [one for one in copies.all() if one.number]
+    if numbered and backups.count(numbered[-1].path) is None:
+        found.append(f"The newest backup, {numbered[-1].name}, cannot be read. `hub backup` makes another.")
     # Rotation leaves more than it should only when they hold what the newest lacks.
-    for old in [one for one in copies.all() if one.number][: -hub.settings.backup.keep]:
+    for old in numbered[: -hub.settings.backup.keep]:
         if backups.count(old.path) and (missing := backups.lacking(copies.live, old.path)):
             found.append(
                 f"The backup {old.name} has {missing:,} entries that the database lacks, so it is kept. "

@@ -11,6 +11,7 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import LABELS, Entry, Json, Memory, Revision, Screened, State
+from hub.operations.common import likeness
 from hub.operations.memories import editing
 from hub.operations.sync.succession import SECOND_COPY
 from hub.vocabulary import OWNER
@@ -74,6 +75,7 @@ def resolve(call: Call, request: Resolution) -> replies.Written:
     if request.keep and len(kept.revisions) > 1:
         entries.append(call.revise(kept, "content", revision.body))
     call.commit(entries, "")
+    likeness.check(call, entries)
     if request.content is not None:
         # New words may draw on any version, so they are private if one was.
         private = any(one.body.private for _, one in texts)

@@ -15,8 +15,10 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Entry, Json, Screened, new_id
+from hub.operations.common import previews
 from hub.operations.knowledge import entities
 from hub.operations.oversight import backups
+from hub.operations.oversight.reopening import Verdicts
 from hub.operations.sessions import following, traces
 from hub.operations.sync import replication, succession
 from hub.store.entries import batches
@@ -48,7 +50,7 @@ _BOOKKEEPING = {
 }
 
 
-class Erasure(fields.Request):
+class Erasure(previews.Previewed):
     ids: Annotated[tuple[fields.Id, ...], Field(max_length=5000), fields.LIST] = arg(
         (), "ids, or their first characters", cli="ID"
     )
@@ -90,6 +92,9 @@ def erase(call: Call, request: Erasure) -> replies.Erased:
     memories = [memory for own in stored.values() if (memory := history.derive(own))]
     erased = [*(entry for own in stored.values() for entry in own), *filter(quotes, proposed)]
     captured = _captured(call, erased, needle, passages.values())
+    summed_up = {(one.body or {}).get("entity", "") for one in erased if one.slot == "briefing"} - {""}
+    # What is erased already has no text, so a call that is sent again is not refused.
+    live = [subject for subject, own in stored.items() if not history.is_erased(own)]
     reply = replies.Erased(
         status="preview",
         id=min(named, default=None),
@@ -97,7 +102,12 @@ def erase(call: Call, request: Erasure) -> replies.Erased:
         proposals=len(doomed),
         events=captured.total,
         passages=captured.passages,
+        briefings=sorted(call.hub.scrubber.scrub(name).text for name in summed_up),
+        preview=previews.mark(request, *live, *doomed) if live or doomed or request.dry_run else "",
     )
+    if summed_up:
+        names = ", ".join(reply["briefings"])
+        call.notes.append(f"A briefing may repeat its sources, so those of these go too: {names}.")
     if twins := _twins(call, lineage, subjects):
         call.notes.append(f"A second copy, from another machine's scrub, is not erased: {', '.join(twins)}.")
     if files := _shared_files(stored.values()):
@@ -175,6 +185,7 @@ def rescan(call: Call, request: Rescan) -> replies.Findings:
 def purge(call: Call) -> bool:
     """Clears the files of what was just erased, and tells the owner what that cannot reach."""
     call.store.flags.set("purge", new_id())
+    call.hub.state(Verdicts).clear()
     done = call.store.purge()
     if not done:
         call.notes.append(

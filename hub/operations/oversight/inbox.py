@@ -9,6 +9,7 @@ from hub.gate.call import Call
 from hub.gate.running import operation
 from hub.operations.common import likeness
 from hub.operations.knowledge import tidying
+from hub.operations.memories import editing
 from hub.operations.oversight import conflicts, erasure, review
 from hub.vocabulary import OWNER
 
@@ -49,10 +50,15 @@ def inbox(call: Call, request: Inbox) -> replies.Inbox:
         *({"kind": "proposal", **review.view(call, one)} for one in proposed[:most]),
         *({"kind": "candidate", **review.view(call, one)} for one in distilled[:most]),
         *({**one, "kind": "conflict", "cause": one["kind"]} for one in clashes[:most]),
-        *({"kind": "contradiction", "memories": call.show(pair)} for pair in opposed[:most]),
+        *(_contradiction(call, pair) for pair in opposed[:most]),
         *(
             {"kind": "cleanup", "cause": cause, "why": why, "memories": call.show(memories)}
             for cause, why, memories in suggestions[:most]
         ),
     ]
     return {"items": cast(list[replies.Waiting], items), "counts": dict(counts), "scanned": scan}
+
+
+def _contradiction(call: Call, pair: likeness.Pair) -> replies.Waiting:
+    wider = [one.id for one, other in (pair, pair[::-1]) if editing.is_wider(call, one.body, other.body)]
+    return {"kind": "contradiction", "memories": call.show(pair), "wider": wider}

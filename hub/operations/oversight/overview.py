@@ -80,7 +80,7 @@ def grid(call: Call, request: Grid) -> replies.Grid:
     for agent in sorted(ways):
         for way in ways[agent]:
             rights = call.hub.rights(agent, way)
-            cells = [_cell(rights, project, domain) for _, project, domain in columns]
+            cells = [_cell(rights, project, domain, request.by) for _, project, domain in columns]
             rows.append({"agent": agent, "auth": way, "cells": cells})
     return {
         "levels": list(LEVELS),
@@ -113,13 +113,21 @@ def list_backups(call: Call, request: fields.Request) -> replies.Backups:
     return {**backups.listing(call.hub.folder), "own": True, "automatic": call.hub.settings.backup.automatic}
 
 
-def _cell(rights: Rights, project: Project | None, domain: str | None) -> replies.Cell:
+def _cell(rights: Rights, project: Project | None, domain: str | None, by: str) -> replies.Cell:
     keys = project.keys if project else frozenset()
     verdict = rights.decide(keys, domain or "")
     covering = [rule for rule in rights.rules if rule.covers(keys, domain or "")]
     exact = (rights.agent, project is not None, domain)
     own = next((one for one in covering if (one.agent, one.projects is not None, one.domain) == exact), None)
+    # Columns tell projects apart, or domains. A cell covers all of the other, unless one is chosen.
+    if by == "project":
+        within = {rule.domain: (keys, rule.domain) for rule in rights.rules if rule.domain and not domain}
+    else:
+        named = [rule for rule in rights.rules if rule.projects and not project]
+        within = {rule.project_name or GLOBAL: (rule.projects or keys, domain or "") for rule in named}
+    levels = {name: rights.decide(*place).level for name, place in sorted(within.items())}
     return {
+        "exceptions": [{"name": name, "level": one} for name, one in levels.items() if one != verdict.level],
         "level": verdict.level,
         "reason": verdict.reason,
         "set": own.level if own else None,

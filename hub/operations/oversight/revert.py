@@ -1,6 +1,6 @@
 """Undoes what one agent did, or one bulk action, with new entries. So it can be undone in turn."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from hub import history, replies, times
@@ -11,7 +11,7 @@ from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Content, Entry, Evidence, Json, Memory, Screened, new_id
 from hub.operations.access import permissions
-from hub.operations.common import evidence
+from hub.operations.common import evidence, previews
 from hub.operations.common.guarded import FOLLOWING
 from hub.operations.common.provenance import Said
 from hub.operations.common.reverted import Reverted
@@ -24,7 +24,7 @@ from hub.vocabulary import OWNER
 _WITH_THE_TEXT = ("branch", "commit", "anchors", "origin_agent")
 
 
-class Revert(fields.Request):
+class Revert(previews.Previewed):
     agent: fields.Label | None = arg(None, "whose work to undo", cli="--agent NAME")
     since: fields.Time = arg(0, "from this date, or a span back such as 2h", cli="--since WHEN")
     until: fields.EndTime | None = arg(None, "up to this date", cli="--until WHEN")
@@ -54,7 +54,10 @@ def revert(call: Call, request: Revert) -> replies.Reverted:
         reverted = Reverted(call.hub)
         find = _of_batch if request.undo else _of_agent
         unwanted, span, events = find(call, request, reverted, call.batch)
-        entries, changes, kept = _plan(call, request, unwanted)
+        reverts = reverted.of(span.agent) if span and request.agent else {}
+        entries, changes, kept = plan(call, unwanted, reverts, spare_successors=bool(request.agent))
+        has_effect = entries or events
+        mark = previews.mark(request, *previews.planned(entries)) if has_effect else ""
         if request.agent and (waiting := call.store.proposals.waiting(request.agent.lower())):
             call.notes.append(
                 f"{len(waiting)} of its proposals still wait. `hub review reject --all --agent` drops them."
@@ -62,8 +65,9 @@ def revert(call: Call, request: Revert) -> replies.Reverted:
         if events:
             what = "change back" if request.undo else "are left out of drafts, distilling and searches"
             call.notes.append(f"Captured events that {what}: {events:,}.")
-        reply = replies.Reverted(id=None, status="unchanged", changes=changes, kept=kept, events=events)
-        has_effect = entries or events
+        reply = replies.Reverted(
+            id=None, status="unchanged", changes=changes, kept=kept, events=events, preview=mark
+        )
         if request.dry_run or not has_effect:
             return {**reply, "status": "preview"} if has_effect else reply
         # First, so that a crash leaves the events hidden, and the revert can be run again.
@@ -72,20 +76,29 @@ def revert(call: Call, request: Revert) -> replies.Reverted:
         return {**reply, "id": call.batch, "status": call.commit(entries, "reverted")}
 
 
-def _plan(
-    call: Call, request: Revert, unwanted: Sequence[Entry]
+def plan(
+    call: Call, unwanted: Sequence[Entry], reverts: Mapping[str, bool] = {}, *, spare_successors: bool = False
 ) -> tuple[list[Screened], list[replies.Touched], list[replies.Touched]]:
-    """The entries to write, the memories that they change, and those that stay for others' sake."""
+    """The entries to write, the memories that they change, and those that stay for others' sake.
+
+    `reverts` has the batches that reverted this work before or undid that, and whether they cancel out.
+    """
     # What made a memory follow its source is not the owner's work to undo.
     unwanted = [one for one in unwanted if one.slot != "project" and one.by.channel != FOLLOWING]
     ids = {entry.id for entry in unwanted}
+    stored = call.store.entries.of({entry.subject for entry in unwanted})
+    # What an undo put back is the agent's work again, though the owner wrote the entry.
+    for own in stored.values() if any(reverts.values()) else ():
+        for one in history.in_order(own):
+            if reverts.get(one.batch or "") and one.slot != "content" and not ids.isdisjoint(one.parents):
+                ids.add(one.id)
     # Hiding a memory that someone else made a successor would leave neither it nor its forerunner.
     endings = [one.body or {} for one in call.store.entries.in_slot("validity") if one.id not in ids]
-    relied_on = {ending.get("superseded_by") for ending in endings} if request.agent else set()
+    relied_on = {ending.get("superseded_by") for ending in endings} if spare_successors else set()
     entries: list[Screened] = []
     changes: list[replies.Touched] = []
     kept: list[replies.Touched] = []
-    for subject, own in call.store.entries.of({entry.subject for entry in unwanted}).items():
+    for subject, own in stored.items():
         memory = history.derive(own)
         undoing = (
             []
@@ -97,13 +110,14 @@ def _plan(
         if undoing:
             entries += undoing
             changes.append({**item, "actions": list(dict.fromkeys(map(views.action, undoing)))})
-        elif (
-            memory
-            and not memory.forgotten
-            and (subject in relied_on or any(one.id not in ids and one.at > own[0].at for one in own))
-        ):
+        elif memory and not memory.forgotten and (subject in relied_on or _has_later_work(own, ids, reverts)):
             kept.append(item)
     return entries, changes, kept
+
+
+def _has_later_work(own: Sequence[Entry], unwanted: Collection[str], reverts: Collection[str]) -> bool:
+    first = min((one.order for one in own if one.id in unwanted), default=own[0].order)
+    return any(one.id not in unwanted and one.batch not in reverts and one.order > first for one in own)
 
 
 def _of_agent(call: Call, request: Revert, reverted: Reverted, id: str) -> _Found:
@@ -206,7 +220,11 @@ def _is_theirs_alone(own: Sequence[Entry], unwanted: Collection[str]) -> bool:
         for head in history.heads(own, slot)
         if head.id not in unwanted
     ]
-    return not any(views.action(head) in ("confirmed", "repeated", "pinned", "guarded") for head in opinions)
+    return not any(
+        views.action(head) in ("confirmed", "repeated", "guarded")
+        or (head.body or {}).get("permanence") == "canonical"
+        for head in opinions
+    )
 
 
 def _reword(

@@ -11,11 +11,13 @@ from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import operation
 from hub.model import Entry, Memory
-from hub.operations.common import evidence
+from hub.operations.common import evidence, likeness
+from hub.operations.oversight.reopening import Verdicts
 from hub.store.proposals import Proposal
 from hub.vocabulary import OWNER, SHORT_ID
 
-_SHOWN_ANYWAY = ("content", "agent", "device", "channel", "created_by", "edited_by", "updated_at", "commit")
+_SHOWN_ANYWAY = {"content", "agent", "device", "channel", "created_by", "edited_by", "updated_at", "commit"}
+_SHOWN_ANYWAY |= {"conflicts"}
 # An agent can read these, though the line above a memory may leave them out.
 _NOT_ALWAYS_SHOWN = ("expires_at", "entity", "ref", "session", "branch", "origin")
 _OVERTAKEN = "a conflict: the memory was edited meanwhile, and both versions would stay"
@@ -48,7 +50,10 @@ def accept(call: Call, request: Decision) -> replies.Settled:
     for proposal in chosen:
         # The rules may have grown while it waited.
         call.commit([call.screen(one) for one in proposal.entries], "accepted")
-    return _settle(call, chosen, "accepted")
+    reply = _settle(call, chosen, "accepted")
+    for proposal in chosen[: likeness.MOST_CHECKED]:
+        likeness.check(call, proposal.entries)
+    return reply
 
 
 @operation("review.reject", OWNER)
@@ -78,6 +83,7 @@ def _chosen(call: Call, request: Decision) -> list[Proposal]:
 def _settle(call: Call, chosen: list[Proposal], status: str) -> replies.Settled:
     ids = [proposal.id for proposal in chosen]
     call.store.proposals.remove(ids)
+    call.hub.state(Verdicts).add(call, chosen, accepted=status == "accepted")
     call.events += [(status, f"proposal {proposal.id} by {proposal.agent}") for proposal in chosen]
     return {"id": next(iter(ids), None), "ids": ids, "status": status}
 
@@ -111,6 +117,8 @@ def view(call: Call, proposal: Proposal) -> replies.Proposal:
             change["was"] = call.show([before])[0]["content"]
         if details := _details(call, before, after, own) + ([_OVERTAKEN] if rivals else []):
             change["details"] = details
+        if rivals:
+            change["overtaken"] = True
         changes.append(change)
     return {"id": proposal.id, "agent": proposal.agent, "at": times.iso(proposal.at), "changes": changes}
 
@@ -129,7 +137,9 @@ def _details(call: Call, before: Memory | None, after: Memory | None, own: list[
         names = [
             name for name in {**old, **new} if name not in _SHOWN_ANYWAY and old.get(name) != new.get(name)
         ]
-        lines += [f"{name}: {old.get(name) or 'none'} -> {new.get(name) or 'none'}" for name in names]
+        lines += [
+            f"{name}: {views.in_words(old.get(name))} -> {views.in_words(new.get(name))}" for name in names
+        ]
     elif after:
         [new] = call.show([after])
         lines += [f"{name}: {value}" for name in _NOT_ALWAYS_SHOWN if (value := new.get(name))]

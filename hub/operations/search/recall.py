@@ -35,6 +35,7 @@ _SHOWN_WHOLE = 1000
 _DOCUMENT_EXCERPT = 400
 # The leading hits bring along what may have changed them. Later ones would bring more noise than news.
 _FOLLOWED = 3
+_MOST_TAGS = 10
 
 _Places = Annotated[
     tuple[Annotated[str, fields.choice(vocabulary.PLACES)], ...], fields.LIST, fields.DISTINCT
@@ -118,6 +119,8 @@ def _memories(
     call: Call, request: Search, query: Query, selection: Selection, scope: Scope
 ) -> list[replies.Memory]:
     limit = min(request.limit, MAX_HITS)
+    if MEMORIES in request.places and (tagged := _tagged(call, request.query, selection, limit)):
+        return present(call, tagged)
     memories, documents = _rank(call, query, selection, limit, request.places)
     best = ranking.documents_behind(memories.relevant, documents.relevant) or [
         hit for place in (memories, documents) for hit in ranking.long_shots(place.ranked, place.searched)
@@ -144,6 +147,14 @@ def _memories(
                 "signals": signals,
             }
     return shown
+
+
+def _tagged(call: Call, query: str, selection: Selection, limit: int) -> list[Memory]:
+    """For a query of only `#tags`: what has them all, newest first. If nothing does, they are words."""
+    words = query.split()
+    if len(words) > _MOST_TAGS or not all(word.startswith("#") for word in words):
+        return []
+    return call.store.memories.page(replace(selection, tags=(*selection.tags, *words)), limit=limit)
 
 
 def find(call: Call, query: str, selection: Selection, limit: int) -> list[Hit]:
