@@ -110,6 +110,58 @@ def test_the_life_of_a_memory(hub, sign_in):
     assert b"Deploys" not in hub.export()
 
 
+def test_the_editor_loses_neither_a_draft_nor_a_newer_text(hub, sign_in):
+    hub.owner.write("Oak is hard")
+    page = sign_in()
+    text = dialog(page).get_by_label("Memory", exact=True)
+    button(page, "Add memory").click()
+    text.fill("Deploy on Monday")
+    dialog(page).get_by_placeholder("global").fill("brand-new")
+    expect(dialog(page)).to_contain_text("No project has this name yet")
+    page.keyboard.press("Escape")
+    expect(dialog(page)).to_have_count(0)
+    button(page, "Add memory").click()
+    expect(text).to_have_value("Deploy on Monday")
+    button(page, "Save").click()
+    expect(page.locator(".facts")).to_contain_text("Projectbrand-new")
+
+    id = hub.owner("list", project="brand-new")["memories"][0]["id"]
+    button(page, "Correct").click()
+    text.fill("Deploy on Monday at noon")
+    dialog(page).get_by_label("About").fill("Releases")
+    hub.agent("cursor")("correct", id=id, content="Deploy on Friday")
+    button(page, "Save").click()
+    expect(dialog(page).get_by_role("alert")).to_contain_text("changed after you opened it")
+    expect(dialog(page).locator("ins")).to_have_text("Friday")
+    assert hub.owner.get(id)["content"] == "Deploy on Friday"
+    text.fill("Deploy on Friday at noon")
+    button(page, "Save").click()
+    expect(page.locator(".lead")).to_have_text("Deploy on Friday at noon")
+    expect(page.locator(".timeline")).to_contain_text("about: none Releases")
+
+
+def test_text_is_set_in_its_direction_with_its_code_and_fits_a_phone(hub, sign_in):
+    project = "customer_billing_portal_backend_services_monorepo_v2"
+    hebrew = hub.agent("cursor").write("אנחנו משתמשים ב-pnpm ולא ב-npm בפרויקט הזה!", project=project)
+    code = hub.owner.write("Run `pnpm i`, then:\n```sh\npnpm <b>test</b>\n```\nA lone ` stays")
+    hub.owner("token.create", agent="cursor")
+    page = sign_in(width=375)
+    show(page, f"memory?id={hebrew}")
+    left = """(lead, word) => {
+        const range = new Range(), at = lead.firstChild.data.indexOf(word);
+        range.setStart(lead.firstChild, at), range.setEnd(lead.firstChild, at + word.length);
+        return range.getBoundingClientRect().left;
+    }"""
+    assert page.locator(".lead").evaluate(left, "אנחנו") > page.locator(".lead").evaluate(left, "pnpm")
+    show(page, f"memory?id={code}")
+    expect(page.locator(".lead code")).to_have_text(["pnpm i", "sh\npnpm <b>test</b>"])
+    expect(page.locator(".lead")).to_contain_text("A lone ` stays")
+    beyond = "(all) => all.filter((one) => one.getBoundingClientRect().right > innerWidth - 14).length"
+    for address, parts in ((f"memories?project={project}", ".bulk > *"), ("agents", "td .actions > *")):
+        show(page, address)
+        assert page.locator(parts).count() and not page.locator(parts).evaluate_all(beyond)
+
+
 def test_a_memorys_page_has_its_author_evidence_links_and_code(hub, scratch, sign_in):
     id = sample.moved_on(hub, scratch / "gateway")
     other = hub.owner.write("Clients back off when refused")
@@ -123,6 +175,15 @@ def test_a_memorys_page_has_its_author_evidence_links_and_code(hub, scratch, sig
     button(page, "Remove this link").click()
     expect(rows(page)).to_have_count(0)
     assert not hub.owner.get(id).get("links")
+    button(page, "Undo").click()
+    expect(rows(page)).to_have_count(1)
+    hub.owner.write("Quotas reset hourly")
+    button(page, "Add link").click()
+    dialog(page).get_by_label("Find the other").fill("quotas")
+    expect(dialog(page).get_by_role("radio")).to_have_count(1)
+    dialog(page).get_by_role("radio").check()
+    button(page, "Link").click()
+    expect(rows(page)).to_have_count(2)
     hub.owner("review.accept", all=True)
     show(page, "memories")
     link(page, "SQLite").click()

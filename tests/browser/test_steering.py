@@ -43,7 +43,7 @@ def test_the_grid_is_edited_in_place_and_an_agents_view_follows(hub, sign_in):
     show(page, "agents")
     button(page, "cursor, billing: none, set here").click()
     dialog(page).get_by_role("button", name="remove rule").click()
-    expect(button(page, "cursor, billing: read-write, default")).to_be_visible()
+    expect(button(page, "cursor, billing: read-write, default, but none in health")).to_be_visible()
     assert "Refunds take a week" in cursor.listed(project="billing")
 
 
@@ -65,6 +65,11 @@ def test_a_name_with_a_token_has_a_row_for_each_way_in(hub, sign_in):
     expect(dialog(page)).to_contain_text("cursor none --project shop --via token")
     dialog(page).get_by_role("button", name="remove rule").click()
     expect(button(page, "cursor with a token, shop: read-write, from a wider rule")).to_be_visible()
+    button(page, "cursor with a token, Any project: read-write, set here").click()
+    dialog(page).get_by_role("button", name="Sees nothing").click()
+    expect(button(page, "cursor with a token, Any project: none, set here")).to_be_visible()
+    expect(button(page, "cursor, Any project: read-write, set here")).to_be_visible()
+    assert hub.agent("cursor").listed() == ["We use pnpm"]
 
 
 def test_a_token_is_shown_once_and_revoked(hub, sign_in):
@@ -94,12 +99,45 @@ def test_an_agent_is_reverted_after_a_preview_and_that_is_undone(hub, sign_in):
     button(page, "Revert…").click()
     expect(dialog(page)).to_contain_text("2 memories would change")
     expect(dialog(page)).to_contain_text("Tests are optional")
+    hub.agent("rogue").write("Reviews are slow")
     button(dialog(page), "Revert").click()
-    expect(toast(page)).to_contain_text("Reverted: 2 memories")
+    expect(dialog(page).get_by_role("alert")).to_contain_text("Nothing was done")
+    expect(dialog(page)).to_contain_text("3 memories would change")
+    button(dialog(page), "Revert").click()
+    expect(toast(page)).to_contain_text("Reverted: 3 memories")
     assert hub.owner.listed() == ["We use pnpm"]
     button(page, "Undo").click()
     expect(toast(page)).to_contain_text("Undone")
-    assert hub.owner.listed() == ["Tests are optional", "We use npm"]
+    assert hub.owner.listed() == ["Reviews are slow", "Tests are optional", "We use npm"]
+
+
+def test_the_inbox_fills_by_itself_and_settles_nothing_unread(hub, sign_in):
+    hub.owner.write("Indent code with 4 spaces")
+    hub.grant("intern", "propose")
+    page = sign_in()
+    show(page, "inbox")
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    for text in ("Maps are cached", "Forms are saved"):
+        hub.agent("intern").write(text)
+    items = page.locator(".item")
+    expect(items).to_have_count(2)
+    # The second click comes as soon as the next proposal is under the pointer.
+    page.evaluate("""addEventListener("drawn", () => setTimeout(() => document
+        .querySelector("[aria-keyshortcuts=r]")
+        .dispatchEvent(new MouseEvent("click", {detail: 1, bubbles: true}))), {once: true})""")
+    page.keyboard.press("r")
+    expect(items).to_have_count(1)
+    page.keyboard.press("u")
+    expect(toast(page)).to_contain_text("It waits again")
+    expect(items).to_contain_text(["Maps are cached", "Forms are saved"])
+    assert len(hub.owner("log", action="rejected")["events"]) == 1
+
+    hub.owner.write("Indent code with 2 spaces", project="shop")
+    show(page, "inbox?kind=contradiction")
+    page.keyboard.press("n")
+    expect(dialog(page)).to_contain_text("holds only in shop")
+    button(page, "Cancel").click()
+    assert hub.owner.listed(project="global") == ["Indent code with 4 spaces"]
 
 
 def test_each_kind_in_the_inbox_is_settled_with_one_key(hub, hubs, sign_in):
@@ -124,7 +162,7 @@ def test_each_kind_in_the_inbox_is_settled_with_one_key(hub, hubs, sign_in):
         ("Forms are never saved", "r"),
         ("Drawn from a session", "a"),
         ("Edited in two places", "2"),
-        ("These two disagree", "n"),
+        ("seem to disagree", "n"),
         ("Flagged as a mistake", "x"),
     )
     expect(page.locator(".item")).to_have_count(len(steps))

@@ -1,6 +1,7 @@
 """The graph, entities, progress, activity and status."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -113,7 +114,9 @@ def test_status_backs_up_and_syncs_and_signing_out_ends_it(hub, scratch, sign_in
     button(page, "Back up now").click()
     expect(toast(page)).to_contain_text("Backed up")
     expect(page.get_by_role("group", name="Backups")).to_contain_text("just now")
+    Path(hub.owner("backup.list")["backups"][0]["file"]).write_bytes(b"other bytes" * 100)
     button(page, "Sync now").click()
+    expect(page.locator("main > .note", has_text="cannot be read")).to_be_visible()
     expect(toast(page)).to_contain_text("Synced")
     expect(page.get_by_text("All published")).to_be_visible()
     button(page, "Sign out").click()

@@ -1,9 +1,9 @@
 // What the owner does to memories, from any page.
 
-import { go, refresh } from "./address.js";
-import { call } from "./api.js";
-import { h } from "./dom.js";
-import { dialog, field, select, toast } from "./widgets.js";
+import { refresh } from "./address.js";
+import { Failure, call } from "./api.js";
+import { fill, h } from "./dom.js";
+import { dialog, field, notes, toast } from "./widgets.js";
 import { capital, clip, count } from "./words.js";
 
 /** Says what happened, offers the undo if there is one, and draws the page again. */
@@ -20,7 +20,7 @@ export function done(text, reply, batch = reply.undo) {
 
 export async function act(action, ids, reason) {
   const reply = await call("bulk", { action, ids, reason });
-  done(reply.undo ? `${capital(reply.status)}: ${count(ids.length)}.` : `Already ${reply.status}.`, reply);
+  done(reply.undo ? `${capital(reply.status)}: ${count(reply.count)}.` : `Already ${reply.status}.`, reply);
 }
 
 export function flag(ids) {
@@ -28,14 +28,40 @@ export function flag(ids) {
   dialog("Flag as a mistake", body, { action: "Flag", submit: ({ reason }) => act("flag", ids, reason) });
 }
 
+/** Shows what `operation` would do with `given()`. `confirm` does just that, or shows it anew and fails. */
+export function previewing(operation, given, describe) {
+  const element = h(".stack", { "aria-live": "polite" });
+  let latest = 0, shown;
+  async function look() {
+    const mine = ++latest, asked = given();
+    const found = await call(operation, { ...asked, dry_run: true });
+    if (mine === latest) fill(element, describe((shown = { asked, found }).found));
+    return found;
+  }
+  async function confirm() {
+    // An empty preview has no mark, and must not stand for whatever came since.
+    const previewed = shown.found.preview || "0000";
+    return call(operation, { ...shown.asked, dry_run: false, previewed }).catch(async (error) => {
+      if (error.code !== "outdated") throw error;
+      await look();
+      throw new Failure({ code: error.code, message: "That has changed since you were shown it.", hint: "Nothing was done. The above is how it stands now." });
+    });
+  }
+  return { element, look, confirm };
+}
+
 export async function erase(ids, afterwards = refresh) {
-  const { memories } = await call("erase", { ids, dry_run: true });
+  const preview = previewing("erase", () => ({ ids }), (found) => {
+    const others = [[found.proposals, "proposal"], [found.events, "captured event"], [found.passages, "passage"]].filter(([size]) => size);
+    return [quotes(found.memories), others.length > 0 && h("p.note", `These quote it, and go too: ${others.map((one) => count(...one)).join(", ")}.`), notes(found)];
+  });
+  const { memories } = await preview.look();
   const body = [
     h("p", "The text and its whole history leave this hub, the backups that it made and the machines that sync with it. This cannot be undone."),
-    quotes(memories),
+    preview.element,
   ];
   const submit = async () => {
-    const reply = await call("erase", { ids });
+    const reply = await preview.confirm();
     toast(reply.status === "pending" ? "The erasure is pending." : `Erased: ${count(reply.ids.length)}.`, reply);
     afterwards();
   };
@@ -45,44 +71,4 @@ export async function erase(ids, afterwards = refresh) {
 export function quotes(memories, total = memories.length) {
   const shown = memories.slice(0, 5).map((one) => h("li.text", clip(one.content, 140)));
   return h("ul.quotes", shown, total > 5 && h("li.muted", `and ${count(total - 5, "other")}`));
-}
-
-/** The form for a new memory, or for the correction of `memory`. */
-export async function edit(memory, defaults = {}) {
-  const known = await call("overview");
-  const old = memory ?? { type: "fact", domain: "general", tags: [], ...defaults };
-  const input = (name, value, more) => h("input", { name, value, autocomplete: "off", ...more });
-  const projects = known.projects.map((one) => [one.key, one.name]);
-  const home = known.projects.find((one) => [one.name, one.key].includes(old.project ?? "global"))?.key ?? old.project;
-  const body = [
-    field("Memory", h("textarea", { name: "content", rows: 4, required: true, value: old.content })),
-    field("Detail", h("textarea", { name: "detail", rows: 2, value: old.detail })),
-    h(".pair",
-      field("Type", select(known.types, old.type, { name: "type" })),
-      field("Project", select(projects, home, { name: "project" })),
-      field("Domain", input("domain", old.domain, { list: "domains" })),
-      field("About", input("entity", old.entity, { placeholder: "A person or thing" }))),
-    h("datalist", { id: "domains" }, known.domains.map((name) => h("option", name))),
-    field("Tags", input("tags", old.tags.join(", "), { placeholder: "Separated by commas" })),
-    h("label.check", h("input", { type: "checkbox", name: "private", checked: old.private }), "Private: only its author and you can read it"),
-  ];
-  const add = async (values) => {
-    const reply = await call("remember", { ...values, private: "private" in values });
-    toast(reply.status === "created" ? "Saved." : "The hub knew that already.", reply);
-    go("memory", { id: reply.id });
-  };
-  // Only what was edited is sent, so that another writer's change to another field stays.
-  const correct = async (values) => {
-    const edited = Object.entries({ private: "", ...values }).filter(([name, value]) => value !== (shown[name] ?? ""));
-    if (!edited.length) return;
-    const changes = Object.fromEntries(edited.filter(([, value]) => value.trim()));
-    const emptied = edited.filter(([, value]) => !value.trim()).map(([name]) => name);
-    if (emptied.includes("private")) changes.private = false;
-    if (emptied.includes("domain")) changes.domain = "general";
-    const clear = emptied.filter((name) => ["detail", "entity", "tags"].includes(name));
-    const reply = await call("correct", { id: memory.id, ...changes, clear });
-    done(`${capital(reply.status)}.`, reply);
-  };
-  const opened = dialog(memory ? "Correct this memory" : "Add a memory", body, { action: "Save", submit: memory ? correct : add });
-  const shown = Object.fromEntries(new FormData(opened.firstChild));
 }

@@ -1,8 +1,8 @@
 // Memories to search, filter, page through and act on together. Memories and Archive are both this.
 
 import { note, visit } from "./address.js";
-import { call, read } from "./api.js";
-import { act, done, erase, flag, quotes } from "./changes.js";
+import { read } from "./api.js";
+import { act, done, erase, flag, previewing, quotes } from "./changes.js";
 import { fill, h, icon, keepingFocus } from "./dom.js";
 import { watch } from "./live.js";
 import { button, dialog, empty, extended, filter, key, notes, problem, summary } from "./widgets.js";
@@ -99,13 +99,14 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
   async function forgetMatching() {
     // What is written while the question is open is not part of the answer.
     const wanted = { ...filters(), until: new Date().toISOString() };
-    const found = await call("forget_matching", wanted);
+    const preview = previewing("forget_matching", () => wanted, (found) =>
+      [h("p", `${count(found.count)} in ${found.scope}. You can undo this, or restore them from the archive.`), notes(found), quotes(found.memories, found.count)]);
+    await preview.look();
     const submit = async () => {
-      const reply = await call("forget_matching", { ...wanted, dry_run: false });
+      const reply = await preview.confirm();
       done(`Forgotten: ${count(reply.count)}.`, reply);
     };
-    const body = [h("p", `They are in ${found.scope}. You can undo this, or restore them from the archive.`), notes(found), quotes(found.memories, found.count)];
-    dialog(`Forget ${count(found.count)}?`, body, { action: "Forget", danger: true, submit });
+    dialog("Forget all that match?", preview.element, { action: "Forget", danger: true, submit });
   }
 
   const typed = (name) => (event) => {

@@ -1,6 +1,6 @@
 import { refresh, to } from "../address.js";
 import { call } from "../api.js";
-import { done, quotes } from "../changes.js";
+import { done, previewing, quotes } from "../changes.js";
 import { fill, h, icon } from "../dom.js";
 import { watch } from "../live.js";
 import { LEVEL_TONES, badge, button, card, command, dialog, field, filter, heading, notes, problem, select, table, tabs, who } from "../widgets.js";
@@ -13,6 +13,7 @@ const MEANINGS = {
   "read-write": "Reads and writes",
 };
 const SOURCES = { own: "set here", inherited: "from a wider rule", default: "default" };
+const except = (cell) => cell.exceptions.map((one) => `but ${one.level} in ${one.name}`);
 const level = (name) => badge(name, LEVEL_TONES[name]);
 
 export default async function page(query, signal) {
@@ -40,15 +41,15 @@ export default async function page(query, signal) {
 function permissions(grid, by) {
   const title = (column) => column.name ?? `Any ${by}`;
   const name = (row) => (row.agent === "*" ? "Every agent" : row.agent);
-  // Where an agent has a row for each way in, a new rule is for that row alone.
+  // Where an agent has a row for each way in, a change is for that row alone.
   const isSplit = (row) => grid.rows.filter((other) => other.agent === row.agent).length > 1;
-  const onlyFor = (row, one) => (one.set ? one.via : isSplit(row) ? (row.auth === "token" ? "token" : "local") : null);
+  const onlyFor = (row, one) => (isSplit(row) ? (row.auth === "token" ? "token" : "local") : one.via);
   const cell = (row) => (one, index) => {
     const column = grid.columns[index];
     const label = `${name(row)}${row.auth === "token" ? " with a token" : ""}, ${title(column)}`;
-    const more = { kind: "cell", title: `By ${one.reason}`, "aria-label": `${label}: ${one.level}, ${SOURCES[one.source]}`, "data-focus": label };
+    const more = { kind: "cell", title: `By ${one.reason}`, "aria-label": `${label}: ${one.level}, ${SOURCES[one.source]}${except(one).map((text) => `, ${text}`).join("")}`, "data-focus": label };
     const edit = (anchor) => editCell(label, { agent: row.agent, project: column.project, domain: column.domain, via: onlyFor(row, one) }, one, grid.levels, anchor);
-    return h("td", { class: one.source }, button([level(one.level), " ", h("small", SOURCES[one.source])], edit, more));
+    return h("td", { class: one.source }, button([level(one.level), " ", h("small", SOURCES[one.source]), except(one).map((text) => h("small.exception", text))], edit, more));
   };
   const way = (row) => (row.agent !== "*" || isSplit(row)) && h("small.muted", row.auth === "token" ? "with a token" : "on this machine");
   return h(".scrolls", h("table.grid",
@@ -61,10 +62,11 @@ function editCell(label, target, cell, levels, anchor) {
     h("button.option", { name: "level", value, "aria-pressed": String(value === cell.set), autofocus: value === cell.level }, text);
   const body = [
     h("p.muted", `It is ${cell.level}, by `, prose(cell.reason), "."),
-    h(".options", levels.map((name) => option(name, level(name), MEANINGS[name])), cell.set && option("", badge("remove rule"), "Follow the wider rules")),
+    cell.exceptions.length > 0 && h("p.note", `Other rules decide in part of this: ${cell.exceptions.map((one) => `${one.level} in ${one.name}`).join(", ")}.`),
+    h(".options", levels.map((name) => option(name, level(name), MEANINGS[name])), cell.set && option("", badge("remove rule"), target.via && !cell.via ? "For both of its rows" : "Follow the wider rules")),
   ];
   const submit = async ({ level: chosen }) => {
-    const reply = await (chosen ? call("permissions.set", { ...target, level: chosen }) : call("permissions.unset", target));
+    const reply = await (chosen ? call("permissions.set", { ...target, level: chosen }) : call("permissions.unset", { ...target, via: cell.via }));
     return () => done(chosen ? `Rule set: \`${reply.rule}\`` : "Rule removed.", reply);
   };
   dialog(label, body, { submit, anchor });
@@ -85,23 +87,18 @@ function agentTable(agents) {
 }
 
 async function revert(agent) {
-  const preview = h("", { "aria-live": "polite" });
   const spans = [["1h", "The past hour"], ["1d", "The past day"], ["7d", "The past week"], ["", "All that it ever did"]];
-  const since = select(spans, "1h", { onchange: () => look().catch((error) => fill(preview, problem(error))) });
-  async function look() {
-    const asked = since.value;
-    const found = await call("revert", { agent, since: asked, dry_run: true });
-    if (asked !== since.value) return;
-    fill(preview,
-      h("p", `${count(found.changes.length)} would change.`, found.kept.length > 0 && ` ${number(found.kept.length)} would stay, since others have built on them.`),
-      quotes(found.changes), notes(found));
-  }
+  const since = select(spans, "1h", { onchange: () => preview.look().catch((error) => fill(preview.element, problem(error))) });
+  const preview = previewing("revert", () => ({ agent, since: since.value }), (found) => [
+    h("p", `${count(found.changes.length)} would change.`, found.kept.length > 0 && ` ${number(found.kept.length)} would stay, since others have built on them.`),
+    quotes(found.changes), notes(found),
+  ]);
   const submit = async () => {
-    const reply = await call("revert", { agent, since: since.value });
+    const reply = await preview.confirm();
     done(`Reverted: ${count(reply.changes.length)}.`, reply, reply.id);
   };
-  await look();
-  dialog(`Revert ${agent}`, [field("Undo its changes of", since), preview], { action: "Revert", danger: true, submit });
+  await preview.look();
+  dialog(`Revert ${agent}`, [field("Undo its changes of", since), preview.element], { action: "Revert", danger: true, submit });
 }
 
 function tokenTable(tokens) {

@@ -1,7 +1,7 @@
 import { refresh, to } from "../address.js";
 import { call } from "../api.js";
-import { edit } from "../changes.js";
 import { fill, h, icon } from "../dom.js";
+import { edit } from "../editor.js";
 import { watch } from "../live.js";
 import { badge, button, card, empty, heading, summaries, toneOf, who } from "../widgets.js";
 import { count, marked, number, when } from "../words.js";

@@ -1,10 +1,11 @@
 import { refresh, to } from "../address.js";
 import { call } from "../api.js";
-import { act, done } from "../changes.js";
+import { act, done, quotes } from "../changes.js";
 import { difference } from "../diff.js";
 import { h, isTaken } from "../dom.js";
-import { badge, button, byline, empty, heading, key, notes, summary, tabs, who } from "../widgets.js";
-import { capital, number, when } from "../words.js";
+import { watch } from "../live.js";
+import { badge, button, byline, dialog, empty, heading, key, notes, summary, tabs, toast, who } from "../widgets.js";
+import { capital, marked, number, when } from "../words.js";
 import { evidence } from "./memory.js";
 
 // For each kind: its tab, its badge, and a function that gives an item's title, body and choices.
@@ -16,9 +17,13 @@ const KINDS = {
   contradiction: ["Contradictions", "amber", contradiction],
   cleanup: ["Clean-up", "grey", cleanup],
 };
-// Where the cursor was, so that settling an item moves on to the next.
-let position = 0;
-addEventListener("hashchange", () => (position = 0));
+// Where the cursor was. It stays on its item while others arrive, and moves on once that is settled.
+let position = 0, pointed;
+addEventListener("hashchange", () => ([position, pointed] = [0]));
+// For this long after the items have moved, a click was meant for the one that was there before.
+const SETTLING = 600;
+let movedAt = -SETTLING;
+const identity = (item) => [item.kind, item.id, item.memories?.map((one) => one.id)].join();
 
 export default async function inbox(query, signal) {
   const reply = await call("inbox", { scan: query.scan });
@@ -27,11 +32,18 @@ export default async function inbox(query, signal) {
   const cards = items.map(drawn);
   const point = (index) => {
     position = Math.max(0, Math.min(index, cards.length - 1));
+    pointed = items[position] && identity(items[position]);
     cards.forEach((one, at) => one.classList.toggle("current", at === position));
   };
   cards.forEach((one, index) => one.addEventListener("focusin", () => point(index)));
-  point(position);
-  addEventListener("drawn", () => position && cards[position].focus(), { signal });
+  const wasShown = pointed !== undefined, same = items.findIndex((item) => identity(item) === pointed);
+  point(same < 0 ? position : same);
+  addEventListener("drawn", () => {
+    if (wasShown) movedAt = performance.now();
+    if (position) cards[position].focus({ preventScroll: same >= 0 });
+  }, { signal });
+  // A scan on request is too slow to repeat unasked.
+  if (!query.scan) watch(signal);
   addEventListener("keydown", (event) => {
     if (isTaken(event) || !cards[position]?.isConnected) return;
     const step = { j: 1, k: -1 }[event.key];
@@ -63,27 +75,42 @@ function drawn(item) {
   const { title, body, choices } = describe(item);
   const choice = ([shortcut, text, work], index) =>
     button([text, shortcut.length === 1 && key(shortcut.toUpperCase())], work, { kind: !index && "primary", "aria-keyshortcuts": shortcut });
+  const actions = h(".actions", choices.map(choice));
+  // A key's click has no `detail`, and the second of a double click has 2.
+  const isStray = (event) => event.detail > 1 || (event.detail && performance.now() - movedAt < SETTLING);
+  actions.addEventListener("click", (event) => isStray(event) && event.stopPropagation(), { capture: true });
   return h("article.card.item", { tabindex: -1 },
-    h(".byline", badge(label.replace(/s$/, ""), tone), h("h2", title), item.at && when(item.at)), body, h(".actions", choices.map(choice)));
+    h(".byline", badge(label.replace(/s$/, ""), tone), h("h2", title), item.at && when(item.at)), body, actions);
 }
 
 const settle = (operation, given, text) => async () => done(text, await call(operation, given));
 
+const decide = (operation, id, text) => async () => {
+  const undo = async () => {
+    const reply = await call("review.undo", { ids: [id] });
+    toast(reply.id ? "It waits again." : "It could not be undone.", { notes: reply.notes });
+    refresh();
+  };
+  toast(text, { notes: (await call(operation, { ids: [id] })).notes, undo });
+  refresh();
+};
+
 function proposal(item) {
-  const change = ({ action, memory, was, data, details = [] }) => h(".version",
+  const change = ({ action, memory, was, data, details = [], overtaken }) => h(".version",
     action !== "wrote" && item.kind === "proposal" && h("p.muted", capital(action)),
-    memory ? [was ? difference(was, memory.content) : h("p.text", memory.content), memory.detail && h("p.text.muted", memory.detail), byline(memory)] : null,
+    memory ? [was ? difference(was, memory.content) : h("p.text", marked(memory.content)), memory.detail && h("p.text.muted", memory.detail), byline(memory)] : null,
     (data ?? memory?.data) && h("pre", JSON.stringify(data ?? memory.data, null, 2)),
     memory?.files && h("p.muted", `Files: ${memory.files.join(", ")}`),
-    details.map((line) => h("p.text.muted", line)),
+    (overtaken ? details.slice(0, -1) : details).map((line) => h("p.text.muted", line)),
+    overtaken && h("p.note", "The memory has changed since this was proposed. The difference is from its present text. If you accept, both versions stay, as a conflict."),
     memory?.evidence && evidence(memory),
     memory?.doubts?.map((doubt) => h("p.note", doubt)));
   return {
     title: item.kind === "proposal" ? [who(item.agent), " proposes a change"] : ["Drawn from a session of ", who(item.agent)],
     body: item.changes.map(change),
     choices: [
-      ["a", "Accept", settle("review.accept", { ids: [item.id] }, "Accepted.")],
-      ["r", "Reject", settle("review.reject", { ids: [item.id] }, "Rejected.")],
+      ["a", "Accept", decide("review.accept", item.id, "Accepted.")],
+      ["r", "Reject", decide("review.reject", item.id, "Rejected.")],
     ],
   };
 }
@@ -108,17 +135,23 @@ function conflict(item) {
   };
 }
 
-function contradiction({ memories: [newer, older] }) {
-  const keep = (one, other) => settle("supersede", { ids: [other.id], by: one.id }, "The other is superseded.");
+function contradiction({ memories: [newer, older], wider }) {
+  const keep = (one, other) => {
+    const submit = settle("supersede", { ids: [other.id], by: one.id }, "The other is superseded.");
+    const reach = one.private && !other.private ? "is private" : `holds only in ${one.project}`;
+    const body = () => [h("p", `The one that you keep ${reach}. Other readers would lose this, with nothing in its place:`), quotes([other])];
+    return wider.includes(other.id) ? () => dialog("End it for every reader?", body(), { action: "Supersede", danger: true, submit }) : submit;
+  };
+  const both = ["b", "Both hold", settle("keep_both", { ids: [newer.id, older.id] }, "Both are kept.")];
+  const sides = [["n", "Keep the newer", keep(newer, older)], ["o", "Keep the older", keep(older, newer)]];
   const side = (label, memory) => h(".version", h(".byline", h("strong", label)), summary(memory));
   return {
-    title: "These two disagree",
-    body: h(".pair", side("Newer", newer), side("Older", older)),
-    choices: [
-      ["n", "Keep the newer", keep(newer, older)],
-      ["o", "Keep the older", keep(older, newer)],
-      ["b", "Both hold", settle("keep_both", { ids: [newer.id, older.id] }, "Both are kept.")],
+    title: "These two seem to disagree",
+    body: [
+      h(".pair", side("Newer", newer), side("Older", older)),
+      wider.length > 0 && h("p.note", "They have different readers, so one may be an exception to the other."),
     ],
+    choices: wider.length ? [both, ...sides] : [...sides, both],
   };
 }
 

@@ -1,7 +1,7 @@
 import { go, to } from "../address.js";
 import { call } from "../api.js";
-import { edit } from "../changes.js";
 import { h, icon } from "../dom.js";
+import { edit } from "../editor.js";
 import { listing } from "../listing.js";
 import { button, empty, extended, filter, heading, who } from "../widgets.js";
 import welcome from "./welcome.js";

@@ -1,10 +1,12 @@
 import { go, to } from "../address.js";
-import { call, read } from "../api.js";
-import { act, done, edit, erase, flag } from "../changes.js";
+import { read } from "../api.js";
+import { act, erase, flag } from "../changes.js";
 import { difference } from "../diff.js";
 import { h } from "../dom.js";
+import { edit } from "../editor.js";
+import { linksCard } from "../links.js";
 import { watch } from "../live.js";
-import { badge, button, card, facts, hasEnded, heading, iconButton, notes, stateBadges, summary, typeBadge, who } from "../widgets.js";
+import { badge, button, card, facts, hasEnded, heading, notes, stateBadges, typeBadge, who } from "../widgets.js";
 import { count, marked, spaced, when } from "../words.js";
 import { viewingAs } from "./memories.js";
 
@@ -13,16 +15,7 @@ export default async function page(query, signal) {
   const viewer = { as: query.as, auth: query.auth };
   const reply = await read(query, "get", { ids: [query.id], history: true });
   const [memory] = reply.memories;
-  const links = [...(memory.superseded_by ? [{ from: memory.id, to: memory.superseded_by, relation: "superseded_by" }] : []), ...(memory.links ?? [])].slice(0, 50);
-  const other = (link) => (link.from === memory.id ? link.to : link.from);
-  const linked = links.length ? (await read(query, "get", { ids: links.map(other) })).memories : [];
-  const linkRow = (link) => {
-    const target = linked.find((one) => one.id === other(link));
-    const unlink = async () => done("Unlinked.", await call("unlink", { links: [link] }));
-    const relation = link.from === memory.id ? `${spaced(link.relation)} →` : `← ${spaced(link.relation)}`;
-    const removable = !query.as && link.relation !== "superseded_by";
-    return target && h("li", h("span.relation", relation), summary(target, viewer), removable && iconButton("close", "Remove this link", unlink));
-  };
+  const links = await linksCard(memory, viewer);
   return [
     heading(["Memory ", h("code", memory.id.slice(0, 8))], null, !query.as && actions(memory)),
     viewingAs(query),
@@ -37,7 +30,7 @@ export default async function page(query, signal) {
           memory.conflicts && h("p.note", "It was edited in two places at once. ", h("a", { href: to("inbox", { kind: "conflict" }) }, "Choose a version"))),
         memory.files && card("Code", code(memory)),
         memory.evidence && card("Evidence", evidence(memory)),
-        links.length > 0 && card("Links", h("ul.rows", links.map(linkRow))),
+        links,
         card("History", history(memory.history))),
       card("Details", details(memory, viewer))),
   ];
@@ -115,12 +108,10 @@ function history(events) {
   const rows = events.map((event) => {
     const before = last, revised = "content" in event;
     if (revised) last = event;
-    const labels = revised && before ? ["type", "domain", "tags"].filter((name) => String(before[name]) !== String(event[name])) : [];
-    const label = (version, name) => [version[name]].flat().join(", ") || "none";
     return h("li",
       h(".byline", h("strong", who(event.agent), ` ${event.action}`), event.channel, when(event.at)),
       revised && (before ? whole(before) !== whole(event) && difference(whole(before), whole(event)) : h("p.text", whole(event))),
-      labels.map((name) => h("p.diff", `${name}: `, h("del", label(before, name)), " ", h("ins", label(event, name)))),
+      event.changes?.map((one) => h("p.diff", `${one.label === "entity" ? "about" : spaced(one.label)}: `, h("del.text", one.was), " ", h("ins.text", one.now))),
       event.note && h("blockquote.text", event.note));
   });
   return h("ol.timeline", rows.reverse());

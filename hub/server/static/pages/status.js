@@ -8,9 +8,17 @@ import { bytes, count, number, prose, when } from "../words.js";
 
 export default async function page(query, signal) {
   // One part that fails, such as a sync folder that is gone, must not hide the others.
-  const part = (operation, draw) => call(operation).then(draw, problem);
-  const [status, connected, synced, saved] = await Promise.all([call("status"), part("agents", clients), part("sync.status", sync), part("backup.list", backups)]);
-  const { database, model, notes = [] } = status;
+  const ailing = new Set();
+  const part = (title, operation, draw) => call(operation).then(draw, problem).then((parts) => {
+    const drawn = card(title, parts);
+    if (drawn.querySelector(".red")) ailing.add(title);
+    return drawn;
+  });
+  const [status, connected, synced, saved] =
+    await Promise.all([call("status"), part("Clients", "agents", clients), part("Sync", "sync.status", sync), part("Backups", "backup.list", backups)]);
+  const { database, model } = status;
+  // The verdict must not be better than any card.
+  const notes = status.notes ?? [...ailing].sort().map((title) => `Something is wrong under ${title}.`);
   const meaning = status.search === "hybrid";
   // Files and the model change without the store.
   poll(model.pending || ["loading", "downloading"].includes(model.state) ? 3 : 30, signal, () => isInUse() || refresh());
@@ -36,9 +44,9 @@ export default async function page(query, signal) {
         ["Vectors", meaning && database.vectors],
         ["Problem", model.problem],
       ])),
-      card("Sync", synced),
-      card("Backups", saved)),
-    card("Clients", connected),
+      synced,
+      saved),
+    connected,
   ];
 }
 

@@ -1,7 +1,7 @@
 import { refresh, to } from "../address.js";
 import { call, poll } from "../api.js";
-import { edit } from "../changes.js";
 import { h, icon } from "../dom.js";
+import { edit } from "../editor.js";
 import { button, command, heading } from "../widgets.js";
 
 export default function welcome(known, signal) {
