@@ -1,7 +1,7 @@
 """Takes back the acceptance or rejection of a proposal, which then waits again."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -12,7 +12,7 @@ from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import operation
-from hub.model import Entry, new_id
+from hub.model import Entry, State, new_id
 from hub.operations.oversight import revert
 from hub.store.proposals import Proposal
 from hub.vocabulary import OWNER, SHORT_ID
@@ -91,27 +91,18 @@ def _withdrawn(call: Call, proposal: Proposal) -> Proposal | None:
         call.notes.append(f"Proposal {proposal.id[:SHORT_ID]} stays accepted: its memory has changed since.")
         return None
     call.commit(undoing, "")
-    entries = _afresh(proposal.entries, undoing)
+    entries = tuple(_redone(one, proposal) for one in undoing)
     return proposal._replace(id=entries[0].id, at=times.epoch(entries[0].at), entries=entries)
 
 
-def _afresh(stored: Sequence[Entry], undoing: Sequence[Entry]) -> tuple[Entry, ...]:
-    """The same change in new entries, on top of those that took it back."""
-    stored = [one for one in stored if one.slot != "project"]
-    created = {one.subject: new_id() for one in stored if one.slot == "content" and not one.parents}
-    renamed = {one.id: new_id() for one in stored}
-    after = {one.parents[0]: one.id for one in undoing if len(one.parents) == 1}
-    now, made = times.iso(), []
-    for one in stored:
-        is_on_top = one.id in after and one.subject not in created
-        body = one.body or {}
-        changes = {
-            "id": renamed[one.id],
-            "subject": created.get(one.subject, one.subject),
-            "parents": (after[one.id],) if is_on_top else tuple(renamed.get(id, id) for id in one.parents),
-            "at": now,
-            "body": body
-            | {name: created[body[name]] for name in ("to", "superseded_by") if body.get(name) in created},
-        }
-        made.append(one.model_copy(update=changes))
-    return tuple(made)
+def _redone(undoing: Entry, proposal: Proposal) -> Entry:
+    """What makes the change again. A new memory is restored, since an erasure would miss a second copy."""
+    fresh = {"id": new_id(), "at": times.iso(), "parents": (undoing.id,)}
+    for entry in proposal.entries:
+        if entry.id in undoing.parents:
+            # With several parents, it settled a conflict, which accepting would make again.
+            return entry.model_copy(
+                update=fresh | ({"parents": entry.parents} if undoing.parents[1:] else {})
+            )
+    restoring = {"by": proposal.entries[-1].by, "body": State(forgotten=False).dump()}
+    return undoing.model_copy(update=fresh | restoring)

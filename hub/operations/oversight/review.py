@@ -140,7 +140,7 @@ def _details(call: Call, before: Memory | None, after: Memory | None, own: list[
         lines += [
             f"{name}: {views.in_words(old.get(name))} -> {views.in_words(new.get(name))}" for name in names
         ]
-    elif after:
+    if after and (not before or before.forgotten):
         [new] = call.show([after])
         lines += [f"{name}: {value}" for name in _NOT_ALWAYS_SHOWN if (value := new.get(name))]
         if "signature" in (data := new.get("data", {})):

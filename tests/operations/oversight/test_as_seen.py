@@ -64,7 +64,7 @@ def test_a_settled_proposal_waits_again(hub, verdict):
 
     def shown():
         changes = [change for one in proposals(hub) for change in one["changes"]]
-        return sorted((one["action"], one["memory"]["content"], "overtaken" in one) for one in changes)
+        return sorted((one["id"], one["memory"]["content"], "overtaken" in one) for one in changes)
 
     waiting = shown()
     for _ in range(2):
@@ -108,6 +108,9 @@ def test_an_overtaken_proposal_is_shown_in_plain_words(hub):
     [change] = proposals(hub)[0]["changes"]
     assert (change["memory"]["content"], change["overtaken"]) == ("Wait 10 minutes", True)
     assert change["details"][:-1] == ["tags: ops -> ops, slow"]
+    hub.owner("review.undo", ids=hub.owner("review.accept", ids=[id])["ids"])
+    assert (hub.owner.listed(), hub.owner("conflicts")["conflicts"]) == (["Wait 30 minutes"], [])
+    assert proposals(hub)[0]["changes"][0]["details"] == change["details"]
 
 
 def test_a_proposer_hears_that_its_memory_waits(hub):
