@@ -185,3 +185,11 @@ def test_vectors_catch_up_after_a_slow_load_and_a_restart(hubs, model, monkeypat
     assert (
         hubs(model=True, folder=hub.folder).owner.found("feline napping")[0] == "The cat sleeps on the sofa"
     )
+
+
+@pytest.mark.sqlite
+def test_a_first_start_that_was_killed_as_it_made_local_db_can_be_repeated(hubs, scratch):
+    (folder := scratch / "copied").mkdir()
+    old_store(folder, 2)
+    (folder / "local.db").touch()
+    assert hubs(folder=folder).owner("list")["total"] == 2

@@ -190,11 +190,13 @@ def reading(path: str, *, alone: bool = False) -> Iterator[Any]:
         yield connection
 
 
+def had_local(folder: str) -> bool:
+    """A folder in which no hub has come up, such as one that `memory.db` was copied to, has none to lose."""
+    return os.path.exists(endpoint.file(folder, endpoint.LEVELS))
+
+
 def local_is_lost(folder: str) -> bool:
-    """A folder in which no hub has run, such as one that `memory.db` was copied to, has lost nothing."""
-    return os.path.exists(endpoint.file(folder, endpoint.LEVELS)) and not os.path.exists(
-        os.path.join(folder, LOCAL)
-    )
+    return had_local(folder) and not os.path.exists(os.path.join(folder, LOCAL))
 
 
 def count(path: str) -> int | None:

@@ -15,7 +15,7 @@ from hub.store import migrations
 from hub.store.database import ThreadLocks
 from hub.store.secrets import MachineSecrets
 from hub.store.sqlite import connections, rescue, watch
-from hub.store.sqlite.backups import LOCAL, SHARED, Backups, count, local_is_lost
+from hub.store.sqlite.backups import LOCAL, SHARED, Backups, count, had_local, local_is_lost
 from hub.store.sqlite.cold import SqliteCold
 
 # For each connection. Most of the local file is logs, which are only added to.
@@ -154,7 +154,7 @@ def _refuse_if_emptied(folder: str, backups: Backups) -> None:
             f"The database {local}, which holds the agents' rules, is missing.",
             "Put it back, or run `hub backup restore --local`.",
         )
-    elif os.path.exists(local) and not os.path.getsize(local) and count(shared):
+    elif had_local(folder) and os.path.exists(local) and not os.path.getsize(local) and count(shared):
         raise Unavailable(
             f"Cannot use the database {local}: it is empty.", connections.cure_for_damage(local)
         )
