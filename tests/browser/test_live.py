@@ -19,14 +19,15 @@ def test_pages_follow_changes_and_outlast_a_stopped_hub(hub, sign_in):
     page.route("**/ui/call", lambda route: route.abort("connectionrefused"))
     expect(page.locator(".outage")).to_contain_text("The hub does not answer")
     expect(page.locator(".verdict")).to_be_hidden()
-    page.evaluate(f"location.hash = '#/memory?id={id}'")
+    page.evaluate("location.hash = '#/memories'")
     expect(page.locator("h1")).to_have_text("This page cannot be shown")
     page.unroute("**/ui/call")
-    expect(page.locator(".lead")).to_have_text("We use pnpm")
-    expect(page.locator(".outage")).to_be_empty()
+    expect(page.get_by_label("Author")).to_contain_text("cursor")
+    expect(page.locator(".outage .note, .toast")).to_have_count(0)
     assert all("ERR_CONNECTION_REFUSED" in one for one in page.troubles)
     page.troubles.clear()
 
+    show(page, f"memory?id={id}")
     hub.agent("cursor")("correct", id=id, content="We use yarn")
     expect(page.locator(".lead")).to_have_text("We use yarn")
 

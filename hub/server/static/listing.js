@@ -38,6 +38,8 @@ export async function listing(query, signal, known, { fixed, actions, nothing })
     const mine = ++latest;
     order.disabled = isSearch();
     const reply = await fetchPage().catch((error) => ({ error }));
+    // The filters' choices are missing too, so the whole page must be drawn again.
+    if (isFirst && reply.error?.code === "unreachable") throw reply.error;
     // A slow reply must not replace that to a later keystroke.
     if (mine !== latest || signal.aborted) return;
     if (reply.offset && !reply.memories.length) return change({ page: Math.ceil((reply.total ?? 0) / PAGE) });

@@ -71,7 +71,7 @@ export function extended(element, coming) {
   coming.then((options) => {
     const { value } = element;
     fill(element, [...select([first, ...options], value).options]).value = value;
-  }, report);
+  }, (error) => error.code === "unreachable" || report(error));
   return element;
 }
 

@@ -13,7 +13,7 @@ const MEANINGS = {
   "read-write": "Reads and writes",
 };
 const SOURCES = { own: "set here", inherited: "from a wider rule", default: "default" };
-const except = (cell) => cell.exceptions.map((one) => `but ${one.level} in ${one.name}`);
+const but = (exception) => `but ${exception.level} in ${exception.name}`;
 const level = (name) => badge(name, LEVEL_TONES[name]);
 
 export default async function page(query, signal) {
@@ -44,12 +44,15 @@ function permissions(grid, by) {
   // Where an agent has a row for each way in, a change is for that row alone.
   const isSplit = (row) => grid.rows.filter((other) => other.agent === row.agent).length > 1;
   const onlyFor = (row, one) => (isSplit(row) ? (row.auth === "token" ? "token" : "local") : one.via);
+  // One that allows more than its cell says must not be overlooked.
+  const exception = (one) => (other) =>
+    [" ", h("small.exception", { class: grid.levels.indexOf(other.level) > grid.levels.indexOf(one.level) && "wider" }, but(other))];
   const cell = (row) => (one, index) => {
     const column = grid.columns[index];
     const label = `${name(row)}${row.auth === "token" ? " with a token" : ""}, ${title(column)}`;
-    const more = { kind: "cell", title: `By ${one.reason}`, "aria-label": `${label}: ${one.level}, ${SOURCES[one.source]}${except(one).map((text) => `, ${text}`).join("")}`, "data-focus": label };
+    const more = { kind: "cell", title: `By ${one.reason}`, "aria-label": `${label}: ${one.level}, ${SOURCES[one.source]}${one.exceptions.map((other) => `, ${but(other)}`).join("")}`, "data-focus": label };
     const edit = (anchor) => editCell(label, { agent: row.agent, project: column.project, domain: column.domain, via: onlyFor(row, one) }, one, grid.levels, anchor);
-    return h("td", { class: one.source }, button([level(one.level), " ", h("small", SOURCES[one.source]), except(one).map((text) => h("small.exception", text))], edit, more));
+    return h("td", { class: one.source }, button([level(one.level), " ", h("small", SOURCES[one.source]), one.exceptions.map(exception(one))], edit, more));
   };
   const way = (row) => (row.agent !== "*" || isSplit(row)) && h("small.muted", row.auth === "token" ? "with a token" : "on this machine");
   return h(".scrolls", h("table.grid",
