@@ -99,7 +99,7 @@ def pages(call: Browser, size: int) -> dict[str, tuple[bool, Callable[[str], obj
         "Agents": (False, lambda _: each("permissions.grid", "agents", "token.list")),
         "Entities": (False, lambda _: call("entities", limit=5000)),
         "Progress": (False, progress),
-        "Archive": (False, lambda _: call("list", limit=25, permanence="archived", include_inactive=True)),
+        "Archive": (False, lambda _: call("list", limit=25, only_inactive=True)),
         "Activity": (False, lambda _: call("log", limit=50, browsing=False)),
         "Status": (False, lambda _: each("status", "agents", "sync.status", "backup.list")),
     }

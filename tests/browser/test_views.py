@@ -60,6 +60,8 @@ def test_a_crowded_graph_shows_a_neighbourhood(hub, sign_in):
     expect(page.locator(".node")).to_have_count(60)
     expect(page.locator(".note")).to_contain_text("nearest")
     expect(page.locator(".node", has_text="The centre")).to_be_in_viewport()
+    show(page, f"memory?id={centre}")
+    expect(page.get_by_text("These are 50 of its 100 links")).to_be_visible()
 
 
 def test_an_entity_has_a_profile(hub, sign_in):

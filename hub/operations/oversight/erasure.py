@@ -107,7 +107,7 @@ def erase(call: Call, request: Erasure) -> replies.Erased:
     )
     if summed_up:
         names = ", ".join(reply["briefings"])
-        call.notes.append(f"A briefing may repeat its sources, so those of these go too: {names}.")
+        call.notes.append(f"What agents summed up about {names} may repeat it, so that briefing goes too.")
     if twins := _twins(call, lineage, subjects):
         call.notes.append(f"A second copy, from another machine's scrub, is not erased: {', '.join(twins)}.")
     if files := _shared_files(stored.values()):

@@ -73,7 +73,8 @@ const EMPTY = { private: false, domain: "general", project: "global" };
 
 /** A memory as the form's fields hold it. */
 function fieldsOf(memory, known) {
-  const project = known.projects.find((one) => [one.name, one.key].includes(memory.project ?? "global"))?.name ?? memory.project;
+  // Global is left empty, since a browser offers only the choices that match what a field holds.
+  const project = known.projects.find((one) => [one.name, one.key].includes(memory.project))?.name ?? memory.project;
   const { content = "", detail = "", type, domain, entity = "" } = memory;
   return { content, detail, type, project: project ?? "", domain, entity, tags: memory.tags.join(", "), private: memory.private ? "on" : "" };
 }

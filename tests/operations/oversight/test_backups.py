@@ -363,3 +363,9 @@ def test_a_damaged_local_database_never_opens_what_was_closed(hubs, harm):
     else:
         assert "every agent is now shut out" in notes
         assert "Permission denied" in hub.agent("cursor").error("list")
+
+
+def test_status_says_when_the_newest_backup_cannot_be_read(hub):
+    hub.owner.write("Oak is hard")
+    Path(hub.owner("backup")["file"]).write_bytes(b"other bytes" * 100)
+    assert any("cannot be read" in note for note in hub.owner("status")["notes"])

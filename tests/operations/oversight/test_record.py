@@ -1,7 +1,6 @@
 """An action does what it says, and history, the log and the owner's views tell it truly."""
 
 import time
-from pathlib import Path
 
 import pytest
 
@@ -102,14 +101,6 @@ def test_a_cell_names_its_exceptions(hub):
     assert cell("health", by="domain", project="global") == ("none", [])
     assert cell("global") == ("read-write", [{"name": "health", "level": "none"}])
     assert cell("clinic") == ("read-write", [])
-
-
-def test_status_says_when_the_newest_backup_cannot_be_read(hub):
-    if not hub.hub.store.backups:
-        pytest.skip("the server keeps the backups")
-    hub.owner.write("Oak is hard")
-    Path(hub.owner("backup")["file"]).write_bytes(b"other bytes" * 100)
-    assert any("cannot be read" in note for note in hub.owner("status")["notes"])
 
 
 def test_all_that_is_put_away_can_be_listed(hub, monkeypatch):

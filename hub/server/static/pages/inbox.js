@@ -18,8 +18,8 @@ const KINDS = {
   cleanup: ["Clean-up", "grey", cleanup],
 };
 // Where the cursor was. It stays on its item while others arrive, and moves on once that is settled.
-let position = 0, pointed;
-addEventListener("hashchange", () => ([position, pointed] = [0]));
+let position = 0, pointed, order;
+addEventListener("hashchange", () => ([position, pointed, order] = [0]));
 // For this long after the items have moved, a click was meant for the one that was there before.
 const SETTLING = 600;
 let movedAt = -SETTLING;
@@ -36,10 +36,12 @@ export default async function inbox(query, signal) {
     cards.forEach((one, at) => one.classList.toggle("current", at === position));
   };
   cards.forEach((one, index) => one.addEventListener("focusin", () => point(index)));
-  const wasShown = pointed !== undefined, same = items.findIndex((item) => identity(item) === pointed);
+  const same = items.findIndex((item) => identity(item) === pointed);
   point(same < 0 ? position : same);
   addEventListener("drawn", () => {
-    if (wasShown) movedAt = performance.now();
+    const now = items.map(identity).join(" ");
+    if (order && !now.startsWith(order)) movedAt = performance.now();
+    order = now;
     if (position) cards[position].focus({ preventScroll: same >= 0 });
   }, { signal });
   // A scan on request is too slow to repeat unasked.

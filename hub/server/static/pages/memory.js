@@ -110,7 +110,7 @@ function history(events) {
     if (revised) last = event;
     return h("li",
       h(".byline", h("strong", who(event.agent), ` ${event.action}`), event.channel, when(event.at)),
-      revised && (before ? whole(before) !== whole(event) && difference(whole(before), whole(event)) : h("p.text", whole(event))),
+      revised && (before ? whole(before) !== whole(event) && difference(whole(before), whole(event)) : h("p.text", marked(whole(event)))),
       event.changes?.map((one) => h("p.diff", `${one.label === "entity" ? "about" : spaced(one.label)}: `, h("del.text", one.was), " ", h("ins.text", one.now))),
       event.note && h("blockquote.text", event.note));
   });
