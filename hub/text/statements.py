@@ -146,6 +146,10 @@ def contradict(old: str, new: str) -> bool:
     covered = len(shared) / min(len(one), len(other))
     if first.negated != second.negated:
         # "Use pnpm" and "do not use npm" agree. To contradict, one must deny what the other says.
+        (lead, gap, rest), (other_lead, _, other_rest) = old.partition(": "), new.partition(": ")
+        if gap and lead == other_lead and not _read(lead).negated:
+            # Any two rules under one heading have that in common.
+            return contradict(rest, other_rest)
         denial = one if first.negated else other
         return len(shared) >= 0.75 * len(denial) or (covered == 1 and second.changed)
     if _differ(first, second):

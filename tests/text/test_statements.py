@@ -24,6 +24,7 @@ from hub.text import statements
         ("Cache product pages for 5 minutes", "Cache product pages for 2 hours"),
         ("The staging server runs on port 8080", "The staging server runs on port 443"),
         ("For tests we use Jest", "For tests we use Vitest"),
+        ("Git: Squash your commits", "Git: Never squash your commits"),
     ],
 )
 def test_contradictions(old, new):
@@ -46,6 +47,7 @@ def test_contradictions(old, new):
         ("The staging server runs on port 8080", "The production server runs on port 443"),
         ("The billing service listens on port 8080", "The search service listens on port 9200"),
         ("Debug logs are enabled in staging", "Debug logs are enabled in development"),
+        ("Code review rules: Keep changes small", "Code review rules: Never force changes"),
     ],
 )
 def test_statements_that_can_both_be_true(old, new):
