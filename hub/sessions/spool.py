@@ -151,7 +151,7 @@ def drain(folder: str, send: Callable[[Json, Json], object], seconds: float) -> 
 
 def discard(path: str) -> None:
     with suppress(FileNotFoundError):
-        os.unlink(path)
+        paths.remove(path)
 
 
 def _loss_logs(folder: str) -> list[str]:

@@ -215,9 +215,10 @@ class Machine:
     def hubs(self):
         """The background hubs of this machine's data folder."""
         found = []
-        for process in psutil.process_iter(["cmdline"]):
-            with suppress(psutil.Error):
-                is_hub = (process.info["cmdline"] or [])[-2:] == ["-m", "hub.server"]
+        for process in psutil.process_iter():
+            # Under Wine, a process that is starting or ending gives an OSError.
+            with suppress(psutil.Error, OSError):
+                is_hub = process.cmdline()[-2:] == ["-m", "hub.server"]
                 if is_hub and process.environ().get("HUB_HOME") == str(self.data):
                     found.append((process, process.ppid()))
         # On Windows, a virtual environment's python.exe runs the real one as its child.
@@ -232,7 +233,7 @@ class Machine:
     def close(self):
         self._stack.close()
         for hub in self.hubs():
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, OSError):
                 hub.kill()
 
     def _connect(self, client):
