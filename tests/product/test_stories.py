@@ -1,6 +1,5 @@
 """What the product is for, end to end, with real processes and the real model."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -126,8 +125,6 @@ def test_twelve_writers_at_once_lose_nothing(machines):
         list(pool.map(work, range(12)))
 
     assert len(set(machine.contents("list", "--limit", 5000))) == 1200
-    if os.name == "nt":
-        return  # Listing every process's files can hang there.
     database = str(machine.data / "memory.db")
     holders = [
         one

@@ -1,0 +1,1 @@
+"""What only Windows can show. Elsewhere these are not collected; `.ci/wine/run` runs them under Wine."""
