@@ -7,15 +7,14 @@ import psycopg
 
 from hub.errors import Unavailable
 from hub.store.postgres.server import Server, raw
+from hub.store.tables import Local, Shared
 
 OUT_OF_REACH = (
     "PostgreSQL keeps copies that no erasure reaches: its WAL until that is recycled, WAL archives, "
     "replicas that lag, backups and dumps, and the disk blocks that it has freed."
 )
-_WITH_TEXT = (
-    *("entries", "memories", "documents", "keywords", "facets", "rivals", "links", "passages"),
-    *("proposals", "events", "past", "past_vectors", "past_sketches"),
-)
+# Every table, so that a new one cannot be overlooked. The last two exist only as SQL.
+_TABLES = (*Shared.metadata.tables, *Local.metadata.tables, "keywords", "past_sketches")
 _PATIENCE = 2
 # A rewrite keeps each deleted row that an older snapshot, here or on a replica, could still see.
 _IS_PINNED = """
@@ -37,7 +36,7 @@ def rewrite(server: Server) -> bool:
             link = raw(session)
             link.patience = float("inf")
             link.execute(f"SET statement_timeout = 0; SET lock_timeout = '{_PATIENCE}s'")
-            return _outlast_readers(link) and all(_rewrite(link, table) for table in _WITH_TEXT)
+            return _outlast_readers(link) and all(_rewrite(link, table) for table in _TABLES)
     finally:
         server.discard(session)
 
