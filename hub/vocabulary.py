@@ -8,6 +8,8 @@ OWNER = "owner"
 EVERYONE = "*"
 # The author and the channel of what comes from `.hub/memory/`. No agent's name can hold a space.
 REPOSITORY, GIT = "the repository", "git"
+# The reason with which a revert forgets a memory.
+REVERTED = "reverted"
 
 # Weakest first: a level includes those before it.
 LEVELS = ("none", "read-only", "propose", "read-write")

@@ -18,7 +18,7 @@ from hub.operations.common.reverted import Reverted
 from hub.operations.memories.editing import state_entry
 from hub.operations.sessions import capture
 from hub.store.sessions import Span
-from hub.vocabulary import OWNER
+from hub.vocabulary import OWNER, REVERTED
 
 # They describe where a revision was written, and go with its text.
 _WITH_THE_TEXT = ("branch", "commit", "anchors", "origin_agent")
@@ -190,7 +190,7 @@ def _undo(
             _before(head, by_id, unwanted).get("forgotten") for head in history.heads(own, "state")
         )
     if forgotten != memory.forgotten:
-        undoing.append(state_entry(call, memory, forgotten=forgotten, reason="reverted"))
+        undoing.append(state_entry(call, memory, forgotten=forgotten, reason=REVERTED))
     return undoing
 
 

@@ -4,7 +4,7 @@ So what the owner restored stays, and a machine that has yet to pull undoes noth
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from hub import history, replies, times
@@ -15,7 +15,7 @@ from hub.operations.common.guarded import FOLLOWING
 from hub.operations.memories import upload
 from hub.operations.sources import past as pasts
 from hub.operations.sources.ledger import file_key
-from hub.operations.sources.past import Past
+from hub.operations.sources.past import Past, is_owners
 from hub.operations.sources.reading import Statement
 from hub.store.entries import batches
 from hub.text import rewording
@@ -70,6 +70,7 @@ class Changes:
                 else:
                     id = placed if self.past(placed) or not same or same in found else same
             else:
+                same = None if same and self._is_taken_over(same, one) else same
                 id = same or self._new_ids.setdefault((one.project.key, one.body.identity), new_id())
             found[id] = _joined(found[id], one) if id in found else one
         return found
@@ -136,7 +137,36 @@ class Changes:
 
     def fold_twins(self, ids: Collection[str]) -> dict[str, str]:
         """Two machines that read one new rule before they sync each save it. Both choose the same to stay."""
-        call, kept = self._call, {}
+        kept = {}
+        for same in self._twins(ids):
+            live = (one for one in same if not (one.is_ended or one.is_reverted))
+            stays, *others = sorted(live, key=_seniority) or same[:1]
+            for past in filter(self._is_untouched, others):
+                self.end(past, "", stays.memory.id)
+                kept[past.memory.id] = stays.memory.id
+        return kept
+
+    def end_late_twins(
+        self, ended: Collection[str], held: Collection[str], is_earlier: Callable[[str, str], bool]
+    ) -> None:
+        """A machine that read a file before a rule left it brings its own copy when it syncs."""
+        for same in self._twins(ended):
+            first = next((one for one in same if one.memory.id in ended and one.ending), None)
+            if not (first and first.ending):
+                continue
+            commit = str((first.ending.body or {}).get("commit", ""))
+            for past in filter(self._is_untouched, same):
+                if past.memory.id not in held and is_earlier(past.memory.body.commit, commit):
+                    self.end(past, "", first.memory.id)
+
+    def commit(self) -> None:
+        """New memories first, so that a crash between two batches leaves no rule missing."""
+        for some in batches(sorted(self._entries, key=lambda id: id not in self._created)):
+            self._call.commit([entry for id in some for entry in self._entries[id]], "")
+
+    def _twins(self, ids: Collection[str]) -> Iterator[list[Past]]:
+        """Groups that began as the same words of the same file."""
+        call = self._call
         for some in batches(sorted(ids)):
             held = call.store.memories.by_id(call.visible("any"), some).values()
             groups = defaultdict(list)
@@ -145,26 +175,26 @@ class Changes:
             for group in (group for group in groups.values() if len(group) > 1):
                 twins = defaultdict(list)
                 for past in filter(None, map(self.past, group)):
-                    if past.origin and not (past.is_shared or past.is_ended):
+                    if past.origin and not past.is_shared:
                         first = past.bodies[past.first.id]
                         twins[call.projects.known.get(first.project).key, first.origin].append(past)
-                for same in twins.values():
-                    stays, *others = sorted(same, key=lambda one: (len(one.entries) == 1, one.memory.id))
-                    for past in others:
-                        if len(past.entries) == 1 and past.memory.id not in self._entries:
-                            self.end(past, "", stays.memory.id)
-                            kept[past.memory.id] = stays.memory.id
-        return kept
+                yield from twins.values()
 
-    def commit(self) -> None:
-        """New memories first, so that a crash between two batches leaves no rule missing."""
-        for some in batches(sorted(self._entries, key=lambda id: id not in self._created)):
-            self._call.commit([entry for id in some for entry in self._entries[id]], "")
+    def _is_untouched(self, past: Past) -> bool:
+        return len(past.entries) == 1 and past.memory.id not in self._entries
 
     def _survivor(self, id: str) -> str:
         past = self.past(id)
         later = self.past(past.memory.superseded_by) if past and past.memory.superseded_by else None
         return later.memory.id if past and later and later.memory.identity == past.memory.identity else id
+
+    def _is_taken_over(self, id: str, said: Statement) -> bool:
+        """An agent imported it from a file that is now the owner's, who has not ruled on it since."""
+        past = self.past(id)
+        if not (past and said.agent == OWNER and past.origin == said.body.origin) or is_owners(past.first):
+            return False
+        is_settled = past.is_corrected or past.is_ended or (past.memory.forgotten and not past.is_reverted)
+        return not (past.is_shared or is_settled)
 
     def _may_name(self, id: str, said: Statement) -> bool:
         """A file cannot reach a memory that was never shared with its repository."""
@@ -212,9 +242,9 @@ class Changes:
         if memory.guard:
             made.append(call.entry(id, "guard", memory.guard))
         is_overruled = old.is_corrected or (old.is_ended and not old.ending)
-        is_covered = (memory.forgotten or is_overruled) and rewording.says_the_same(
-            _last_said(old), body.text
-        )
+        # A revert was a verdict on the agent, and these words are the owner's.
+        is_refused = memory.forgotten and not (old.is_reverted and said.agent == OWNER != old.first.by.agent)
+        is_covered = (is_refused or is_overruled) and rewording.says_the_same(_last_said(old), body.text)
         if is_covered and memory.forgotten:
             reason = f"It rewords {memory.id[:SHORT_ID]}, which was forgotten."
             made.append(
@@ -256,6 +286,10 @@ class Changes:
         body = past.memory.body
         origin = past.share.file if past.share and past.share.file else body.origin
         self.results.append({**_item(status, past.memory.id, body), "location": origin})
+
+
+def _seniority(past: Past) -> tuple[bool, str]:
+    return len(past.entries) == 1, past.memory.id
 
 
 def _writer(said: Statement) -> str:

@@ -61,6 +61,8 @@ class Ledger:
     included: list[str] = field(default_factory=list)
     trunk: str = ""
     lines: dict[str, Line] = field(default_factory=dict)
+    # The latest memories that left the trunk.
+    ended: list[str] = field(default_factory=list)
 
     def accepts(self, path: str) -> bool:
         """Whether a file in `.hub/memory/` is followed."""

@@ -29,6 +29,8 @@ from hub.operations.sources.trees import Commit, Disk, Repository, Tree
 from hub.projects import Project
 from hub.vocabulary import GIT
 
+_ENDED_KEPT = 200
+
 
 class Look:
     def __init__(
@@ -239,9 +241,19 @@ class Look:
         lacking = lines.get(BRANCH + self._site.branch, Line()).lacks
         changes.withdraw(gone, lacking, {id: mark[:4] for id, mark in self._marks.items()})
         self._end_own_shared(anywhere)
+        self._end_late_twins([id for id, at in gone.items() if at], anywhere)
         for old, new in changes.fold_twins(anywhere).items():
             for line in lines.values():
                 line.held = {new if id == old else id: mark for id, mark in line.held.items()}
+
+    def _end_late_twins(self, gone: list[str], held: Collection[str]) -> None:
+        if not (repository := self._repository):
+            return
+        ended = [id for id in dict.fromkeys([*self.ledger.ended, *gone]) if id not in held]
+        self.ledger.ended = ended[-_ENDED_KEPT:]
+        self.changes.end_late_twins(
+            set(self.ledger.ended), held, lambda commit, end: commit != end and repository.has(end, commit)
+        )
 
     def _rests_on_files(self, past: Past) -> bool:
         """What was saved in another way stays, though a file had the same words."""

@@ -7,7 +7,7 @@ from hub.importers import shared
 from hub.model import Content, Entry, Json, Memory, Share, digest
 from hub.operations.common import evidence
 from hub.operations.sources.reading import saying
-from hub.vocabulary import GIT, OWNER
+from hub.vocabulary import GIT, OWNER, REVERTED
 
 IMPORT = "import"
 # The channels of the entries that a file brings about.
@@ -73,6 +73,12 @@ class Past:
     @property
     def is_ended(self) -> bool:
         return any((one.body or {}).get("valid_to") for one in history.heads(self.entries, "validity"))
+
+    @property
+    def is_reverted(self) -> bool:
+        """Nothing but `hub revert` has forgotten it."""
+        states = [one for one in history.heads(self.entries, "state") if (one.body or {}).get("forgotten")]
+        return bool(states) and all((one.body or {}).get("reason") == REVERTED for one in states)
 
     @property
     def was_restored(self) -> bool:

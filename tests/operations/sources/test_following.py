@@ -214,6 +214,27 @@ def test_two_machines_that_sync_agree_though_one_lags(scratch, hubs):
     assert (laptop.rules(), laptop.entries()) == ([PNPM], before)
 
 
+def test_an_ended_rule_does_not_return_with_a_machine_that_joins_later(scratch, hubs):
+    desk, laptop = team(scratch, hubs, "Desk", "Laptop")
+    desk.push(rules(FRIDAY, NPM))
+    laptop.pull()
+    for one in (desk, laptop):
+        one.take()
+    desk.push(rules(PNPM))
+    desk.start()
+    for _ in range(2):
+        sync(desk, laptop)
+        desk.start()
+    laptop.take()
+    assert desk.rules() == laptop.rules() == [PNPM]
+    desk.push(rules(PNPM, FRIDAY))
+    desk.start()
+    sync(desk, laptop)
+    laptop.pull()
+    laptop.start()
+    assert desk.rules() == laptop.rules() == [FRIDAY, PNPM]
+
+
 def test_a_rule_that_moves_to_another_file_stays(ann):
     cents = ann.id_of(CENTS)
     ann.commit({"GEMINI.md": "@docs/money.md\n", "docs/money.md": f"{CENTS}\n\n{TABS}"})
@@ -309,6 +330,20 @@ def test_what_an_agent_imported_follows_under_its_name(hub, scratch):
     ann.commit(rules(CENTS))
     ann.start()
     assert ann.rules() == [PNPM]
+
+
+@pytest.mark.parametrize("is_reverted", [False, True])
+def test_the_owners_import_takes_over_from_an_agents(hub, scratch, is_reverted):
+    ann = Clone(hub, repository(scratch / "shop"))
+    ann.commit(rules(NPM, FRIDAY))
+    ann.take(shell=("codex",))
+    ann.owner("forget", ids=[ann.id_of(FRIDAY)])
+    if is_reverted:
+        ann.owner("revert", agent="codex", since="1h")
+    assert ann.take()["imported"] == 1
+    assert ann.take()["status"] == "unchanged"
+    assert (ann.rules(), ann.owner.get(ann.id_of(NPM))["agent"]) == ([NPM], "owner")
+    assert "Work by them" in ann.start()
 
 
 def test_an_include_in_another_repository_is_copied(ann):
