@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hub.replies.past import *
     from hub.replies.sessions import *
     from hub.replies.sync import *
+    from hub.replies.usage import *
 else:
 
     def __getattr__(name):

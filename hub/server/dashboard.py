@@ -35,6 +35,8 @@ OPERATIONS = frozenset(
         ),
         *("conflicts.resolve", "agents", "permissions.grid", "permissions.set", "permissions.unset"),
         *("token.create", "token.list", "token.revoke", "progress", "progress.summary", "log"),
+        *("cues", "cues.share", "guard", "unguard", "why", "usage", "first_steps"),
+        *("past.sessions", "past.timeline", "past.keep"),
         *("pulse", "status", "sync.status", "sync.now", "backup", "backup.list"),
     }
 )

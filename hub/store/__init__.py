@@ -18,6 +18,7 @@ from hub.store.search.index import Index
 from hub.store.sessions import Sessions
 from hub.store.sqlite.database import SqliteDatabase
 from hub.store.triggers import Triggers
+from hub.store.usage import Usage
 from hub.store.values import Values
 
 
@@ -40,6 +41,7 @@ class Store:
         self.proposals = Proposals(self.database)
         self.flags = Flags(self.database.shared, tables.flags)
         self.sessions = Sessions(self.database)
+        self.usage = Usage(self.database)
         self.values = Values(self.database.local)
 
     def purge(self) -> bool:

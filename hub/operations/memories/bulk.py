@@ -16,6 +16,7 @@ MAX_CHOSEN = 1000
 _ACTIONS = {
     "confirm": trust.confirm,
     "flag": trust.flag,
+    "noise": trust.noise,
     "pin": trust.pin,
     "unpin": trust.unpin,
     "archive": trust.archive,

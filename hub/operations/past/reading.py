@@ -93,6 +93,10 @@ class Reader:
         )
         return self._view(passage, f"{subject}\n… " * bool(subject) + _joined(stretch), files)
 
+    def step(self, parts: Sequence[Passage]) -> replies.Passage:
+        """Passages of one event, which the caller `sees`."""
+        return self._view(parts[0], _joined(parts), parts[0].files)
+
     def around(self, passage: Passage) -> list[replies.Passage]:
         """As much of its turn as fits: the passage, the start of the prompt and the answer, the nearest."""
         parts = list(filter(self.sees, self._parts(passage.turn)))

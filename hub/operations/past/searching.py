@@ -51,7 +51,7 @@ def search(
         return []
     if limit > MAX_HITS:
         call.notes.append(f"A search of the past returns at most {MAX_HITS}.")
-    reader = _reader(call, scope, places)
+    reader = fresh_reader(call, scope, places)
     for place in places:
         if not reader.shelves(KINDS[place], scope.keys):
             is_elsewhere = reader.shelves(KINDS[place], None)
@@ -67,7 +67,7 @@ def suggest(call: Call, query: Query, scope: Scope, filters: Selection, limit: i
     """For an ordinary search that found no good memory: the past's good answers, if it has any."""
     if not _applies(filters):
         return []
-    reader = _reader(call, scope, KINDS)
+    reader = fresh_reader(call, scope, KINDS)
     found = _find(call, reader, query, filters, KINDS, _SUGGESTED, _GLANCE)
     answers = [reader.hit(one) for one, rank in found if not rank.weak][:limit]
     if places := [place for place, kind in KINDS.items() if any(one["kind"] == kind for one in answers)]:
@@ -77,7 +77,7 @@ def suggest(call: Call, query: Query, scope: Scope, filters: Selection, limit: i
 
 def of_files(call: Call, scope: Scope, files: Iterable[str], limit: int) -> list[replies.Passage]:
     """The commits that touched any of them, newest first."""
-    reader = _reader(call, scope, ["commits"])
+    reader = fresh_reader(call, scope, ["commits"])
     shelves = reader.shelves("commit", scope.keys)
     found = call.store.past.touching(shelves, files, _MOST_COMMITS) if shelves else []
     return [reader.hit(one) for one in islice(filter(reader.sees, found), min(limit, MAX_HITS))]
@@ -89,7 +89,7 @@ def _applies(filters: Selection) -> bool:
     return not (any(labels) or filters.min_confidence or filters.as_of)
 
 
-def _reader(call: Call, scope: Scope, places: Collection[str]) -> Reader:
+def fresh_reader(call: Call, scope: Scope, places: Collection[str]) -> Reader:
     # A full disk must not stop reads.
     try:
         if "sessions" in places:

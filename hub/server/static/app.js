@@ -12,14 +12,19 @@ import graph from "./pages/graph.js";
 import inbox from "./pages/inbox.js";
 import memories from "./pages/memories.js";
 import memory from "./pages/memory.js";
+import overview from "./pages/overview.js";
 import progress from "./pages/progress.js";
+import timeline from "./pages/session.js";
+import sessions from "./pages/sessions.js";
 import status from "./pages/status.js";
+import start from "./pages/welcome.js";
 import { button, heading, iconButton, problem, toasts, undo } from "./widgets.js";
 import { capital, number } from "./words.js";
 
 // A page is a function of the address's query and of a signal that ends with it. It gives its elements.
-const MENU = { memories, inbox, agents, graph, entities, progress, archive, activity, status };
-const PAGES = new Map(Object.entries({ ...MENU, memory }));
+const MENU = { overview, memories, inbox, sessions, agents, graph, entities, progress, archive, activity, status };
+const PAGES = new Map(Object.entries({ ...MENU, memory, session: timeline, start }));
+const UNDER = new Map(Object.entries({ memory: "memories", session: "sessions", start: "overview" }));
 
 const waiting = h("span.count", { title: "Proposals, conflicts and contradictions that wait for you" });
 const links = Object.keys(MENU).map((name) => h("a", { href: to(name) }, icon(name), capital(name), name === "inbox" && waiting));
@@ -45,7 +50,7 @@ async function draw(isNew) {
     watch(signal);
   }
   if (signal.aborted) return;
-  const current = to(page === "memory" ? "memories" : page);
+  const current = to(UNDER.get(page) ?? page);
   for (const link of links) link.ariaCurrent = link.hash === current ? "page" : null;
   keepingFocus(() => fill(main, content));
   // Never a memory's text, since browsers keep titles in their history.

@@ -69,6 +69,8 @@ export function isTaken(event) {
 const ring = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const ICONS = {
   memories: "M5 3h10a1 1 0 0 1 1 1v13l-6-3.5L4 17V4a1 1 0 0 1 1-1",
+  overview: "M3.9 15.5a7.5 7.5 0 1 1 12.2 0zM10 12l3-4.5",
+  sessions: "M3 4h14v10H9l-4 3v-3H3zM6.5 7.5h7M6.5 10.5h4",
   inbox: "M3 11l2-7h10l2 7v5H3zM3 11h4l1 2h4l1-2h4",
   agents: "M10 2.5l6 2.5v5c0 3.5-2.5 6-6 7.5C6.5 16 4 13.5 4 10V5zM7.5 10l2 2 3-4",
   graph: `${ring(5, 6, 2)}${ring(15, 5, 2)}${ring(10, 15, 2)}M7 5.8l6-.6M6 8l3 5M14.2 7l-3.3 6`,

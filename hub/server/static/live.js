@@ -27,6 +27,12 @@ export function watch(signal, work = () => refresh()) {
   addEventListener("changed", work, { signal });
 }
 
+/** As `watch`, for a page of sessions or deliveries. Those change too often to be in the hub's stamp. */
+export function watchSessions(signal, work = () => refresh()) {
+  watch(signal, work);
+  poll(30, signal, () => isInUse() || work());
+}
+
 export function keepLive(signal) {
   addEventListener("reached", ({ detail: isUp }) => {
     if (isUp === !outage.firstChild) return;

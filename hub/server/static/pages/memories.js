@@ -19,7 +19,7 @@ export default async function memories(query, signal) {
     : empty("memories", "No current memories", "What was archived or forgotten is in the archive.");
   const actions = ["confirm", "flag", "pin", "unpin", "archive", "forget", "erase"];
   const list = await listing(query, signal, known, { actions, nothing });
-  if (list.contains(nothing) && !(await known).memories) return welcome(await known, signal);
+  if (list.contains(nothing) && !(await known).memories) return welcome(query, signal);
   const viewer = filter("View as", [["", "View as you"]], query.as, (name) => go("memories", { ...query, as: name, auth: "", page: "" }));
   return [
     heading("Memories", "What your agents know, and who told them.",

@@ -1,6 +1,7 @@
 import { go, to } from "../address.js";
 import { read } from "../api.js";
 import { act, erase, flag } from "../changes.js";
+import { cuesCard } from "../cues.js";
 import { difference } from "../diff.js";
 import { h } from "../dom.js";
 import { edit } from "../editor.js";
@@ -15,7 +16,7 @@ export default async function page(query, signal) {
   const viewer = { as: query.as, auth: query.auth };
   const reply = await read(query, "get", { ids: [query.id], history: true });
   const [memory] = reply.memories;
-  const links = await linksCard(memory, viewer);
+  const [links, cues] = await Promise.all([linksCard(memory, viewer), !query.as && cuesCard(memory)]);
   return [
     heading(["Memory ", h("code", memory.id.slice(0, 8))], null, !query.as && actions(memory)),
     viewingAs(query),
@@ -28,6 +29,7 @@ export default async function page(query, signal) {
           memory.detail && h("p.text", marked(memory.detail)),
           memory.data && h("pre", JSON.stringify(memory.data, null, 2)),
           memory.conflicts && h("p.note", "It was edited in two places at once. ", h("a", { href: to("inbox", { kind: "conflict" }) }, "Choose a version"))),
+        cues,
         memory.files && card("Code", code(memory)),
         memory.evidence && card("Evidence", evidence(memory)),
         links,
@@ -67,8 +69,8 @@ function details(memory, viewer) {
       ["Project", memory.project ?? "global"],
       ["Domain", among({ domain: memory.domain }, memory.domain)],
       ["About", memory.entity && h("a", { href: to("entities", { name: memory.entity }) }, memory.entity)],
-      ["When", memory.when],
-      ["Commands", memory.commands && h(".byline", memory.commands.map((command) => h("code", command)))],
+      ["When", viewer.as && memory.when],
+      ["Commands", viewer.as && memory.commands && h(".byline", memory.commands.map((command) => h("code", command)))],
       ["Tags", memory.tags.length > 0 && h(".byline", memory.tags.map((tag) => among({ tags: tag }, `#${tag}`)))],
       ["Written", when(memory.created_at)],
       ["Changed", memory.updated_at && when(memory.updated_at)],
