@@ -4,14 +4,14 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 from hub import git, render
 from hub.cli import options, terminal
 from hub.cli.commands import Args
 from hub.cli.terminal import owner
-from hub.errors import InvalidInput
+from hub.errors import HubError, InvalidInput
 from hub.importers import conversations
 from hub.importers.source import JSON_LINES
 from hub.render import Json
@@ -110,7 +110,7 @@ def _sessions(args: Args, names: Sequence[str]) -> tuple[Json, str]:
 def offer(args: Args) -> list[str]:
     """After `hub install` and `hub import`. `--yes` does not answer it. Returns notes for their reply."""
     checkout = git.inspect(terminal.working_folder())
-    has_sessions = any(next(folder.rglob("*.json*"), None) for folder in conversations.discover())
+    has_sessions = _awaits_first_index()
     notes = []
     may_ask = terminal.interactive() and not (args.yes or args.json)
 
@@ -133,6 +133,15 @@ def offer(args: Args) -> list[str]:
         except InvalidInput as error:
             notes.append(str(error))
     return notes
+
+
+def _awaits_first_index() -> bool:
+    found = (path for folder in conversations.discover() for path in folder.rglob("*.json*"))
+    versions = [_version(path) for path in islice(found, 1000)]
+    try:
+        return 0 < len(versions) == len(owner().call("past.unread", versions=versions)["unread"])
+    except HubError:
+        return False  # The command has already said why the hub does not answer.
 
 
 def _settings(args: Args) -> Json:

@@ -194,6 +194,7 @@ def test_the_command_finds_transcripts_skips_the_broken_and_goes_on_where_it_was
         "Indexed 2 sessions in 2 new passages, 1 unchanged.",
         "By project: shop (1), blog (1).",
     ]
+    assert "hub index --sessions" not in machine.run("import", "--yes", cwd=shop)
     assert "Other projects have some" in machine.run("recall", "lease", "--in", "commits", cwd=blog)
     assert "Why do jobs" in machine.run("show", next(one["id"] for one in past if one["files"]))
     assert files_holding(machine.data, "CONTENTS\n") == []
