@@ -19,10 +19,12 @@ from hub.importers.scope import inherit
 from hub.importers.source import Format, Reading, Record, Source
 from hub.render import Json
 from hub.text import textfile
-from hub.vocabulary import GLOBAL
+from hub.vocabulary import GLOBAL, OWNER
 
 _BATCH, _BATCH_BYTES = 250, 1 << 20
 _INCLUDE_DEPTH = 4
+_NOT_THE_OWNER = "Only the owner accepts it, in a terminal."
+_NOT_FOLLOWED = "The hub follows it only in a clone that git can read, at a path that no scrub rule changes."
 _PREVIEWED, _ERRORS_SHOWN, _LINES_SHOWN = 3, 20, 10
 _COUNTS = ("imported", "updated", "superseded", "ended", "erased", "unchanged", "skipped", "failed")
 
@@ -241,9 +243,8 @@ def _bring(args: Args, found: Found, *, dry_run: bool, quiet: bool = False) -> J
     if reading is None:
         return report | transfer.merge(args, source.data)
     if found.kind == shared.FORMAT and reading.records:
-        terminal.say(
-            render.line(f"hub: {source.name} was not imported. Only the owner accepts it, in a terminal.")
-        )
+        why = _NOT_FOLLOWED if owner().call("status")["you"]["agent"] == OWNER else _NOT_THE_OWNER
+        terminal.say(render.line(f"hub: {source.name} was not imported. {why}"))
         return report | {"failed": 1}
     counts: Counter[str] = Counter()
     redacted: Counter[str] = Counter()

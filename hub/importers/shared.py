@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from hub.errors import InvalidInput
@@ -64,6 +65,12 @@ def file_name(id: str, body: Content) -> str:
     letters = unicodedata.normalize("NFKD", body.content[:400]).encode("ascii", "ignore").decode()
     words = "-".join(re.findall(r"[a-z0-9]+", letters.lower().replace("'", ""))) + "-"
     return f"{words[:_NAME_LENGTH].rpartition('-')[0] or body.type}-{id[:SHORT_ID]}.md"
+
+
+def without_words(path: str, ids: Iterable[str]) -> str:
+    """A glob for a name that `file_name` gave one of the ids. No scrub rule knows a value in that form."""
+    named = (id[:SHORT_ID] for id in ids if is_memory(path) and path.endswith(f"-{id[:SHORT_ID]}.md"))
+    return next((f"{path.rpartition('/')[0]}/*-{short}.md" for short in named), path)
 
 
 def write(id: str, body: Content) -> str:

@@ -152,6 +152,9 @@ def rescan(call: Call, request: Rescan) -> replies.Findings:
         )
     if captured.total:
         call.notes.append(f"Captured events that hold such text {outcome}: {captured.total:,}.")
+    if files := _shared_files(stored.values()):
+        names = call.hub.scrubber.scrub(", ".join(files)).text
+        call.notes.append(f"Also in the repository, until you `hub share` the scrubbed memory: {names}.")
     if request.dry_run:
         return {"status": "preview", "findings": report}
     captured.remove(call, for_good=False)

@@ -36,7 +36,7 @@ class _File(NamedTuple):
 def share(call: Call, request: Chosen) -> replies.Shared:
     """One refusal stops them all. Sharing again rewrites the file."""
     _require_the_owner(call)
-    planned = []
+    planned, renamed = [], []
     for memory in {one.id: one for one in map(call.editable, request.ids)}.values():
         _require_shareable(call, memory)
         space = _repository(call, memory)
@@ -52,10 +52,13 @@ def share(call: Call, request: Chosen) -> replies.Shared:
                 f"Nothing was shared. Set its files with `hub correct {memory.id[:SHORT_ID]} --file PATH`.",
             )
         old = next(iter(_files_of(call, space, memory)), None)
-        new = _File(
-            old.path if old else f"{shared.FOLDER}/{shared.file_name(memory.id, body)}",
-            shared.write(memory.id, body),
-        )
+        new = _File(f"{shared.FOLDER}/{shared.file_name(memory.id, body)}", shared.write(memory.id, body))
+        # A name from before a scrub may quote what that removed.
+        before = call.store.entries.lineage().line(memory.id)[1:]
+        if old and shared.without_words(old.path, before) == old.path:
+            new = new._replace(path=old.path)
+        elif old:
+            renamed.append((space, old))
         if old and old.text != new.text:
             _check_overwriting(call, space, memory, old)
         planned.append((memory, space, new))
@@ -73,6 +76,8 @@ def share(call: Call, request: Chosen) -> replies.Shared:
             call.notes.append("A guard is not shared: each person sets their own.")
         if git.run(space.top, "check-ignore", "--", new.path):
             call.notes.append(f"Git ignores {shared.FOLDER}/ here, so change .gitignore before you commit.")
+    for space, old in renamed:
+        _delete(space, old)
     call.wrote = True
     ids = [memory.id for memory, _, _ in planned]
     return {"status": "shared", "id": ids[0], "ids": ids, "files": [new.path for _, _, new in planned]}
@@ -97,12 +102,7 @@ def unshare(call: Call, request: Chosen) -> replies.Shared:
         call.commit(entries, "unshared")
     for _, space, files in planned:
         for file in files:
-            try:
-                os.remove(os.path.join(space.top, file.path))
-            except OSError as error:
-                raise Unavailable(
-                    f"Cannot delete {file.path}: {error.strerror}.", "Delete it yourself."
-                ) from None
+            _delete(space, file)
         for folder in (shared.FOLDER, shared.PARENT):
             with suppress(OSError):
                 os.rmdir(os.path.join(space.top, folder))
@@ -213,6 +213,13 @@ def _check_overwriting(call: Call, space: Workspace, memory: Memory, old: _File)
             "Nothing was shared. Run `hub import`, or delete the file.",
         )
     call.notes.append(f"{old.path} had words that this memory never had. `git diff` shows what was replaced.")
+
+
+def _delete(space: Workspace, file: _File) -> None:
+    try:
+        os.remove(os.path.join(space.top, file.path))
+    except OSError as error:
+        raise Unavailable(f"Cannot delete {file.path}: {error.strerror}.", "Delete it yourself.") from None
 
 
 def _write(space: Workspace, file: _File) -> None:

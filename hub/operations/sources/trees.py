@@ -291,7 +291,11 @@ class Repository:
                     at, _, author = row[1:].partition(" ")
                 else:
                     found.setdefault(next(rows, ""), Change(author[:100], int(at), row.strip() == "D"))
-        return self._changes.get((commit, folder), {}).get(path, Change())
+        changes = self._changes.get((commit, folder), {})
+        # A scrub leaves only the end of a shared file's name.
+        if "/*" in path:
+            path = next((one for one in changes if one.endswith(path.rpartition("/*")[2])), path)
+        return changes.get(path, Change())
 
     def _text(self, *arguments: str) -> str:
         return git.output(self.top, *arguments, may_lack=True).decode(errors="replace").strip()

@@ -8,6 +8,7 @@ from functools import cached_property
 from hub import history
 from hub.errors import InvalidInput
 from hub.gate.call import Call
+from hub.importers import shared
 from hub.model import Entry, Json, Screened, digest, to_json
 from hub.scrub import Scrubber, imitation
 from hub.store.lineage import Lineage
@@ -17,6 +18,8 @@ Subjects = Mapping[str, Sequence[Entry]]
 SECOND_COPY = "a second copy of"
 # The slots whose bodies point at another memory, and the field that does.
 POINTERS = {"link": "to", "validity": "superseded_by"}
+# Likewise for a shared file, whose name quotes the text.
+_PATHS = {"share": "file", "content": "origin"}
 
 
 class Overtaken(Exception):
@@ -152,6 +155,8 @@ class Family:
             body = self._call.hub.scrub_body(body)[0]
             body = self._call.hub.scrub_body(body, self._elsewhere)[0]
         body = pointing_on(self._lineage, entry.slot, body)
+        if isinstance(path := body.get(name := _PATHS.get(entry.slot, "")), str):
+            body = {**body, name: shared.without_words(path, self._members)}
         if entry.slot == "state" and "saw" in body:
             body = {**body, "saw": renamed(body["saw"])}
         changes = {"subject": target, "parents": tuple(renamed(entry.parents)), "body": body}

@@ -272,6 +272,44 @@ def test_the_text_is_scrubbed_on_the_way_out_and_in(pair):
     assert files_holding(bob.hub.folder, key) == []
 
 
+def test_a_later_scrub_reaches_the_words_in_the_files_name(pair):
+    ann, bob = pair
+    file = share(ann, "Box INT-31337 is slow")[1]
+    ann.push()
+    bob.pull()
+    rule = 'kind = "box"\npattern = "INT-[0-9]+"\nkeywords = ["int-"]\nmatch = ["INT-1"]\nno_match = ["INT"]'
+    for one in pair:
+        one.take()
+        (one.hub.folder / "scrub").mkdir()
+        (one.hub.folder / "scrub" / "own.toml").write_text(f"[[rule]]\n{rule}")
+        assert file in str(one.owner("scrub")["notes"])
+        one.take()
+    (new,) = ann.owner("share", ids=[ann.id_of("Box")])["files"]
+    assert list((ann.folder / ".hub/memory").iterdir()) == [ann.folder / new]
+    ann.push()
+    bob.pull()
+    for one in pair:
+        one.start()
+        assert one.rules() == ["Box [REDACTED:box] is slow"]
+        assert files_holding(one.hub.folder, "int-31337") == []
+
+
+def test_a_scrubbed_memory_still_ends_with_its_file_and_a_secret_name_is_explained(pair):
+    ann = pair[0]
+    file = share(ann, "Heron ships in May")[1]
+    ann.commit()
+    ann.take()
+    (ann.hub.folder / "scrub").mkdir()
+    rule = 'kind = "bird"\npattern = "Heron"\nkeywords = ["heron"]\nmatch = ["Heron"]\nno_match = ["Swan"]'
+    (ann.hub.folder / "scrub" / "own.toml").write_text(f"[[rule]]\n{rule}")
+    ann.owner("scrub")
+    ann.commit({file: None})
+    ann.start()
+    assert ann.rules() == []
+    ann.write({".hub/memory/Heron.md": RULE})
+    assert "no scrub rule changes" in ann.take()["errors"]
+
+
 def test_an_erased_memory_stays_erased_and_its_file_is_named(pair):
     ann, bob = pair
     id, file = handed_over(ann, bob)
