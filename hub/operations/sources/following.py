@@ -270,8 +270,9 @@ def _unsure(call: Call, site: Site, ledger: Ledger, changed: set[str]) -> dict[s
     words = dict.fromkeys(changed, "")
     for path in [one for one in reading.paths(disk, ledger) if file_key(one) in changed][:_GLANCED]:
         words[file_key(path)] += rewording.bare(disk.text(path))
-    own = (line for key, line in ledger.lines.items() if key != TRUNK or site.branch == ledger.trunk)
-    return {id: words[mark[:4]] for line in own for id, mark in line.held.items() if mark[:4] in words}
+    # A branch may only be behind the trunk. A rule held back can follow, but one given cannot be withdrawn.
+    held = (one for line in ledger.lines.values() for one in line.held.items())
+    return {id: words[mark[:4]] for id, mark in held if mark[:4] in words}
 
 
 def aside(call: Call) -> frozenset[str]:

@@ -56,7 +56,10 @@ def test_a_session_notices_edits_and_their_undoing(ann):
     assert ann.start() == ""
 
 
-def test_a_slow_look_holds_no_session_up(ann, monkeypatch):
+@pytest.mark.parametrize("on_a_branch", [False, True])
+def test_a_slow_look_holds_no_session_up(ann, monkeypatch, on_a_branch):
+    if on_a_branch:
+        ann.git("checkout", "-qb", "feature")
     may_go, plan = threading.Event(), looking.Look.plan
     monkeypatch.setattr(looking.Look, "plan", lambda look: may_go.wait(60) and plan(look))
     ann.write(rules(PNPM, CENTS))
