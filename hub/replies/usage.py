@@ -102,5 +102,5 @@ class FirstSteps(Reply):
     agents: list[str]
     imported: bool
     memories: int
-    # Of sessions.
-    passages: int
+    # A transcript has been read.
+    indexed: bool

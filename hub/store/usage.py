@@ -3,8 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import Integer, case, cast, func, not_, select
+from sqlalchemy import Integer, case, cast, func, literal_column, not_, select
 
+from hub.store import revisions
 from hub.store.database import Database
 from hub.store.events import Delivery
 from hub.store.lists import among
@@ -19,7 +20,7 @@ TRIGGERS = ("briefing", "prompt", "error", "file", "command", "guard")
 _claim = injections.c
 # A mark may follow the trigger's name, and a claim's item ends in its memory's id.
 _TRIGGER = case(*((_claim.trigger.startswith(name), name) for name in TRIGGERS), else_="")
-_MEMORY = func.substr(_claim.item, func.length(_claim.item) - 31)
+_MEMORY = func.substr(_claim.item, func.length(_claim.item) - literal_column("31"))
 _IS_DELIVERY = _TRIGGER != ""
 
 
@@ -42,7 +43,6 @@ class Delivered(NamedTuple):
 class Session(NamedTuple):
     agent: str
     name: str
-    project: str
     # When its first and last turns began, and their numbers.
     began: float
     latest: float
@@ -60,6 +60,7 @@ class Place(NamedTuple):
 class Usage:
     def __init__(self, database: Database) -> None:
         self._local, self._shared = database.local, database.shared
+        self._imports: tuple[revisions.Revision, bool] | None = None
 
     def tallies(self, since: float) -> list[Tally]:
         day = cast(_claim.at - since, Integer) // int(DAY)
@@ -101,9 +102,19 @@ class Usage:
             return count or 0, list(connection.scalars(oldest, {"ids": ids}))
 
     def has_imports(self) -> bool:
+        """It is polled, and may read every memory, so the answer stands until one changes."""
         query = select(documents.c.key).where(documents.c.memory.contains('"channel":"import"')).limit(1)
         with self._shared.read() as connection:
-            return connection.scalar(query) is not None
+            now, known = revisions.current(connection), self._imports
+            if known is None or known[0] != now:
+                known = self._imports = now, connection.scalar(query) is not None
+            return known[1]
+
+    def has_transcripts(self, shelves: Collection[int]) -> bool:
+        """What hooks captured does not count."""
+        query = select(past.c.seq).where(past.c.captured.is_(False), (past.c.shelf + 0).in_(sorted(shelves)))
+        with self._local.read() as connection:
+            return connection.scalar(query.limit(1)) is not None
 
     def deliveries(self, agent: str, session: str) -> list[Delivery]:
         """One session's, oldest first."""
@@ -114,14 +125,16 @@ class Usage:
 
     def sessions(self, shelves: Collection[int], limit: int, offset: int) -> list[Session]:
         """The latest first. Only the passages that open a turn are read."""
-        row, shelf = past.c, past_shelves.c
-        spans = func.min(row.at), func.max(row.at), func.min(row.seq), func.max(row.seq), func.count()
-        query = select(shelf.agent, row.session, func.max(shelf.project), *spans)
-        # The sum keeps the planner off the index of shelves, by which it would read every passage.
-        query = query.join_from(past, past_shelves, row.shelf + 0 == shelf.id)
-        query = query.where(row.seq.in_(select(row.turn).distinct().correlate(None)))
-        query = query.where(shelf.id.in_(sorted(shelves))).group_by(shelf.agent, row.session)
-        query = query.order_by(func.max(row.at).desc(), func.max(row.seq)).limit(limit).offset(offset)
+        row = past.c
+        # Looked up for each row: in a join, the planner would go through all turns once for each shelf.
+        agent = select(past_shelves.c.agent).filter_by(id=row.shelf).scalar_subquery().label("agent")
+        openers = select(agent, row.session, row.at, row.seq)
+        openers = openers.where(row.seq.in_(select(row.turn).distinct().correlate(None)))
+        # The sum keeps it off the index of shelves, by which it would read every passage.
+        one = openers.where((row.shelf + 0).in_(sorted(shelves))).subquery().c
+        spans = func.min(one.at), func.max(one.at), func.min(one.seq), func.max(one.seq), func.count()
+        query = select(one.agent, one.session, *spans).group_by(one.agent, one.session)
+        query = query.order_by(func.max(one.at).desc(), func.max(one.seq)).limit(limit).offset(offset)
         with self._local.read() as connection:
             return [Session(*found) for found in connection.execute(query)]
 

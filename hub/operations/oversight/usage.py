@@ -71,11 +71,12 @@ def usage(call: Call, request: Period) -> replies.Usage:
 
 @operation("first_steps", OWNER)
 def first_steps(call: Call, request: fields.Request) -> replies.FirstSteps:
+    shelves = Reader(call).shelves("session", None)
     return {
         "agents": sorted(permissions.ways_in(call)),
         "imported": call.store.usage.has_imports(),
         "memories": call.store.index.count(call.visible("any")),
-        "passages": call.store.past.count(Reader(call).shelves("session", None)),
+        "indexed": call.store.usage.has_transcripts(shelves),
     }
 
 

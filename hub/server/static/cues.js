@@ -49,7 +49,7 @@ function editCues(memory) {
 
 async function trial(memory, cues) {
   const answer = h(".stack", { role: "status" });
-  const input = h("input", { "aria-label": "A path or a command to try", placeholder: "Try a path from the project’s top, or a command", autocomplete: "off", spellcheck: "false", "data-focus": "trial", value: tried.id === memory.id ? tried.text : "" });
+  const input = h("input", { "aria-label": "A path or a command to try", placeholder: "Try a path or a command", autocomplete: "off", spellcheck: "false", "data-focus": "trial", value: tried.id === memory.id ? tried.text : "" });
   async function run() {
     const mine = (tried = { id: memory.id, text: input.value.trim() });
     const shown = mine.text && (await call("why", { file: mine.text, project: cues.project, limit: LOOKED_AT }).then((reply) => verdict(memory, reply), problem));
@@ -64,7 +64,7 @@ function verdict(memory, reply) {
   const delivery = reply.memories.find((one) => one.id === memory.id)?.delivery;
   const say = (label, tone, ...text) => [h("p", badge(label, tone), " ", text), delivery && notes({ notes: reply.notes?.filter((one) => one.includes("inject")) })];
   if (!delivery && reply.memories[LOOKED_AT - 1]?.delivery) return say("does not come", "amber", `At least ${LOOKED_AT} others come before it.`);
-  if (!delivery) return say("no match", "grey", "It does not come for this. Only a current memory is tried, and nothing is run.");
+  if (!delivery) return say("no match", "grey", "No trigger brings it for this. Give a path from the project’s top. Only a current memory is tried.");
   const by = ["It matches ", h("code", delivery.matched)];
   if (delivery.trigger === "guard") return say("stopped once", "amber", by, ". The first attempt to run or edit this in a session is denied.");
   return delivery.given ? say("comes", "green", by, ".") : say("crowded out", "amber", by, ", but narrower or newer memories take its place.");

@@ -146,13 +146,14 @@ def test_usage_counts_what_is_on_record(hub, page, shop, rules):
 
 def test_first_steps_follow_what_was_done(hub, page):
     hub.owner.write('A note on "channel":"import"')
-    assert page("first_steps") == {"agents": [], "imported": False, "memories": 1, "passages": 0}
-    hub.agent("cursor").found("anything")
+    assert page("first_steps") == {"agents": [], "imported": False, "memories": 1, "indexed": False}
+    hub.agent("cursor", session="live")("hook", kind="prompt", text="Tidy up")
+    assert page("past.sessions")["sessions"] and not page("first_steps")["indexed"]
     Session(hub.hub, Caller("owner", "import", "owner"))(
         "import.records", items=["Use pnpm"], origin="a file"
     )
     index(hub, user("Why twice?"))
-    assert page("first_steps") == {"agents": ["cursor"], "imported": True, "memories": 2, "passages": 1}
+    assert page("first_steps") == {"agents": ["cursor"], "imported": True, "memories": 2, "indexed": True}
 
 
 def test_sharing_needs_a_known_working_copy_and_shows_its_state(hub, page, shop, scratch):

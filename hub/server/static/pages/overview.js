@@ -37,8 +37,8 @@ export default async function page(query, signal) {
       h(".stack",
         card("Guards that fired", counted(found.guards, "None. You set a guard on a memory’s page.")),
         card("Not delivered",
-          h("p.muted", `${count(found.undelivered, "current memory")} had no delivery ${period}. Searches do not count.`,
-            found.undelivered_rules > 0 && ` That includes ${count(found.undelivered_rules, "rule")}, which may need a trigger.`),
+          h("p.muted", `${count(found.undelivered, "current memory")} had no delivery ${period}.`,
+            found.undelivered_rules > 0 && ` That includes ${count(found.undelivered_rules, "rule")}, which may need a trigger.`, " Searches do not count."),
           found.oldest_rules.length > 0 && summaries(found.oldest_rules),
           rest > 0 && h("p.muted", `And ${count(rest, "newer rule")}.`)))),
   ];

@@ -4,7 +4,6 @@ import { h, icon } from "../dom.js";
 import { edit } from "../editor.js";
 import { isInUse } from "../live.js";
 import { button, command, heading } from "../widgets.js";
-import { count } from "../words.js";
 
 /** It is also the Memories page of an empty hub. Each step is ticked by what the hub holds. */
 export default async function welcome(query, signal) {
@@ -13,7 +12,7 @@ export default async function welcome(query, signal) {
     const now = await call("first_steps");
     if (signal.aborted || isInUse() || JSON.stringify(now) === JSON.stringify(known)) return;
     // An import ends the empty hub, but not these steps.
-    if (now.imported && !now.passages && here().page !== "start") go("start");
+    if (now.imported && !now.indexed && here().page !== "start") go("start");
     else refresh();
   });
   const step = (number, isDone, title, text, ...more) =>
@@ -27,9 +26,9 @@ export default async function welcome(query, signal) {
       step("2", known.imported, "Bring in what you have",
         known.imported ? "Imported. Run it again in each project’s folder." : "Rules files, notes and other tools’ memories. Run it in a project’s folder.",
         command("hub import")),
-      step("3", known.passages > 0, "Index your past sessions",
-        known.passages
-          ? [`${count(known.passages, "passage")} can be searched in `, h("a", { href: to("sessions") }, "Sessions"), ". This adds any transcripts that are new."]
+      step("3", known.indexed, "Index your past sessions",
+        known.indexed
+          ? ["Search them in ", h("a", { href: to("sessions") }, "Sessions"), ". This adds any transcripts that are new."]
           : "Transcripts of Claude Code, Codex and Gemini CLI become searchable. They are scrubbed of secrets, and are never synced.",
         command("hub index --sessions")),
       step("4", known.memories > 0, "Save a first memory", "Tell an agent “remember that we use pnpm”, or write one yourself.",
