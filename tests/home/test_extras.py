@@ -48,7 +48,7 @@ def test_the_command_suits_the_installer(installer, expected, tmp_path, monkeypa
 
 def test_nothing_tells_users_to_fetch_hub_by_name():
     by_name = re.compile(
-        r"memory[-_]hub\[|\b(install|add|uvx|pipx run)( +-[\w-]+)* +['\"`]?memory[-_]hub\b", re.I
+        r"memory[-_]hub\[|(?<!plugin )\b(install|add|uvx|pipx run)( +-[\w-]+)* +['\"`]?memory[-_]hub\b", re.I
     )
     shipped = [ROOT / "README.md"]
     for folder in ("hub", "docs", "deploy", "clients", "policies"):

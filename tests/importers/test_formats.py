@@ -8,20 +8,7 @@ import pytest
 from hub import importers
 from hub.errors import InvalidInput
 from hub.importers.source import Source
-
-
-def read(name, text, encoding="utf-8"):
-    text = text if isinstance(text, str) else json.dumps(text)
-    return importers.read(Source(name, data=text.encode(encoding)))[1]
-
-
-def items(*arguments):
-    return [item for _, item in read(*arguments).records]
-
-
-def texts(*arguments):
-    return [item["content"] for item in items(*arguments)]
-
+from tests.support.importing import items, read, texts
 
 RULES = """# CLAUDE.md
 <!-- Only for

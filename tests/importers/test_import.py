@@ -7,15 +7,9 @@ import sys
 
 import pytest
 
+from tests.support.importing import write
 from tests.support.machine import HUB, files_holding, repository
 from tests.support.secrets import aws_key
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
 
 
 @pytest.mark.hosted

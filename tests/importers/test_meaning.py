@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.importers.test_formats import read, texts
+from tests.support.importing import read, texts
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from hub import importers
 from hub.importers import places
 from hub.importers.source import Source
-from tests.importers.test_import import write
+from tests.support.importing import write
 from tests.support.machine import repository
 
 MANUAL = "manual rules, which their tool loads only when you name them"
