@@ -169,7 +169,7 @@ def test_a_memorys_page_has_its_author_evidence_links_and_code(hub, scratch, sig
     sample.distil(hub)
     page = sign_in()
     link(page, "The gateway allows").click()
-    expect(page.locator(".facts")).to_contain_text("Authorclaude-code")
+    expect(page.locator(".facts").last).to_contain_text("Authorclaude-code")
     expect(page.locator("li", has_text="limits.py")).to_contain_text("changed since")
     expect(rows(page)).to_have_text(["Clients back off when refused"])
     button(page, "Remove this link").click()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from hub.model import Caller
 from tests.browser.driving import button, dialog, link, rows, show, toast
-from tests.browser.test_looks import LOOKS, inspect
+from tests.browser.looks import LOOKS, inspect
 from tests.support.inside import Session
 from tests.support.machine import repository
 from tests.support.past import index
