@@ -31,4 +31,8 @@ export WINEPATH="Z:$work/tools;Z:$work/python/Library/bin" HF_HUB_DISABLE_TELEME
 # The stand-in for git needs scratch folders on drive Z:.
 wine reg add 'HKCU\Environment' /v TEMP /d "Z:${work//\//\\}\\tmp" /f >/dev/null
 wine reg add 'HKCU\Environment' /v TMP /d "Z:${work//\//\\}\\tmp" /f >/dev/null
-wine "$venv/Scripts/python.exe" -m pytest -p no:cacheprovider --timeout 600 "$@"
+pytest() { wine "$venv/Scripts/python.exe" -m pytest -o "cache_dir=Z:$work/pytest" --timeout 300 "$@"; }
+pytest "$@" || {
+    echo "Wine can fail to start a process, so what failed is run once more."
+    pytest --last-failed "$@"
+}
