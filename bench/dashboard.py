@@ -1,4 +1,4 @@
-"""Times the dashboard's pages on a large store, against a bare search. docs/dashboard.md has the method.
+"""Times the dashboard's pages on a large store, against a bare search. docs/measurements.md has the method.
 
 python -m bench.dashboard DATA_FOLDER --work FOLDER [--size N]
 """

@@ -1,4 +1,4 @@
-"""Times search and write on SQLite and PostgreSQL, side by side. docs/postgresql.md has the method.
+"""Times search and write on SQLite and PostgreSQL, side by side. docs/measurements.md has the method.
 
 source .ci/setup/postgres.sh; python -m bench.databases DATA_FOLDER --work FOLDER [--size N] [--write-docs]
 """
@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, required=True, help="keeps the store, which bench.speed shares")
     parser.add_argument("--size", type=int, default=100_000)
     parser.add_argument("--calls", type=int, default=200, help="searches, and writes, for each figure")
-    parser.add_argument("--write-docs", action="store_true", help="put the figures in docs/postgresql.md")
+    parser.add_argument("--write-docs", action="store_true", help="put the figures in docs/measurements.md")
     args = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the hubs and the server are stopped
     originals, count = stores.texts(args.data), _WARM_UP + args.calls
@@ -142,7 +142,7 @@ def main() -> None:
             lines.append(f"| {' | '.join(row)} |")
             print(lines[-1], flush=True)
     if args.write_docs:
-        report.write("postgresql.md", "databases", lines)
+        report.write("measurements.md", "databases", lines)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times `hub hook`. docs/hooks.md has the method.
+"""Times `hub hook`. docs/measurements.md has the method.
 
 python -m bench.hooks DATA_FOLDER [--filler 1000] [--runs 60] [--triggers 10000]
 """

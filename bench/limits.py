@@ -1,4 +1,4 @@
-"""Measures how soon input past a limit is refused, under a cap on memory. docs/limits.md has the figures.
+"""Times how soon input past a limit is refused, under a cap on memory. docs/measurements.md has the figures.
 
 python -m bench.limits
 """

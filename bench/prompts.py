@@ -1,4 +1,4 @@
-"""Counts what prompts and failures bring, on real rules and sessions. docs/hooks.md has the method.
+"""Counts what prompts and failures bring, on real rules and sessions. docs/measurements.md has the method.
 
 python -m bench.prompts DATA_FOLDER [--only prompts sessions] [--list] [--no-cues] [--no-model]
 

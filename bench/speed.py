@@ -1,4 +1,4 @@
-"""Times the hub beside mcp-memory-service, over MCP stdio. Linux only. docs/performance.md has the method.
+"""Times the hub beside mcp-memory-service, over MCP stdio. Linux only. docs/measurements.md has the method.
 
 python -m bench.speed DATA_FOLDER --work FOLDER [--only calls spawn ...] [--prepare] [--write-docs]
 """
@@ -292,7 +292,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--calls", type=int, default=200, help="searches for each median")
     parser.add_argument("--idle", type=int, default=30, metavar="SECONDS")
     parser.add_argument("--prepare", action="store_true", help="build the stores, and measure nothing")
-    parser.add_argument("--write-docs", action="store_true", help="put the figures in docs/performance.md")
+    parser.add_argument("--write-docs", action="store_true", help="put the figures in docs/measurements.md")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     args.peer = args.peer or args.work / "peer"
@@ -319,17 +319,16 @@ def main() -> None:
     bench.prepare(args.only)
     if args.prepare:
         return
-    lines = [
-        f"{report.machine()} The peer is {peer.NAME} {peer.version(args.peer)}.\n",
-        "| Measure | hub | Beside | Figure | Target | |\n|---|--:|--:|--:|--:|---|",
-    ]
-    print(*lines, sep="\n", flush=True)
+    setting = f"{report.machine()} The peer is {peer.NAME} {peer.version(args.peer)}.\n"
+    print(setting, "| Measure | hub | Beside | Figure | Target | |\n|---|--:|--:|--:|--:|---|", sep="\n")
+    # The manual gives figures. Targets are for whoever runs this.
+    lines = [setting, "| Measure | hub | Beside | Figure |\n|---|--:|--:|--:|"]
     for part in args.only:
         for row in getattr(bench, part)():
-            lines.append(str(row))
+            lines.append(f"| {' | '.join(row[:4])} |")
             print(row, flush=True)
     if args.write_docs:
-        report.write("performance.md", "speed", lines)
+        report.write("measurements.md", "speed", lines)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Measures sync, export and import on real hub processes. docs/sync.md has the method and the figures.
+"""Measures sync, export and import on real hub processes. docs/measurements.md has the method.
 
 python -m bench.sync [--sizes 1000 10000 100000]
 """

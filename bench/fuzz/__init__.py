@@ -1,1 +1,1 @@
-"""Fuzzes the parsers that we wrote. docs/limits.md has the method and the figures."""
+"""Fuzzes the parsers that we wrote. docs/measurements.md has the method and the figures."""

@@ -1,4 +1,4 @@
-"""Kills, starves and crowds real hubs, and prints the table of docs/reliability.md.
+"""Kills, starves and crowds real hubs, and prints the table of docs/measurements.md.
 
 python -m bench.stress [--only kills disk ...] [--kills 200] [--clients 50] [--calls 20000] [--seed 0]
 """

@@ -1,4 +1,4 @@
-"""Each scenario of `python -m bench.stress`, at a small size. docs/reliability.md has the rules."""
+"""Each scenario of `python -m bench.stress`, at a small size. docs/measurements.md has the method."""
 
 import subprocess
 import sys
