@@ -23,6 +23,8 @@ _VARIABLES = {
     "HUB_DATABASE_URL": "A `postgresql://` address, in place of SQLite.",
     "HUB_METRICS_TOKEN": "The bearer token for `/metrics`, which is closed without one.",
     "HUB_KEYRING_TIMEOUT": "The seconds to wait for the OS keyring. The default is 5, or 60 on macOS.",
+    "VISUAL": "The editor for `hub edit`, with any arguments.",
+    "EDITOR": "The same, if `VISUAL` is not set. Without either, it is `editor`, `nano`, `vi` or Notepad.",
     "HUB_NO_HOOKS": "When set, hooks do nothing.",
 }
 
@@ -46,7 +48,8 @@ def _commands() -> Iterator[str]:
     yield _prose(
         "Every command takes `--json`, which prints one JSON object, and `--yes` (`-y`), which answers any "
         "confirmation. A failure goes to stderr with a next step. The exit status is 1 for a failure and 2 "
-        "for a mistake in the command line. `hub COMMAND --help` adds examples."
+        "for a mistake in the command line. `-n` is short for `--limit`. `hub` alone shows the ten everyday "
+        "commands, and `hub COMMAND --help` adds examples."
     )
     yield "## Filters"
     filters = options.takes("eval")
@@ -121,9 +124,11 @@ def _meaning(field: catalog.Json) -> str:
 def _settings() -> Iterator[str]:
     yield "# Settings"
     yield _prose(
-        "Settings are in `config.toml` in the data folder, which need not exist. An edit applies from the "
-        "next call, except under `[http]`, which needs `hub stop`. An unknown or wrong setting stops calls "
-        "with an error, so that a misspelling never leaves a weaker default in force."
+        "Settings are in `config.toml` in the data folder, which need not exist. `hub config list` shows "
+        "them, and `hub config set capture.days 30` checks and changes one. An edit applies from the next "
+        "call, but `log.format`, `log.to` and `[http]`, apart from its rate limit, need `hub stop`. An "
+        "unknown or wrong setting stops calls with an error, so that a misspelling never leaves a weaker "
+        "default in force."
     )
     yield _section(config.Settings)
     for name, field in config.Settings.model_fields.items():

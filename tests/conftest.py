@@ -29,6 +29,8 @@ shells.unmark()
 _NOT_INHERITED = (
     "HUB_",
     "XDG_",
+    "VISUAL",
+    "EDITOR",
     "CLAUDE",
     "CODEX",
     "GEMINI",

@@ -7,7 +7,9 @@ import sys
 # Each module, with the heading that `hub --help` gives it and the commands that it defines.
 MODULES = {
     "setup": ("Setting up", "install uninstall doctor completion"),
-    "memories": ("Memories", "remember recall context list show correct forget restore"),
+    "settings": ("Setting up", "config"),
+    "memories": ("Memories", "remember recall context list show get correct forget restore"),
+    "editing": ("Memories", "edit"),
     "curation": (
         "Keeping them true",
         "confirm flag rate pin unpin guard unguard archive supersede keep-both merge split todo consolidate "

@@ -11,7 +11,7 @@ from hub.vocabulary import EVERYONE
 
 # What any agent may run. The gate then decides each call by its rights. Every other command is the owner's.
 FOR_AGENTS = {
-    *("remember", "recall", "context", "list", "show", "correct", "forget", "restore", "todo"),
+    *("remember", "recall", "context", "list", "show", "get", "correct", "edit", "forget", "restore", "todo"),
     *("confirm", "flag", "rate", "pin", "unpin", "archive", "supersede", "keep-both", "merge", "split"),
     *("link", "unlink", "graph", "entities", "briefing", "domains", "domains register", "domains archive"),
     *("progress", "progress add", "progress summary", "index", "documents", "documents register", "why"),

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
@@ -36,6 +37,32 @@ class Command(NamedTuple):
 
 
 COMMANDS: dict[str, Command] = {}
+_TITLE = "hub: one lasting memory for all your AI tools."
+# What `hub` alone shows, in the order in which a new user needs them.
+EVERYDAY = {
+    "install": "Connect your AI tools",
+    "import": "Bring in CLAUDE.md, AGENTS.md and other notes",
+    'remember "TEXT"': "Save a memory in this project",
+    'recall "QUESTION"': "Search by meaning and by keyword",
+    "list": "List the newest memories",
+    "show ID": "Show one in full, with its history",
+    "edit ID": "Correct one in your editor",
+    "forget ID": "Hide one",
+    "ui": "Open the dashboard",
+    "doctor": "Find what is wrong, and how to cure it",
+}
+# The command for a word that other tools use.
+_USUAL = {
+    **dict.fromkeys(("search", "find", "query", "grep"), "recall"),
+    **dict.fromkeys(("add", "save", "write", "new"), "remember"),
+    **dict.fromkeys(("delete", "remove", "rm"), "forget"),
+    **dict.fromkeys(("init", "setup"), "install"),
+    **dict.fromkeys(("dashboard", "open", "web"), "ui"),
+    **dict.fromkeys(("set", "settings"), "config"),
+    "ls": "list",
+    "update": "edit",
+    "undo": "revert",
+}
 
 
 def option(names: str, help: str, **settings: Any) -> Option:
@@ -57,6 +84,11 @@ def command(name: str, *options: Option, examples: Sequence[str] = ()) -> Callab
 
 
 class _Parser(argparse.ArgumentParser):
+    def _parse_optional(self, arg_string: str) -> Any:
+        # A text such as "-n limits grep" is not the option -n with a value.
+        is_text = " " in arg_string and not arg_string.startswith("--")
+        return None if is_text else super()._parse_optional(arg_string)
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized arguments"):
             # Stray words may be a pasted secret.
@@ -102,7 +134,7 @@ def dispatch(words: list[str], modules: Modules) -> int:
         print(f"hub {__version__}")
         return 0
     if not words or words[0] in ("-h", "--help"):
-        print(overview(modules))
+        print(overview(modules) if words else _everyday())
         return 0
     try:
         load(modules, words[0])
@@ -110,12 +142,34 @@ def dispatch(words: list[str], modules: Modules) -> int:
         wanted = COMMANDS.get(" ".join(words[:length]))
         if wanted is None:
             return _unknown(words, modules)
-        args = parser(wanted).parse_args(words[length:])
+        args = parser(wanted).parse_args(_with_values(wanted, words[length:]))
         admission.admit(wanted.name)
         return wanted.handler(args) or 0
     except HubError as error:
         print(f"hub: {render.safe(str(error))}", file=sys.stderr)
         return 1
+
+
+def _with_values(wanted: Command, words: list[str]) -> list[str]:
+    """Joins `--type -document`, whose value argparse would take for an option."""
+    valued = {
+        name
+        for names, settings in wanted.options
+        for name in names
+        if name.startswith("--") and settings.get("action") != "store_true" and "nargs" not in settings
+    }
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in valued and "--" not in joined and re.match(r"-[^-].", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _everyday() -> str:
+    lines = "\n".join(f"  hub {usage:<19} {what}" for usage, what in EVERYDAY.items())
+    return f"{_TITLE}\n\n{lines}\n\n`hub --help` lists every command, and `hub COMMAND --help` explains one."
 
 
 def by_heading(modules: Modules) -> dict[str, list[Command]]:
@@ -129,7 +183,7 @@ def by_heading(modules: Modules) -> dict[str, list[Command]]:
 def overview(modules: Modules) -> str:
     sections = [f"{title}:\n{_listing(members)}" for title, members in by_heading(modules).items()]
     start = (
-        "hub: one lasting memory for all your AI tools.\n\n"
+        f"{_TITLE}\n\n"
         '  hub remember "We use pnpm, not npm" --type decision\n'
         '  hub recall "why did we drop npm?"'
     )
@@ -154,8 +208,7 @@ def _unknown(words: list[str], modules: Modules) -> int:
         print(start + listing, file=sys.stdout if asked else sys.stderr)
         return 0 if asked else 2
     names = [name for _, names in modules.values() for name in names.split()]
-    usual = {"search": "recall", "find": "recall", "add": "remember", "save": "remember", "delete": "forget"}
-    close = [usual[words[0]]] if words[0] in usual else difflib.get_close_matches(words[0], names, 1)
+    close = [_USUAL[words[0]]] if words[0] in _USUAL else difflib.get_close_matches(words[0], names, 1)
     raise InvalidInput(
         "There is no such command.", f"Did you mean `hub {close[0]}`?" if close else "See `hub --help`."
     )

@@ -66,6 +66,12 @@ def show(args: Args) -> None:
     run(args, "get", history=True)
 
 
+@command("get", *takes("get"), examples=["hub get 3f9a12c4"])
+def get(args: Args) -> None:
+    """The same as `hub show`."""
+    show(args)
+
+
 @command(
     "correct",
     *takes("correct"),

@@ -18,12 +18,17 @@ READ_SCOPE = (
     flag("--all-projects", "every project"),
 )
 _SCOPES = {"write scope": WRITE_SCOPE, "read scope": READ_SCOPE}
+_SHORT = {"--limit": ("-n",)}
 
 
 def takes(operation: str, *, without: str = "") -> list[Option]:
     """The options for the arguments that the operation's request marks with `cli`."""
     offered = [one for one in arguments.of(operation, without=without).values() if one.cli]
-    return [made for one in offered for made in _SCOPES.get(one.cli) or [Option((one.cli,), one.settings)]]
+    return [
+        made
+        for one in offered
+        for made in _SCOPES.get(one.cli) or [Option((one.cli, *_SHORT.get(one.cli, ())), one.settings)]
+    ]
 
 
 def request(args: Args, operation: str) -> Json:

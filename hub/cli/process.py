@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hub import client, render, replies
-from hub.cli import terminal
+from hub.cli import admission, terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.options import given
 from hub.client import remote
@@ -68,13 +68,14 @@ def _remote_status(args: Args) -> None:
 def start(args: Args) -> None:
     """Start the hub in the background and fetch its model. Any other command also starts it."""
     if args.model:
-        _choose_model(args.model)
+        admission.admit("start --model")  # It changes a setting.
+        choose_model(args.model)
     terminal.wait_for_model(vectors=False)
     result = terminal.owner().call("status")
     terminal.show(args, result, _described(result))
 
 
-def _choose_model(name: str) -> None:
+def choose_model(name: str) -> str:
     """One that does not load is given up, or a slip would leave search without any."""
     from hub.home import config
 
@@ -82,13 +83,13 @@ def _choose_model(name: str) -> None:
     if remote.link(folder):
         raise InvalidInput("This machine uses another machine's hub.", "Choose the model there.")
     before = terminal.owner().call("model")["name"]
-    is_folder = os.path.isdir(os.path.expanduser(name))
-    config.change(
-        folder, "search", {"model": os.path.abspath(os.path.expanduser(name)) if is_folder else name}
-    )
+    if os.path.isdir(os.path.expanduser(name)):
+        name = os.path.abspath(os.path.expanduser(name))
+    config.change(folder, "search", {"model": name})
     if problem := terminal.wait_for_model()["problem"]:
         config.change(folder, "search", {"model": before})
         raise InvalidInput(problem, f"The model was not changed: search goes on with {before}.")
+    return name
 
 
 @command("stop", examples=["hub stop"])

@@ -4,7 +4,7 @@ import json
 import os
 import socket
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
@@ -147,10 +147,58 @@ def load(folder: str) -> Settings:
     try:
         return Settings.model_validate(textfile.read_toml(path) if os.path.exists(path) else {})
     except ValidationError as error:
-        first = error.errors()[0]
-        problem = "is not a setting" if first["type"] == "extra_forbidden" else f"is wrong: {first['msg']}"
-        name = ".".join(map(str, first["loc"]))
-        raise InvalidInput(f"In {path}, `{name}` {problem}.", "Correct it or remove it.") from None
+        raise InvalidInput(f"In {path}, {_problem(error)}.", "Correct it or remove it.") from None
+
+
+def _problem(error: ValidationError) -> str:
+    first = error.errors()[0]
+    why = first["msg"].removeprefix("Value error, ")
+    problem = "is not a setting" if first["type"] == "extra_forbidden" else f"is wrong: {why}"
+    return f"`{'.'.join(map(str, first['loc']))}` {problem}"
+
+
+def flat(settings: Settings, *, only_set: bool = False) -> dict[str, Any]:
+    """Each value by its whole name, such as `capture.days`."""
+    named: dict[str, Any] = {}
+    for name, value in settings.model_dump(mode="json", exclude_unset=only_set).items():
+        named |= (
+            {f"{name}.{key}": one for key, one in value.items()} if isinstance(value, dict) else {name: value}
+        )
+    return named
+
+
+def needs_restart(name: str) -> bool:
+    return name in ("log.format", "log.to") or (
+        name.startswith("http.") and name != "http.requests_per_minute"
+    )
+
+
+def trial(folder: str, section: str, values: Mapping[str, object]) -> Settings:
+    """The settings as `change` would leave them. The file may be wrong in just what is changed."""
+    try:
+        return Settings.model_validate(textfile.parse_toml(_changed(folder, section, values)))
+    except ValidationError as error:
+        raise InvalidInput(f"{_problem(error)}.", "Nothing was changed.") from None
+
+
+def _changed(folder: str, section: str, values: Mapping[str, object]) -> str:
+    """The file's text with the values in it. A section may be nested, and "" is the top."""
+    import tomlkit
+
+    path, text = os.path.join(folder, FILE), ""
+    if os.path.exists(path):
+        textfile.read_toml(path)  # For its account of what is wrong.
+        text = textfile.read_text(path)
+    table = document = tomlkit.parse(text)
+    try:
+        for name in filter(None, section.split(".")):
+            table.setdefault(name, {})
+            table = table[name]
+        table.update(values)
+    except (AttributeError, TypeError, ValueError):
+        load(folder)
+        raise InvalidInput("TOML cannot hold that value.", "Nothing was changed.") from None
+    return tomlkit.dumps(document)
 
 
 def check_change(folder: str, section: str, values: Mapping[str, object]) -> bool:
@@ -158,29 +206,30 @@ def check_change(folder: str, section: str, values: Mapping[str, object]) -> boo
     path = os.path.join(folder, FILE)
     if not os.path.exists(path) or os.access(path, os.W_OK):
         return True
-    held = load(folder).model_dump(mode="json")[section]
+    held = load(folder).model_dump(mode="json")
+    for part in filter(None, section.split(".")):
+        held = held[part]
     if edits := [
         f"`{name} = {json.dumps(value, ensure_ascii=False)}`"
         for name, value in values.items()
-        if value != held[name]
+        if value != held.get(name)
     ]:
+        place = f"under [{section}]" if section else "at the top"
         raise InvalidInput(
             f"{path} is read-only, so nothing was changed.",
-            f"Set {' and '.join(edits)} under [{section}] where it is kept, then run this again.",
+            f"Set {' and '.join(edits)} {place} where it is kept, then run this again.",
         )
     return False
 
 
 def change(folder: str, section: str, values: Mapping[str, object]) -> None:
     """Sets values in the file, and keeps its comments and all else."""
-    import tomlkit
+    from filelock import FileLock
 
-    if not check_change(folder, section, values):
-        return
-    path = os.path.realpath(os.path.join(folder, FILE))
-    document = tomlkit.parse(textfile.read_text(path) if os.path.exists(path) else "")
-    document.setdefault(section, tomlkit.table()).update(values)
-    paths.write_atomically(path, tomlkit.dumps(document).encode())
+    if check_change(folder, section, values):
+        with FileLock(os.path.join(folder, "config.lock"), mode=0o600):
+            path = os.path.realpath(os.path.join(folder, FILE))
+            paths.write_atomically(path, _changed(folder, section, values).encode())
 
 
 def metrics_token() -> str:

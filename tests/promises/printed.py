@@ -12,7 +12,7 @@ from tests.support.past import claude, says, uses, write
 # These speak another protocol, or need the system's service manager.
 NOT_RUN = {"mcp", "hook", "completion", "service uninstall"}
 # Objects whose keys are data or diagnostics, not names.
-_OPEN = re.compile(r"\.(data|signals|redacted)$")
+_OPEN = re.compile(r"\.(data|signals|redacted|settings)$")
 _RULE = """
 [[rule]]
 kind = "code-name"
@@ -86,6 +86,9 @@ def _memories(run):
     one = run(f"remember 'We use Postgres 15' {labels}")["id"]
     two, three, four = (run(f"remember 'Deploys go out on {day}'")["id"] for day in ("Mon", "Tue", "Wed"))
     run("correct", one, "We use Postgres 16")
+    run("edit", one, VISUAL="echo It has replicas >>")
+    run("correct", one, "We use Postgres 16")
+    run("get", one)
     for verb in ("confirm", "flag", "rate useful", "pin", "unpin", "archive", "forget", "restore"):
         run(verb, two)
     run("guard", one)
@@ -194,6 +197,8 @@ def _machine(here, there):
     here("export", "all.jsonl", "--plain")
     there("import", here.folder / "all.jsonl")
     for line in ("install cursor --dry-run", "install cursor", "doctor", "uninstall cursor", "backup"):
+        here(line)
+    for line in ("config set backup.keep 9", "config get backup.keep", "config list"):
         here(line)
     for line in ("status", "backup list", "backup restore", "service install --dry-run", "stop"):
         here(line)
