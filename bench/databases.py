@@ -59,13 +59,17 @@ def _copy_rows(source: Path, folder: Path, url: str) -> None:
         target.execute("VACUUM ANALYZE")
 
 
-def _in_turns(actions: list[Callable], inputs: list[str]) -> list[str]:
-    """They take turns, so that the machine's drift falls on both alike."""
+def _in_turns(actions: list[Callable], inputs: list[str]) -> list[np.ndarray]:
+    """Each one's p50 and p95. They take turns, so that the machine's drift falls on both alike."""
     times: list[list[float]] = [[] for _ in actions]
     for start in range(0, len(inputs), _ROUND):
         for action, own in zip(actions, times, strict=True):
             own += [_timed(action, one)[0] for one in inputs[start : start + _ROUND]]
-    return [" / ".join(map(_ms, np.percentile(own[_WARM_UP:], [50, 95]))) for own in times]
+    return [np.percentile(own[_WARM_UP:], [50, 95]) for own in times]
+
+
+def _both(times: np.ndarray) -> str:
+    return " / ".join(map(_ms, times))
 
 
 def _rate(hub: Hub, action: Callable, inputs: list[str]) -> str:
@@ -96,11 +100,14 @@ def _rows(hubs: list[Hub], server: Postgres, texts: list[str], queries: list[str
     yield "Database size", *(f"{one['database']['bytes'] / 1e6:,.0f} MB" for one in about)
     with ExitStack() as stack:
         pairs = [(hub, stack.enter_context(hub.connect())) for hub in hubs]
-        yield "Search, p50 / p95", *_in_turns([partial(hub.search, one) for hub, one in pairs], queries)
-        yield "Write, p50 / p95", *_in_turns([partial(hub.write, one) for hub, one in pairs], texts[::2])
+        sqlite, postgres = _in_turns([partial(hub.search, one) for hub, one in pairs], queries)
+        yield "Search, p50 / p95", "[See above](#beside-a-peer)", _both(postgres)
+        yield "Search p50, beside SQLite in this run", "", f"{postgres[0] / sqlite[0]:.1f} times as long"
+        writes = _in_turns([partial(hub.write, one) for hub, one in pairs], texts[::2])
+        yield "Write, p50 / p95", *map(_both, writes)
     yield f"Searches a second, {_CLIENTS} clients", *(_rate(hub, hub.search, queries) for hub in hubs)
     yield f"Writes a second, {_CLIENTS} clients", *(_rate(hub, hub.write, texts[1::2]) for hub in hubs)
-    yield "Hub RSS", *(f"{megabytes([one['pid']]):,.0f} MB" for one in about)
+    yield "Hub RSS after that load", *(f"{megabytes([one['pid']]):,.0f} MB" for one in about)
     parent = psutil.Process(server.process.pid)
     shares = sum(one.memory_full_info().pss for one in (parent, *parent.children()))
     yield "Server PSS", "", f"{shares / 1e6:,.0f} MB"

@@ -140,7 +140,9 @@ class Bench:
             base, *times = _in_turns(searches, self._queries[: _WARM_UP + self._args.calls])
             middle, large = (megabytes([hub.status()["pid"]]) for hub in hubs[1:])
         for size, seconds, most in zip(sizes[1:], times, (2, 6), strict=True):
-            yield _within(f"Search p50 at {size:,}", seconds, f"at {sizes[0]:,}:", base, most)
+            row = _within(f"Search p50 at {size:,}", seconds, "", base, most)
+            # The manual has one time for the smallest store, which is that beside the peer.
+            yield row._replace(beside=f"{sizes[0]:,}, under the same load")
         yield Row(f"Hub RSS at {sizes[1]:,}", f"{middle:.0f} MB")
         yield Row(f"Hub RSS at {sizes[2]:,}", f"{large:.0f} MB", target="under 600 MB", met=large < 600)
 

@@ -136,7 +136,8 @@ def _settings() -> Iterator[str]:
             yield f"## `[{name}]`"
             yield _section(type(field.default))
     yield "## Environment"
-    yield "A hub keeps the environment it started in, and [what the install noted](clients.md#hub-install)."
+    noted = "[what the install noted](clients.md#what-the-install-writes)"
+    yield f"A hub keeps the environment it started in, and {noted}."
     yield _table(("Variable", "Meaning"), [(f"`{name}`", meaning) for name, meaning in _VARIABLES.items()])
 
 

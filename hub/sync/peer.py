@@ -1,4 +1,4 @@
-"""The wire between two hubs: sealed messages over HTTP. docs/sync.md describes the exchange.
+"""The wire between two hubs: sealed messages over HTTP. docs/formats.md describes the exchange.
 
 Only the sync key is trusted. TLS is used because the port speaks it, and its certificate is not checked.
 """

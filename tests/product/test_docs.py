@@ -36,6 +36,14 @@ def test_the_readme_leads_to_each_page():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in read(PAGES[0])] == []
 
 
+def test_the_readmes_figures_are_those_measured():
+    table = read(PAGES[0]).partition("## Figures")[2].partition("\n## ")[0]
+    quoted = re.findall(r"\d[\d.]* (?:ms|of \d+)|\d\.\d{3}", table)
+    measured = read(ROOT / "docs" / "measurements.md")
+    assert quoted
+    assert [figure for figure in quoted if f" {figure} " not in measured] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_a_pages_links_and_commands_exist(page):
     text = read(page)

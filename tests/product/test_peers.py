@@ -12,7 +12,7 @@ from tests.support.secrets import aws_key
 
 def rows():
     page = (Path(__file__).parents[2] / "docs" / "peers.md").read_text(encoding="utf-8")
-    found = re.findall(r"^\| `([^`]+)` \| (.+?) \|", page, re.MULTILINE)
+    found = re.findall(r"^\| `([^`]+)` \| (.+?) \|", page.partition("## CherryDocs")[0], re.MULTILINE)
     return {theirs: re.findall(r"`([^`]+)`", ours) for theirs, ours in found}
 
 

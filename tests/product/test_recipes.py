@@ -1,4 +1,4 @@
-"""The code in docs/recipes.md, as it stands there."""
+"""The code in docs/lan.md, as it stands there."""
 
 import os
 import re
@@ -13,7 +13,7 @@ import pytest
 from tests.support import namespaces
 from tests.support.machine import HUB, git, repository
 
-PAGE = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "lan.md").read_text(encoding="utf-8")
 
 
 def block(mark):

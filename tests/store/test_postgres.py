@@ -456,7 +456,7 @@ def test_a_hub_that_starts_in_an_outage_serves_once_it_is_over(fragile, machines
 
 
 def test_the_documented_dump_restores_memories_rules_and_tokens(postgres, url, hubs, scratch):
-    page = (SAMPLES.parent.parent / "docs" / "postgresql.md").read_text(encoding="utf-8")
+    page = (SAMPLES.parent.parent / "docs" / "team.md").read_text(encoding="utf-8")
     hub, empty = hubs(url=url), postgres.database()
     fill(hub)
     hub.grant("intern", "none")
