@@ -10,6 +10,7 @@ from hub.model import (
     Entry,
     Feedback,
     Guard,
+    Json,
     Link,
     Memory,
     Pin,
@@ -60,8 +61,8 @@ def in_order(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def wordings(entries: Sequence[Entry]) -> list[Entry]:
-    """The content entries in order. One that arrived blank, though nothing erased it, says nothing."""
-    return in_order([entry for entry in entries if entry.slot == "content" and entry.body])
+    """The content entries in order."""
+    return in_order(_written(entries))
 
 
 def derive(entries: Sequence[Entry]) -> Memory | None:
@@ -69,18 +70,14 @@ def derive(entries: Sequence[Entry]) -> Memory | None:
     current = _without_echoes(heads(entries, "content"), entries)
     if not current or is_erased(entries):
         return None
-    written = [
-        Revision(id=entry.id, by=entry.by, at=entry.at, body=Content.model_validate(entry.body))
-        for entry in wordings(entries)
-    ]
-    by_id = {revision.id: revision for revision in written}
-    distinct = {_meaning(by_id[entry.id].body): by_id[entry.id] for entry in current}
+    written = _written(entries)
+    distinct = {_meaning(revision.body): revision for revision in map(_revision, current)}
     revisions = sorted(distinct.values(), key=lambda revision: (times.epoch(revision.at), revision.id))[::-1]
-    first, body = written[0], revisions[0].body
+    body = revisions[0].body
+    first = _revision(_earliest(written, written))
     # A change of tags, or a return to earlier words, leaves the text with whoever wrote it.
-    wording = next(
-        revision for revision in written if (revision.body.text, revision.body.data) == (body.text, body.data)
-    )
+    alike = [one for one in written if _says(one.body or {}, body)]
+    wording = _revision(_earliest(alike, written))
 
     forgets = [
         state for entry in heads(entries, "state") if (state := State.model_validate(entry.body)).forgotten
@@ -116,6 +113,37 @@ def derive(entries: Sequence[Entry]) -> Memory | None:
         links=tuple({(link.to, link.relation): link for link in links if link.to}.values()),
         guard=_guard(entries),
     )
+
+
+def _written(entries: Sequence[Entry]) -> list[Entry]:
+    """One that arrived blank, though nothing erased it, says nothing."""
+    return [entry for entry in entries if entry.slot == "content" and entry.body]
+
+
+def _revision(entry: Entry) -> Revision:
+    return Revision(id=entry.id, by=entry.by, at=entry.at, body=Content.model_validate(entry.body))
+
+
+def _says(stored: Json, body: Content) -> bool:
+    """Whether it has the same text and data. Most differ at the start, and need not be parsed."""
+    if not body.text.startswith(stored.get("content", "")):
+        return False
+    other = Content.model_validate(stored)
+    return (other.text, other.data) == (body.text, body.data)
+
+
+def _earliest(some: Sequence[Entry], written: Sequence[Entry]) -> Entry:
+    """The first of them that `in_order` gives. Where all descend from the first, nothing need be sorted."""
+    ids = {some[0].id}
+    for entry in some[1:]:
+        if not (entry.parents and ids.issuperset(entry.parents)):
+            break
+        ids.add(entry.id)
+    else:
+        if len(some) == 1 or not some[0].parents:
+            return some[0]
+    ids = {entry.id for entry in some}
+    return next(entry for entry in in_order(written) if entry.id in ids)
 
 
 def _without_echoes(current: list[Entry], entries: Sequence[Entry]) -> list[Entry]:

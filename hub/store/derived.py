@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from hub import history, times
 from hub.model import Entry, Json, Memory, digest
@@ -21,6 +21,8 @@ _KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.mod
 )
 _ADD = insert(memories).returning(memories.c.id, memories.c.key)
 _ADD_DETAILS = {table: insert(table) for table in (documents, facets, rivals, links)}
+_LINKS = select(links).where(among(links.c.key, "keys"))
+_DROP_LINK = delete(links).where(*(column == bindparam(column.name) for column in links.c))
 _OPENING = 1000
 # Kinds of facet, for a memory that has stems of other languages, and for one that is mostly not English.
 HAS_FORMS, FOREIGN = "has forms", "not English"
@@ -53,21 +55,33 @@ def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], hel
             connection.execute(update(memories).where(memories.c.key == old.key), row)
         if row is None or not row["model"]:
             reworded.append(old.key)
+    before: set[tuple[Any, ...]] = set()
     if known:
+        linked = connection.execute(_LINKS, {"keys": [old.key for old in known.values()]})
+        before = set(map(tuple, linked.all()))
         connection.execute(delete(passages).where(passages.c.key.in_(reworded)))
-        for table in (documents, facets, rivals, links):
+        for table in (documents, facets, rivals):
             connection.execute(delete(table).where(table.c.key.in_([old.key for old in known.values()])))
 
     keys = {subject: old.key for subject, old in known.items()}
     if rows:
         keys.update({subject: key for subject, key in connection.execute(_ADD, list(rows.values()))})
-    added: dict[Any, list[Json]] = {documents: [], facets: [], rivals: [], links: []}
+    added: dict[Any, list[Json]] = {documents: [], facets: [], rivals: []}
     for subject, memory in derived.items():
         for table, values in _details(memory, terms[subject]).items():
             added[table] += [{"key": keys[subject], **value} for value in values]
     for table, values in added.items():
         if values:
             connection.execute(_ADD_DETAILS[table], values)
+    _relink(connection, {keys[subject]: memory for subject, memory in derived.items()}, before)
+
+
+def _relink(connection: Connection, derived: Mapping[int, Memory], before: set[tuple[Any, ...]]) -> None:
+    """Writes only the difference, since one memory may have thousands of links."""
+    now = {(key, link.to, link.relation) for key, memory in derived.items() for link in memory.links}
+    for statement, changed in ((_DROP_LINK, before - now), (_ADD_DETAILS[links], now - before)):
+        if changed:
+            connection.execute(statement, [dict(zip(links.c.keys(), one, strict=True)) for one in changed])
 
 
 def wording(memory: Memory) -> str:
@@ -136,5 +150,4 @@ def _details(memory: Memory, terms: list[str]) -> dict[Any, list[Json]]:
         ],
         facets: [{"kind": kind, "value": value} for kind, value in labels],
         rivals: [{"project": project, "domain": domain} for project, domain in scopes],
-        links: [{"target": link.to, "relation": link.relation} for link in memory.links],
     }

@@ -1,6 +1,5 @@
 """The truth: a set of entries that only grows. Local writes and imports both enter through `merge`."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from hub.model import Entry, Json, Screened, new_id, to_json
 from hub.store import derived
 from hub.store.database import Database
 from hub.store.flags import Flags
+from hub.store.histories import COLUMNS, Histories, parsed
 from hub.store.lineage import Lineage, Lineages
 from hub.store.lists import among
 from hub.store.maximum import Maximum
@@ -23,8 +23,6 @@ BATCH = 250
 
 Key = TypeVar("Key", str, int)
 
-_COLUMNS = (entries.c.id, entries.c.subject, entries.c.envelope, entries.c.body, entries.c.held)
-_OF_SUBJECTS = select(*_COLUMNS).where(among(entries.c.subject, "subjects")).order_by(entries.c.seq)
 _ADD = insert(entries)
 _LATEST = select(Maximum(entries.c.seq)).where(entries.c.slot == bindparam("slot"))
 _TAKEN = select(entries.c.id).where(among(entries.c.id, "ids"))
@@ -43,6 +41,7 @@ class Entries:
         self._shared = database.shared
         self._flags = Flags(database.shared, flags)
         self._lineages = Lineages(database)
+        self._histories = Histories(database)
 
     def merge(
         self,
@@ -57,7 +56,7 @@ class Entries:
         with self._shared.write() as connection:
             if check:
                 check()
-            subjects, was_held = _load(connection, {entry.subject for entry in incoming})
+            subjects, was_held = self._load(connection, {entry.subject for entry in incoming})
             merged = _compare(connection, incoming, subjects)
             if not merged.added:
                 return merged
@@ -70,6 +69,7 @@ class Entries:
             if any(entry.slot == "erase" for entry in merged.added):
                 for some in batches(list(erased)):
                     connection.execute(update(entries).where(entries.c.subject.in_(some)).values(body=None))
+                self._histories.forget(erased)
                 self._flags.put(connection, "purge", new_id())
             derived.refresh(connection, touched, _held_subjects(touched, was_held.union(held)))
         return merged
@@ -77,11 +77,13 @@ class Entries:
     def preview(self, incoming: Sequence[Entry]) -> Merged:
         """What `merge` would add."""
         with self._shared.read() as connection:
-            return _compare(connection, incoming, _load(connection, {entry.subject for entry in incoming})[0])
+            return _compare(
+                connection, incoming, self._load(connection, {entry.subject for entry in incoming})[0]
+            )
 
     def of(self, subjects: Collection[str]) -> dict[str, list[Entry]]:
         with self._shared.read() as connection:
-            return dict(_load(connection, subjects)[0])
+            return dict(self._load(connection, subjects)[0])
 
     def all(self) -> list[Entry]:
         return self._select()
@@ -101,7 +103,7 @@ class Entries:
         subject: str | None = None,
     ) -> list[Entry]:
         """Newest first."""
-        query = select(*_COLUMNS).where(entries.c.at >= since).limit(limit)
+        query = select(*COLUMNS).where(entries.c.at >= since).limit(limit)
         query = query.order_by(entries.c.at.desc(), entries.c.seq.desc())
         if agent is not None:
             query = query.where(entries.c.agent == agent)
@@ -110,7 +112,7 @@ class Entries:
         if until is not None:
             query = query.where(entries.c.at <= until)
         with self._shared.read() as connection:
-            return [_entry(row) for row in connection.execute(query)]
+            return [parsed(row) for row in connection.execute(query)]
 
     def subjects(self, prefix: str = "") -> list[str]:
         """In order of arrival. It includes erased subjects, and those that are not memories."""
@@ -145,7 +147,7 @@ class Entries:
             held = set(connection.scalars(select(entries.c.subject).where(entries.c.held))).difference(keep)
             for some in batches(list(held)):
                 connection.execute(update(entries).where(entries.c.subject.in_(some)).values(held=False))
-                derived.refresh(connection, _load(connection, some)[0], ())
+                derived.refresh(connection, self._load(connection, some)[0], ())
 
     def rederive(self, *, always: bool = False) -> None:
         """Brings derived rows up to this version. If it is interrupted, the next start does it again."""
@@ -154,32 +156,31 @@ class Entries:
                 return
             for some in batches(self.subjects()):
                 with self._shared.write(durable=False) as connection:
-                    subjects, held = _load(connection, some)
+                    subjects, held = self._load(connection, some)
                     derived.refresh(connection, subjects, _held_subjects(subjects, held))
             self._flags.set("derived", derived.VERSION)
+
+    def _load(
+        self, connection: Connection, subjects: Collection[str]
+    ) -> tuple[dict[str, list[Entry]], set[str]]:
+        found: dict[str, list[Entry]] = defaultdict(list)
+        held: set[str] = set()
+        for some in batches(list(subjects)):
+            own, ids = self._histories.load(connection, some)
+            found |= own
+            held |= ids
+        return found, held
 
     def _select(self, *conditions: Any) -> list[Entry]:
         with self._shared.read() as connection:
             return [
-                _entry(row)
-                for row in connection.execute(select(*_COLUMNS).where(*conditions).order_by("seq"))
+                parsed(row) for row in connection.execute(select(*COLUMNS).where(*conditions).order_by("seq"))
             ]
 
 
 def batches(subjects: Sequence[Key]) -> Iterator[Sequence[Key]]:
     for start in range(0, len(subjects), BATCH):
         yield subjects[start : start + BATCH]
-
-
-def _load(connection: Connection, subjects: Collection[str]) -> tuple[dict[str, list[Entry]], set[str]]:
-    found: dict[str, list[Entry]] = defaultdict(list)
-    held = set()
-    for some in batches(list(subjects)):
-        for row in connection.execute(_OF_SUBJECTS, {"subjects": some}):
-            found[row.subject].append(_entry(row))
-            if row.held:
-                held.add(row.id)
-    return found, held
 
 
 def _compare(connection: Connection, incoming: Iterable[Entry], subjects: dict[str, list[Entry]]) -> Merged:
@@ -229,7 +230,3 @@ def _row(entry: Entry, erased: bool, held: bool) -> Json:
         "body": None if erased or entry.body is None else to_json(entry.body),
         "held": held,
     }
-
-
-def _entry(row: Any) -> Entry:
-    return Entry.model_validate({**json.loads(row.envelope), "body": row.body and json.loads(row.body)})

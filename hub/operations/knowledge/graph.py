@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -16,7 +17,7 @@ from hub.model import Link, Memory, Screened
 from hub.operations.common import likeness
 from hub.operations.common.filters import Filters
 from hub.operations.common.presenting import present
-from hub.operations.memories.curation import unlink_entries
+from hub.operations.memories.curation import Unlinker
 from hub.store.graph import Edge
 from hub.store.selection import Selection
 from hub.vocabulary import MANAGED_TYPES, OWNER, RELATIONS
@@ -63,15 +64,17 @@ class Suggestions(Filters):
 @operation("link", WRITE)
 def link(call: Call, request: Links) -> replies.Linked:
     made: set[tuple[str, str, str]] = set()
+    ending = Unlinker(call)
 
     def add(source: Memory, target: Memory, relation: str | None) -> list[Screened]:
         wanted = Link(to=target.id, relation=relation or "related")
         key = (source.id, target.id, wanted.relation)
-        if key in made or wanted.model_dump() in [one.model_dump() for one in source.links]:
+        same = [one for one in source.links if one.to == target.id]
+        if key in made or wanted.model_dump() in [one.model_dump() for one in same]:
             return []
         made.add(key)
         # What the hub only guessed, the caller now asserts.
-        guessed = unlink_entries(call, source, target.id, wanted.relation)
+        guessed = ending(source, target.id, wanted.relation) if same else []
         return [*guessed, call.entry(source.id, "link", wanted)]
 
     return _each(call, request, add, "linked")
@@ -79,9 +82,8 @@ def link(call: Call, request: Links) -> replies.Linked:
 
 @operation("unlink", WRITE)
 def unlink(call: Call, request: Links) -> replies.Linked:
-    return _each(
-        call, request, lambda source, target, kind: unlink_entries(call, source, target.id, kind), "unlinked"
-    )
+    ending = Unlinker(call)
+    return _each(call, request, lambda source, target, kind: ending(source, target.id, kind), "unlinked")
 
 
 @operation("graph", READ)
@@ -188,10 +190,12 @@ def _each(
     call.offer_undo()
     entries: list[Screened] = []
     results: list[replies.Item] = []
+    # Many links often share an end.
+    editable, find = cache(call.editable), cache(call.find)
     for item in request.links:
         try:
             wanted = fields.parse(Wanted, item)
-            source, target = call.editable(wanted.source), call.find(wanted.to, "kept")
+            source, target = editable(wanted.source), find(wanted.to, "kept")
             if wanted.relation == "contradicts":
                 # It marks the target, and is shown above it.
                 call.permit_editing(target)

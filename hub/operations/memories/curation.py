@@ -12,7 +12,7 @@ from hub.gate import fields
 from hub.gate.call import Call
 from hub.gate.fields import arg
 from hub.gate.running import WRITE, operation
-from hub.model import Link, Memory, Pin, Screened, joined_labels, new_id
+from hub.model import Entry, Link, Memory, Pin, Screened, joined_labels, new_id
 from hub.operations.common import likeness, previews
 from hub.operations.common.filters import Filters
 from hub.operations.memories.editing import outcome, require_reach, state_entry, supersede_entry
@@ -75,10 +75,10 @@ def keep_both(call: Call, request: Several) -> replies.Written:
     chosen = [call.find(id) for id in request.ids]
     ids = {memory.id for memory in chosen}
     call.offer_undo()
-    entries = []
+    entries, unlinked = [], Unlinker(call)
     for edge in call.store.graph.edges(call.visible("any"), ids, "contradicts"):
         if len(ids) == 1 or ids.issuperset(edge[:2]):
-            entries += unlink_entries(call, call.editable(edge.source), edge.target, edge.relation)
+            entries += unlinked(call.editable(edge.source), edge.target, edge.relation)
     return outcome(call, chosen, entries, "kept")
 
 
@@ -187,10 +187,20 @@ def merge_entries(
     return entries + [supersede_entry(call, other, keeper.id, call.now) for other in others]
 
 
-def unlink_entries(call: Call, source: Memory, target: str, relation: str | None) -> list[Screened]:
-    entries = []
-    for head in history.heads(call.entries_of(source), "link"):
-        link = Link.model_validate(head.body)
-        if link.to == target and relation in (None, link.relation):
-            entries.append(call.entry(source.id, "link", Link(), [head]))
-    return entries
+class Unlinker:
+    """Makes the entries that end links. It reads each source's history once."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._heads: dict[str, dict[str | None, list[Entry]]] = {}
+
+    def __call__(self, source: Memory, target: str, relation: str | None) -> list[Screened]:
+        if source.id not in self._heads:
+            by_target = self._heads[source.id] = {}
+            for head in history.heads(self._call.entries_of(source), "link"):
+                by_target.setdefault((head.body or {}).get("to"), []).append(head)
+        return [
+            self._call.entry(source.id, "link", Link(), [head])
+            for head in self._heads[source.id].get(target, ())
+            if relation in (None, Link.model_validate(head.body).relation)
+        ]
