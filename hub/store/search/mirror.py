@@ -6,7 +6,7 @@ answer for as long as the rows and the clock leave it true.
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -45,7 +45,7 @@ _CHANGED = (
     .add_columns(_row.type)
     .where(_RECENT)
 )
-_VECTORS = select(passages.c.key, passages.c.vector).where(
+_VECTORS = select(passages.c.key, passages.c.id, passages.c.vector).where(
     # The cast keeps the planner off the index of models, under which nearly every row is the same.
     passages.c.key.in_(select(_row.key).where(_RECENT, cast(_row.model, String) == bindparam("model")))
 )
@@ -57,6 +57,7 @@ class Sketches:
     """A row for each passage. Key 0, which no memory has, owns the replaced ones."""
 
     owners: Keys
+    ids: Keys
     signs: NDArray[np.uint64]  # a column for each passage, so that each word is compared in one sweep
     levels: NDArray[np.int8]
     scales: Floats
@@ -88,6 +89,17 @@ class Sketches:
         for key, cosine in zip(self.owners[rows[order]].tolist(), cosines[order].tolist(), strict=True):
             nearest.setdefault(key, cosine)
         return nearest
+
+    def passages(self, key: int, vector: Floats | None, count: int) -> list[int]:
+        """The ids of a memory's first passage, and of the `count` that are closest to the vector."""
+        rows = np.flatnonzero(self.owners == key)
+        if not len(rows):
+            return []
+        ids = [int(self.ids[rows].min())]
+        if vector is not None:
+            cosines = self.levels[rows].astype(np.float32) @ vector * self.scales[rows]
+            ids += self.ids[rows[np.argsort(-cosines)[:count]]].tolist()
+        return ids
 
 
 @dataclass(frozen=True)
@@ -122,6 +134,7 @@ class Mirror:
         self._sessions = {"": 0}
         self._room = Sketches(
             np.zeros(0, np.int64),
+            np.zeros(0, np.int64),
             np.zeros((0, 0), np.uint64),
             np.zeros((0, 0), np.int8),
             np.zeros(0, np.float32),
@@ -151,7 +164,9 @@ class Mirror:
 
     def view(self, connection: Connection, selection: Selection) -> View:
         room, used, facts = self._room, self._used, self._facts
-        sketches = Sketches(room.owners[:used], room.signs[:, :used], room.levels[:used], room.scales[:used])
+        sketches = Sketches(
+            room.owners[:used], room.ids[:used], room.signs[:, :used], room.levels[:used], room.scales[:used]
+        )
         allowed = self._allowed(connection, selection)
         return View(
             allowed,
@@ -204,10 +219,10 @@ class Mirror:
             stale = np.isin(room.owners, at)
             self._replaced += int(stale.sum())
             # A copy, since searches under way still read the old owners.
-            self._room = Sketches(np.where(stale, 0, room.owners), room.signs, room.levels, room.scales)
+            self._room = replace(room, owners=np.where(stale, 0, room.owners))
 
     def _sketch(self, rows: Sequence[Any]) -> None:
-        keys, blobs = zip(*rows, strict=True)
+        keys, ids, blobs = zip(*rows, strict=True)
         vectors = np.frombuffer(b"".join(blobs), np.float32).reshape(len(keys), -1)
         bits = signs(vectors).T
         old, start, end = self._room, self._used, self._used + len(keys)
@@ -215,6 +230,7 @@ class Mirror:
             size = int(end * 1.5)
             self._room = Sketches(
                 _grown(old.owners, size),
+                _grown(old.ids, size),
                 np.zeros((len(bits), size), np.uint64),
                 np.zeros((size, vectors.shape[1]), np.int8),
                 _grown(old.scales, size),
@@ -225,6 +241,7 @@ class Mirror:
         room = self._room
         scales = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
         room.owners[start:end] = keys
+        room.ids[start:end] = ids
         room.signs[:, start:end] = bits
         room.levels[start:end] = np.rint(vectors / scales[:, None])
         room.scales[start:end] = scales

@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, select
 
 from hub.embedding import Passage
 from hub.embedding.vectors import Floats
@@ -27,6 +28,8 @@ _IN_PERIOD = _KIN = 15
 # The best few bring their neighbours in the session along, this many on each side.
 _SEEDS, _REACH = 10, 2
 _LENGTH_PENALTY = 0.1
+# Of a memory with more terms than this, only the first passage and the closest few are read.
+_LONG, _CLOSEST = 500, 5
 
 _row = memories.c
 _FACTS = (
@@ -35,11 +38,11 @@ _FACTS = (
     .join(documents, _row.key == documents.c.key)
     .where(among(_row.key, "keys"))
 )
-_PASSAGES = (
-    select(passages.c.key, passages.c.vector, passages.c.tokens)
-    .where(among(passages.c.key, "keys"))
-    .order_by(passages.c.key, passages.c.id)
+_VECTORS = select(passages.c.key, passages.c.vector, passages.c.tokens).order_by(
+    passages.c.key, passages.c.id
 )
+_PASSAGES = _VECTORS.where(among(passages.c.key, "keys"))
+_CHOSEN_PASSAGES = _VECTORS.where(among(passages.c.id, "ids"))
 
 
 class Scan:
@@ -56,6 +59,8 @@ class Scan:
         self._forms: Mapping[str, tuple[str, ...]] = {}
         self._scored: dict[tuple[str, ...], Floats] = {}
         self._loaded: dict[int, Candidate] = {}
+        # Those that are loaded, but for their passages.
+        self._long: set[int] = set()
 
     @cached_property
     def size(self) -> int:
@@ -111,6 +116,7 @@ class Scan:
         seeds = sorted(chosen, key=lambda key: (-share * keywords.item(key) - cosines.get(key, far), -key))
         sides = self._with_neighbours(chosen, seeds[:_SEEDS])
         self._load(sides)
+        self._load_long(sides, vector)
         candidates = [self._loaded[key] for key in sorted(sides)]
         for candidate in candidates:
             candidate.previous, candidate.next = sides[candidate.key]
@@ -129,9 +135,11 @@ class Scan:
     def kin(self, keys: Collection[int]) -> list[Candidate]:
         """These memories and the nearest to each, with all that this scan has gathered before."""
         self._load(keys)
+        self._load_long(keys, None)
         nearest, allowed = self._view.sketches.nearest, self._view.allowed
         own = [one.passages[0].vector for key in keys if (one := self._loaded[key]).passages]
         self._load({key for vector in own for key in islice(nearest(vector, allowed, _KIN), _KIN)})
+        self._load_long(self._loaded, None)
         return list(self._loaded.values())
 
     def _holders(self, terms: Sequence[str]) -> list[Keys]:
@@ -196,10 +204,8 @@ class Scan:
     def _load(self, keys: Collection[int]) -> None:
         if not (unread := [key for key in keys if key not in self._loaded]):
             return
-        vectors = defaultdict(list)
-        if self._model:
-            for key, vector, tokens in self._connection.execute(_PASSAGES, {"keys": unread}).all():
-                vectors[key].append(Passage(np.frombuffer(vector, np.float32), tokens))
+        short = [key for key in unread if self._view.lengths.item(key) <= _LONG]
+        vectors = self._passages(_PASSAGES, {"keys": short})
         rows = self._connection.execute(_FACTS, {"keys": unread}).all()
         for key, terms, opening, model, session, at, trust, usefulness in rows:
             terms, mark, stems = terms.partition(derived.BEFORE_FORMS)
@@ -207,9 +213,26 @@ class Scan:
                 held = forms.held(self._forms, f"{mark}{stems} ")
                 terms += "".join(f" {term}" for term in held if f" {term} " not in f" {terms} ")
             own = vectors[key] if model == self._model else []
+            if self._model and model == self._model and not own:
+                self._long.add(key)
             self._loaded[key] = Candidate(
                 key, terms, own, session or None, created_at=at, prior=prior(trust, usefulness), text=opening
             )
+
+    def _load_long(self, keys: Collection[int], vector: Floats | None) -> None:
+        if long := self._long.intersection(keys):
+            self._long -= long
+            ids = [id for key in long for id in self._view.sketches.passages(key, vector, _CLOSEST)]
+            for key, own in self._passages(_CHOSEN_PASSAGES, {"ids": ids}).items():
+                self._loaded[key].passages = own
+
+    def _passages(
+        self, query: Select[Any, Any, Any], which: dict[str, list[int]]
+    ) -> dict[int, list[Passage]]:
+        found = defaultdict(list)
+        for key, vector, tokens in self._connection.execute(query, which).all() if self._model else ():
+            found[key].append(Passage(np.frombuffer(vector, np.float32), tokens))
+        return found
 
 
 def _best(scores: Floats, count: int) -> list[int]:
