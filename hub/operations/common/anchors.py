@@ -6,12 +6,14 @@ import os
 import re
 import stat
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from hub import replies, triggers
 from hub.gate.call import Call
 from hub.model import Content, Memory, digest
-from hub.operations.common import sections, workspace
+from hub.operations.common import removals, sections, workspace
 from hub.operations.common.workspace import Workspace
 from hub.projects import Project
 
@@ -53,7 +55,8 @@ def mark(call: Call, memories: Sequence[Memory], views: Sequence[replies.Memory]
 def changed(call: Call, memories: Sequence[Memory]) -> dict[str, list[replies.ChangedFile]]:
     """By id, for each memory whose files have moved on."""
     spaces: dict[str, Workspace | None] = {}
-    found = {}
+    found: dict[str, list[replies.ChangedFile]] = defaultdict(list)
+    gone: dict[Workspace, list[tuple[replies.ChangedFile, str]]] = defaultdict(list)
     for memory in memories:
         body = memory.body
         if not body.files:
@@ -61,14 +64,27 @@ def changed(call: Call, memories: Sequence[Memory]) -> dict[str, list[replies.Ch
         key = sections.source_of(body) if sections.is_section(body) else body.project
         if key not in spaces:
             spaces[key] = workspace.of(call, call.projects.known.get(key))
-        if space := spaces[key]:
-            changes = [change for file in body.files if (change := _change(call, space, body, file))]
-            if changes:
-                found[memory.id] = changes
-    return found
+        for file in body.files:
+            if (space := spaces[key]) and (differs := _change(call, space, body, file)):
+                found[memory.id].append(differs[0])
+                gone[space] += [differs] if differs[0]["state"] == "gone" else []
+    for space, changes in gone.items():
+        _follow(space, changes)
+    return dict(found)
 
 
-def _change(call: Call, space: Workspace, body: Content, file: str) -> replies.ChangedFile | None:
+def _follow(space: Workspace, gone: Sequence[tuple[replies.ChangedFile, str]]) -> None:
+    """Marks those that were renamed. Their removals are looked up together."""
+    if space.head:
+        files = {change["file"] for change, _ in gone}
+        removals.last(space, [file for file in files if _committed(space, space.head, file) == ABSENT])
+    for change, then in gone:
+        if to := moved_to(space, change["file"], then):
+            change["state"], change["to"] = "renamed", to
+
+
+def _change(call: Call, space: Workspace, body: Content, file: str) -> tuple[replies.ChangedFile, str] | None:
+    """With the fingerprint that the file had."""
     now = _present(space, file)
     if not now:
         return None
@@ -82,11 +98,7 @@ def _change(call: Call, space: Workspace, body: Content, file: str) -> replies.C
         then = ABSENT if triggers.is_glob(file) else _committed(space, body.commit, file)
     if then == ABSENT or then in now:
         return None
-    if ABSENT not in now:
-        return {"file": file, "state": "changed"}
-    if to := moved_to(space, file, then):
-        return {"file": file, "state": "renamed", "to": to}
-    return {"file": file, "state": "gone"}
+    return {"file": file, "state": "gone" if ABSENT in now else "changed"}, then
 
 
 def _present(space: Workspace, file: str) -> tuple[str, ...]:
@@ -157,10 +169,14 @@ def moved_from(space: Workspace, file: str) -> str | None:
     return next((one for one in missing if one and moved_to(space, one) == file), None)
 
 
-@functools.lru_cache(maxsize=1024)
 def _renamed(space: Workspace, file: str) -> str:
-    removal = space.git("log", "-1", "--no-renames", "--diff-filter=D", "--format=%H", space.head, "--", file)
-    return _renames(space, "diff-tree", "-r", "--no-commit-id", removal).get(file, "") if removal else ""
+    removal = removals.last(space, [file])[file]
+    return _renamed_by(replace(space, head=""), removal).get(file, "") if removal else ""
+
+
+@functools.lru_cache(maxsize=256)
+def _renamed_by(space: Workspace, commit: str) -> dict[str, str]:
+    return _renames(space, "diff-tree", "-r", "--no-commit-id", commit)
 
 
 @functools.lru_cache(maxsize=1024)
