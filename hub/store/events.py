@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, fields
+from math import inf
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, and_, bindparam, delete, func, insert, literal, or_, select, update
+from sqlalchemy import Select, Text, and_, bindparam, cast, delete, func, insert, literal, or_, select, update
 
 from hub.model import digest, new_id, to_json
 from hub.sessions.events import Event
@@ -17,12 +18,15 @@ from hub.store.tables import events, injections
 # Without an id from the client, only equal events this many seconds apart are one delivered twice.
 _ECHO = 1
 _PAGE = 500
+_OPENING = 30
 # Starts the item of a claim that was undone. It stays for the log, and no longer holds its memory back.
 _PAST = "past "
 # A claim's item ends in the id of the memory that it is about.
 _MEMORY = re.compile(r"[0-9a-f]{32}$")
 
 _EVENTS = select(*(events.c[field.name] for field in fields(Event)))
+_FILES = [field.name for field in fields(Event)].index("files")
+_OLDEST, _NEWEST = (events.c.at, events.c.seq), (events.c.at.desc(), events.c.seq.desc())
 _TWINS = select(events.c.at).where(events.c.mark == bindparam("mark"))
 _GIVEN = select(injections.c.item).where(
     injections.c.agent == bindparam("agent"), injections.c.session == bindparam("session")
@@ -71,26 +75,63 @@ class Events:
         query = _EVENTS.where(events.c.agent == agent, events.c.session == session)
         if kinds:
             query = query.where(events.c.kind.in_(kinds))
-        return self._load(query.order_by(events.c.at, events.c.seq))
+        return self._load(query.order_by(*_OLDEST))
 
     def recent(self, projects: Collection[str] | None, limit: int, **equal: str) -> list[Event]:
         """Newest first."""
         query = _EVENTS if projects is None else _EVENTS.where(events.c.project.in_(sorted(projects)))
-        return self._load(
-            query.filter_by(**equal).order_by(events.c.at.desc(), events.c.seq.desc()).limit(limit)
-        )
+        return self._load(query.filter_by(**equal).order_by(*_NEWEST).limit(limit))
+
+    def ends(self, agent: str, session: str, most: int) -> tuple[list[Event], bool]:
+        """The first few events, and the latest with their turn's prompt. And whether that is all of them."""
+        own = _EVENTS.where(events.c.agent == agent, events.c.session == session)
+        latest = self._load(own.order_by(*_NEWEST).limit(most))[::-1]
+        if len(latest) < most:
+            return latest, True
+        asked = own.where(events.c.kind == "prompt", events.c.at <= latest[0].at).order_by(*_NEWEST).limit(1)
+        found = [*self._load(own.order_by(*_OLDEST).limit(_OPENING)), *self._load(asked), *latest]
+        return sorted({one.id: one for one in found}.values(), key=lambda one: one.at), False
+
+    def last_added(self) -> str:
+        """The id of the event that was stored last, in any session."""
+        with self._local.read() as connection:
+            return connection.scalar(select(events.c.id).order_by(events.c.seq.desc()).limit(1)) or ""
+
+    def added_since(self, agent: str, session: str, id: str) -> float:
+        """The earliest time of the session's events that were stored after that one. 0 if it is gone."""
+        # The cast keeps the planner on the range of `seq`.
+        own = events.c.agent == agent, cast(events.c.session, Text) == session
+        with self._local.read() as connection:
+            if (seq := connection.scalar(select(events.c.seq).where(events.c.id == id))) is None:
+                return 0
+            return min(connection.scalars(select(events.c.at).where(events.c.seq > seq, *own)), default=inf)
+
+    def leading_to(self, agent: str, session: str, at: float, before: int) -> list[Event]:
+        """The events from that time on, after so many earlier ones and the rest of their turn."""
+        own = events.c.agent == agent, events.c.session == session
+        times = select(events.c.at).where(*own).order_by(*_NEWEST).limit(1)
+        with self._local.read() as connection:
+            back = connection.scalar(times.where(events.c.at < at).offset(before)) or 0
+            start = connection.scalar(times.where(events.c.at <= back, events.c.kind == "prompt")) or 0
+        return self._load(_EVENTS.where(*own, events.c.at >= start).order_by(*_OLDEST))
 
     def workers(
         self, projects: Collection[str], limit: int, branches: Collection[str] | None, *, edited: bool
-    ) -> list[Worker]:
+    ) -> Iterator[Worker]:
         """The sessions that changed a file there or, unless `edited`, ran a command. The latest first."""
         who = events.c.agent, events.c.auth, events.c.session
-        worked = _EDITED if edited else _WORKED
-        query = select(*who).where(events.c.project.in_(sorted(projects)), worked).group_by(*who)
+        query = select(*who, events.c.at).where(events.c.project.in_(sorted(projects)))
+        query = query.where(_EDITED if edited else _WORKED).order_by(events.c.at.desc()).limit(1)
         query = query if branches is None else query.where(events.c.branch.in_(branches))
-        with self._local.read() as connection:
-            rows = connection.execute(query.order_by(func.max(events.c.at).desc()).limit(limit))
-            return [Worker(*row) for row in rows]
+        # One at a time, since the first is usually enough.
+        rest = query
+        for _ in range(limit):
+            with self._local.read() as connection:
+                if (row := connection.execute(rest).first()) is None:
+                    return
+            yield Worker(*row[:3])
+            query = query.where(or_(*(column != value for column, value in zip(who, row, strict=False))))
+            rest = query.where(events.c.at <= row.at)
 
     def progress(self, agent: str, session: str) -> tuple[float, int]:
         """When the session began, and the number of its commands and edits."""
@@ -115,7 +156,7 @@ class Events:
         which = select(events.c.id, events.c.auth).where(events.c.copied.is_(False)).order_by(events.c.seq)
         with self._local.read() as connection:
             auths: dict[str, str] = dict(connection.execute(which.limit(most)).all())
-        query = _EVENTS.where(events.c.id.in_(auths)).order_by(events.c.at, events.c.seq)
+        query = _EVENTS.where(events.c.id.in_(auths)).order_by(*_OLDEST)
         return [(one, auths[one.id]) for one in self._load(query)] if auths else []
 
     def note_copied(self, ids: Collection[str]) -> None:
@@ -204,5 +245,9 @@ class Events:
 
     def _load(self, query: Select[Any]) -> list[Event]:
         with self._local.read() as connection:
-            rows = connection.execute(query).mappings()
-            return [Event(**{**row, "files": tuple(json.loads(row["files"]))}) for row in rows]
+            rows = connection.execute(query).all()
+        return [Event(*row[:_FILES], _files(row[_FILES]), *row[_FILES + 1 :]) for row in rows]  # type: ignore[call-arg]
+
+
+def _files(stored: str) -> tuple[str, ...]:
+    return () if stored == "[]" else tuple(json.loads(stored))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import Annotated, Final
 
 from pydantic import Field
@@ -123,7 +124,10 @@ def _sessions(call: Call, project: Project) -> Iterator[list[Event]]:
         for worker in call.store.events.workers(project.keys, _SESSIONS_TRIED, branches, edited=edited):
             if worker not in tried:
                 tried.add(worker)
-                session = _on(branches, provenance.readable(call, project, worker))
+                session: list[Event] = []
+                for events in provenance.readable(call, project, worker):
+                    if _is_substantial(session := _on(branches, events)):
+                        break
                 if any(map(_is_work, session)):
                     yield session
 
@@ -148,8 +152,9 @@ def _on(branches: Collection[str] | None, session: list[Event]) -> list[Event]:
 
 def _is_substantial(session: Sequence[Event]) -> bool:
     """A look around, one small edit or a lone commit hands nothing over."""
-    done = sum(steps.effect(one) != "look" for one in session)
-    return done >= (_STEPS_WITH_EDITS if any(map(steps.edited, session)) else _STEPS)
+    needed = _STEPS_WITH_EDITS if any(map(steps.edited, session)) else _STEPS
+    done = (one for one in reversed(session) if steps.effect(one) != "look")
+    return len(list(islice(done, needed))) == needed
 
 
 def _is_work(event: Event) -> bool:

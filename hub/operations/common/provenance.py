@@ -5,7 +5,7 @@ its agent was reverted. Nothing is kept on the event, so the order in which thin
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from hub.vocabulary import DEFAULT_DOMAIN
 
 # How long after its last sign of life a turn may still lead to a save.
 _OPEN_TURN = 2 * 3600
+_LATEST = 300
 
 # Gives the prompts and final replies of an agent's session, oldest first.
 Talk = Callable[[str, str], Sequence[Event]]
@@ -139,12 +140,16 @@ class Provenance:
         """Those that nothing narrows."""
         return [one for one in session if not self.is_reverted(one) and self.of_event(one).is_open]
 
-    def readable(self, call: Call, project: Project, worker: Worker) -> list[Event]:
-        """What the caller may learn of one session's work in the project, oldest first."""
-        if not may_follow(call, project, worker.agent, worker.auth):
-            return []
-        found = self._hub.store.events.of_session(worker.agent, worker.session)
-        return [one for one in found if one.project in project.keys and self.shows(call, one, worker.auth)]
+    def readable(self, call: Call, project: Project, worker: Worker) -> Iterator[list[Event]]:
+        """What the caller may learn of one session's work in the project, oldest first.
+
+        A long session comes as its two ends, and then with more of its middle each time.
+        """
+        most, is_whole = _LATEST, not may_follow(call, project, worker.agent, worker.auth)
+        while not is_whole:
+            found, is_whole = self._hub.store.events.ends(worker.agent, worker.session, most)
+            yield [one for one in found if one.project in project.keys and self.shows(call, one, worker.auth)]
+            most *= 8
 
     def shows(self, call: Call, event: Event, auth: str) -> bool:
         """Whether a caller who `may_follow` its agent sees this event."""

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import inf
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from hub import replies
 from hub.errors import HubError, InvalidInput, Refused
@@ -33,6 +34,7 @@ log = logging.getLogger(__name__)
 # How long `hub distil` waits for the work to end.
 _PATIENCE = 20
 _MOST_KNOWN, _LONGEST_KNOWN = 20, 300
+_MOST_SESSIONS = 200
 
 
 class Indexed(fields.Request):
@@ -41,6 +43,15 @@ class Indexed(fields.Request):
         None, "only sessions from this date, or a span back such as 30d", cli="--since WHEN"
     )
     dry_run: bool = False
+
+
+class _Read(NamedTuple):
+    """How far the rules have read a session."""
+
+    # The id of the event that had been stored last.
+    last: str
+    began: float
+    terms: object
 
 
 @dataclass
@@ -54,6 +65,7 @@ class _Worker:
     lock: threading.Lock = field(default_factory=threading.Lock)
     client: headless.Runner = field(default_factory=headless.Runner)
     is_closed: bool = False
+    read: dict[str, _Read] = field(default_factory=dict)
 
     def close(self) -> None:
         self.is_closed = True
@@ -183,28 +195,43 @@ def _report(worker: _Worker, error: Exception) -> None:
 
 
 def _apply_rules(hub: Hub, job: Job) -> None:
+    """Takes up the session where it left off, so that a stop costs the same however long it has run."""
+    caller, store, worker = job.caller, hub.store, hub.state(_Worker)
     try:
-        events = material.captured(hub, job.caller)
-        candidates = distil.by_rules(events)
+        last, terms = store.events.last_added(), _terms(hub, caller)
+        read = worker.read.pop(who := repr(replace(caller, checkout=None)), None)
+        read = read if read and read.terms == terms else None
+        since = store.events.added_since(caller.agent, caller.session, read.last) if read else 0
+        events = material.captured(hub, caller, since)
+        began = min([one.at for one in events[:1]] + ([read.began] if read else []), default=inf)
+        candidates = [one for one in distil.by_rules(events) if one.event.at >= since]
         if candidates:
-            hub.store.sessions.note_captured(job.caller.agent, job.caller.session, events[0].at)
-        _promote(hub, job.caller, candidates, by_llm=False)
-        _fold(hub, job.caller, events)
+            store.sessions.note_captured(caller.agent, caller.session, began)
+        _promote(hub, caller, candidates, by_llm=False)
+        _fold(hub, caller, events, began)
     except Exception as error:  # noqa: BLE001
         # It stays in the backlog, and must not hold up the other sessions.
-        _report(hub.state(_Worker), error)
+        _report(worker, error)
         return
+    worker.read[who] = _Read(last, began, terms)
+    if len(worker.read) > _MOST_SESSIONS:
+        del worker.read[next(iter(worker.read))]
     if events and hub.settings.distil.llm != "none":
-        _enqueue(hub, "llm", job.caller)
-    hub.store.sessions.finish(job)
+        _enqueue(hub, "llm", caller)
+    store.sessions.finish(job)
 
 
-def _fold(hub: Hub, caller: Caller, events: Sequence[Event]) -> None:
+def _terms(hub: Hub, caller: Caller) -> object:
+    """When any of this changes, what was left out or refused may no longer be."""
+    return hub.settings, hub.scrubber, hub.rights(caller.agent, caller.auth), hub.store.sessions.reverts()
+
+
+def _fold(hub: Hub, caller: Caller, events: Sequence[Event], began: float) -> None:
     rights, known = hub.rights(caller.agent, caller.auth), hub.projects()
     for key in {event.project for event in events}:
         # Tidying is not worth a place in the review queue.
         if rights.decide(known.get(key).keys, DEFAULT_DOMAIN).allows("read-write"):
-            running.run(hub, caller, "distil.fold", {"project": key, "since": events[0].at}, by_hub=True)
+            running.run(hub, caller, "distil.fold", {"project": key, "since": began}, by_hub=True)
 
 
 def _promote(hub: Hub, caller: Caller, candidates: Sequence[distil.Candidate], *, by_llm: bool) -> None:

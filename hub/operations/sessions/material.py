@@ -15,6 +15,7 @@ from hub.store.past import Whole
 from hub.vocabulary import DEFAULT_DOMAIN, includes
 
 _SHORT_ID = 12
+_LOOKED_BACK = 120
 
 
 class Material(NamedTuple):
@@ -25,9 +26,12 @@ class Material(NamedTuple):
     marks: dict[str, tuple[str, ...]]
 
 
-def captured(hub: Hub, caller: Caller) -> list[Event]:
-    """Only those that would still be captured, and that no revert covers."""
-    events = hub.store.events.of_session(caller.agent, caller.session)
+def captured(hub: Hub, caller: Caller, since: float = 0) -> list[Event]:
+    """Only those that would still be captured, and that no revert covers.
+
+    Of those before `since`, only as many as the rules look back on.
+    """
+    events = hub.store.events.leading_to(caller.agent, caller.session, since, _LOOKED_BACK)
     known, provenance = hub.projects(), Provenance(hub)
     keys = {key for key in {one.project for one in events} if consent.captures(hub, caller, known.get(key))}
     return [one for one in events if one.project in keys and not provenance.is_reverted(one)]
