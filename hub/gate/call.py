@@ -103,7 +103,9 @@ class Call:
         finally:
             self._seconds_to_scrub -= time.thread_time() - began
         self._account(findings)
-        return fields.parse(kind, {**known, **clean})
+        request = fields.parse(kind, {**known, **clean})
+        self.notes += request.notes()
+        return request
 
     def renew_scrubbing(self) -> None:
         """For a call that reads many files, each of which may take as long as a request."""

@@ -41,6 +41,10 @@ class Request(BaseModel):
             if value is not None and (value != "" or name in required)
         }
 
+    def notes(self) -> list[str]:
+        """What the reply must say of an argument that is accepted, but cannot do what was meant."""
+        return []
+
 
 R = TypeVar("R", bound=Request)
 
@@ -116,6 +120,20 @@ def choice(allowed: Sequence[str]) -> AfterValidator:
         return found
 
     return Choice(check, tuple(allowed))
+
+
+_ANY_TYPE = choice(TYPES + MANAGED_TYPES)
+
+
+def _check_type_filter(value: str) -> str:
+    """`-document` keeps its minus and matches nothing. Read without it, it would select the opposite."""
+    value = value.strip()
+    try:
+        return "-" * value.startswith("-") + str(_ANY_TYPE.func(value))  # type: ignore[call-arg]
+    except ValueError as error:
+        # Only a plain word is repeated, since anything else may be a pasted secret.
+        name = f"`{value}`" if re.fullmatch(r"[-!~^]?[A-Za-z _:-]{1,24}", value) else "has a value that"
+        raise ValueError(f"{name} is unknown. It {error}") from None
 
 
 def _unpacked(value: Any, opening: str) -> Any:
@@ -196,7 +214,7 @@ Command = Annotated[str, AfterValidator(_check_command)]
 Commands = Annotated[tuple[Command, ...], Field(max_length=100), JSON_LIST, DISTINCT]
 Data = Annotated[Json, OBJECT, AfterValidator(_check_data)]
 Type = Annotated[str, choice(TYPES)]
-Types = Annotated[tuple[Annotated[str, choice(TYPES + MANAGED_TYPES)], ...], LIST]
+Types = Annotated[tuple[Annotated[str, Choice(_check_type_filter, TYPES + MANAGED_TYPES)], ...], LIST]
 Source = Annotated[str, choice(SOURCES)]
 Permanence = Annotated[str, choice(PERMANENCE)]
 Level = Annotated[str, choice(LEVELS)]

@@ -6,6 +6,7 @@ from hub.gate.fields import arg
 from hub.gate.scopes import Scope
 from hub.operations.common import domains
 from hub.store.selection import Selection, Standing
+from hub.vocabulary import MANAGED_TYPES, TYPES
 
 
 class Filters(fields.Request):
@@ -32,6 +33,15 @@ class Filters(fields.Request):
     as_of: fields.EndTime | None = arg(None, cli="--as-of WHEN", tool="What was true at this date")
     include_inactive: bool = arg(False, cli="--include-inactive", tool="Also superseded, expired, archived")
     only_inactive: bool = False
+
+    def notes(self) -> list[str]:
+        real = TYPES + MANAGED_TYPES
+        unknown = ", ".join(f"`{name}`" for name in dict.fromkeys(self.type) if name not in real)
+        note = (
+            f"Unknown `type`, which matches nothing: {unknown}. A filter cannot leave a type out, so name "
+            f"those that you want: {', '.join(real)}."
+        )
+        return [note] if unknown else []
 
     def scope(self, call: Call) -> Scope:
         return call.projects.to_read(self.project)
