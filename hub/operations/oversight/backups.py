@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 import filelock
 
-from hub import replies, times
+from hub import render, replies, times
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.gate import fields
 from hub.gate.call import Call
@@ -83,8 +83,8 @@ def notes(hub: Hub) -> list[str]:
     for old in numbered[: -hub.settings.backup.keep]:
         if backups.count(old.path) and (missing := backups.lacking(copies.live, old.path)):
             found.append(
-                f"The backup {old.name} has {missing:,} entries that the database lacks, so it is kept. "
-                f"`hub backup restore {old.number}` brings them back."
+                f"The backup {old.name} has {render.count(missing, 'entry')} that the database lacks, so it "
+                f"is kept. `hub backup restore {old.number}` brings back what is missing."
             )
     return found
 

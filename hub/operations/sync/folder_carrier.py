@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from hub import history
+from hub import history, render
 from hub.errors import HubError, InvalidInput, Unavailable
 from hub.gate.call import Call
 from hub.model import Entry, digest, to_json
@@ -147,7 +147,7 @@ def _merge(round: Round, folder: Folder, listing: Listing, notebook: _Notebook) 
     notebook.skipped = skipped
     round.problems += problems[:_PROBLEMS_SHOWN]
     if problems[_PROBLEMS_SHOWN:]:
-        round.problems.append(f"Skipped {len(problems) - _PROBLEMS_SHOWN:,} more files.")
+        round.problems.append(f"Skipped {render.count(len(problems) - _PROBLEMS_SHOWN, 'more file')}.")
 
 
 def _open(round: Round, folder: Folder, name: str, stamp: Stamp | None) -> list[Entry] | str:

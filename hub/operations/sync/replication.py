@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from hub import history, projects, replies
+from hub import history, projects, render, replies
 from hub.errors import InvalidInput, Unavailable
 from hub.gate.call import Call
 from hub.model import NO_PROJECT, Entry, Json
@@ -178,7 +178,9 @@ def by_subject(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
 
 
 def clash_note(count: int) -> str:
-    return f"{count:,} entries differ from ours of the same id. Ours were kept."
+    return (
+        f"{render.count(count, 'entry differs', 'entries differ')} from ours of the same id. Ours were kept."
+    )
 
 
 class _Settled(NamedTuple):
@@ -248,7 +250,7 @@ def _remarks(counts: Mapping[str, int]) -> list[str]:
     notes = [clash_note(counts["clashes"])] if counts["clashes"] else []
     if counts["held"]:
         notes.append(
-            f"{counts['held']:,} entries hold text that this hub would scrub. "
+            f"This hub would scrub some text in {render.count(counts['held'], 'entry')}. "
             "Agents cannot see it: run `hub scrub`."
         )
     return notes

@@ -70,7 +70,7 @@ def test_a_memory_that_needs_a_newer_hub_is_hidden_from_agents(hubs):
 def test_an_entry_that_differs_from_ours_is_reported_and_ours_is_kept(hub):
     hub.owner.write("The original")
     reply = hub.merge(edited(hub.export(), lambda entry: {"body": {"content": "Tampered"}}))
-    assert "Ours were kept" in reply["notes"][0]
+    assert "1 entry differs from ours of the same id. Ours were kept" in reply["notes"][0]
     assert hub.owner.listed() == ["The original"]
 
 
