@@ -1,5 +1,7 @@
 """Commands for documents, and for the memories behind a file."""
 
+import os
+
 from hub import render
 from hub.cli import options, terminal
 from hub.cli.commands import Args, command, flag, option
@@ -29,6 +31,8 @@ from hub.vocabulary import DEFAULT_COMMITS
 )
 def index(args: Args) -> None:
     """Make text files, past sessions or commits searchable. Run it again to catch up with them."""
+    if "-" in args.paths and not os.path.exists("-"):
+        raise InvalidInput("Only files can be indexed.", "`hub import -` reads standard input.")
     if args.sessions or args.commits is not None:
         from hub.cli import past
 

@@ -37,7 +37,9 @@ def checkpoint(args: Args) -> None:
     """Show where the last session stopped, or save a handoff for the next one."""
     if args.goal is None and request(args, "checkpoint.save").keys() - {"project"}:
         raise InvalidInput("A checkpoint needs a goal.", 'Start with it: hub checkpoint "GOAL" --next ...')
-    run(args, "checkpoint" if args.goal is None else "checkpoint.save")
+    if args.goal is None:
+        return run(args, "checkpoint")
+    return run(args, "checkpoint.save", goal=terminal.text_of(args.goal))
 
 
 @command(

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -122,7 +121,7 @@ class Finder:
             if name == "-":
                 self._take(
                     Source(
-                        "standard input", data=textfile.read_stream(sys.stdin.buffer, name), scrub=self._scrub
+                        "standard input", data=textfile.read_stream(terminal.stdin(), name), scrub=self._scrub
                     ),
                     scope,
                 )
@@ -228,7 +227,10 @@ def _chosen(args: Args, found: list[Found]) -> list[Found]:
             chosen.append(one)
             continue
         terminal.say(
-            "\n".join(_describe(report, _PREVIEWED) + [f"  and {unseen:,} more records"] * bool(unseen))
+            "\n".join(
+                _describe(report, _PREVIEWED)
+                + [f"  and {render.count(unseen, 'more record')}"] * bool(unseen)
+            )
         )
         if args.paths or terminal.ask("Import it? [y/N]").lower() in ("y", "yes"):
             chosen.append(one)

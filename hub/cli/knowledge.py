@@ -2,7 +2,7 @@
 
 from hub.cli.commands import Args, command, option
 from hub.cli.options import given, takes
-from hub.cli.terminal import run
+from hub.cli.terminal import run, say, text_of
 from hub.render import Json
 from hub.vocabulary import RELATIONS
 
@@ -57,13 +57,27 @@ def entities(args: Args) -> None:
 
 @command(
     "briefing",
-    *takes("briefing"),
+    option("entity", "a name from `hub entities`", nargs="?", metavar="ENTITY"),
+    *takes("briefing", without="entity"),
     option("--save", "save this as its summary", dest="summary", metavar="TEXT"),
     examples=['hub briefing "Ada Lovelace"'],
 )
-def briefing(args: Args) -> None:
-    """Show an entity's summary, or the evidence to write one from."""
-    run(args, "briefing.save" if args.summary else "briefing", **given(args, "summary"))
+def briefing(args: Args) -> int:
+    """Show an entity's summary, or the evidence to write one from.
+
+    For a briefing on the whole project, use `hub context`.
+    """
+    if not args.entity:
+        say(
+            "hub: `hub briefing` is about one person or thing, as `hub entities` names them. "
+            "For a briefing on this project, run `hub context`."
+        )
+        return 2
+    if given(args, "summary"):
+        run(args, "briefing.save", summary=text_of(args.summary))
+    else:
+        run(args, "briefing")
+    return 0
 
 
 @command("domains", examples=["hub domains"])
@@ -101,7 +115,7 @@ def progress(args: Args) -> None:
 )
 def add(args: Args) -> None:
     """Log a progress event. Events stay out of recall."""
-    run(args, "progress.add")
+    run(args, "progress.add", content=text_of(args.content))
 
 
 @command(

@@ -3,12 +3,8 @@
 from hub.cli import terminal
 from hub.cli.commands import Args, command, flag, option
 from hub.cli.options import request, takes
-from hub.cli.terminal import run
+from hub.cli.terminal import run, text_of
 from hub.errors import InvalidInput
-
-
-def _text(text: str) -> str:
-    return terminal.read_stdin() if text == "-" else text
 
 
 @command(
@@ -21,7 +17,7 @@ def _text(text: str) -> str:
 )
 def remember(args: Args) -> None:
     """Save a memory in this project."""
-    run(args, "remember", content=_text(args.content))
+    run(args, "remember", content=text_of(args.content))
     terminal.watch_download()
 
 
@@ -81,7 +77,7 @@ def get(args: Args) -> None:
 def correct(args: Args) -> None:
     """Replace a memory's text or labels. The old version stays in its history."""
     shared = {"private": False} if args.shared else {}
-    run(args, "correct", content=args.content and _text(args.content), **shared)
+    run(args, "correct", content=args.content and text_of(args.content), **shared)
 
 
 @command(

@@ -114,7 +114,7 @@ def _known(name: str) -> str:
     from hub.home import config
 
     names = list(config.flat(config.Settings()))
-    if re.fullmatch(rf"{_ACTIONS}\.[\w-]+", name):
+    if re.fullmatch(rf"{_ACTIONS}\.[\w-]+", name) and _masked(name) == name:
         return name
     if (name := name.lower().replace("-", "_")) in names:
         return name
@@ -156,6 +156,13 @@ def _check(folder: str, name: str, value: Any, settings: Settings) -> list[str]:
         from hub.scrub import Scrubber
 
         Scrubber.load(os.path.join(folder, "scrub"), **dict(settings.scrub))
+    if name == "http.address":
+        import ipaddress
+
+        try:
+            ipaddress.ip_address(value)
+        except ValueError:
+            raise InvalidInput(f"`{name}` is not an IP address.", "Nothing was changed.") from None
     if name in ("http.public_url", "http.proxies"):
         from hub.server import proxy
 

@@ -9,6 +9,7 @@ from hub.cli import options, terminal
 from hub.cli.commands import Args, command
 from hub.cli.options import takes
 from hub.cli.terminal import call, owner
+from hub.errors import InvalidInput
 from hub.render import text
 
 
@@ -127,6 +128,8 @@ def leave(args: Args) -> None:
 
 
 def _full(given: str) -> str:
+    if given == "-":
+        raise InvalidInput("Syncing needs a folder, not a stream.", "For a folder named -, write ./-.")
     return given if sync.is_address(given) else os.path.abspath(os.path.expanduser(given))
 
 

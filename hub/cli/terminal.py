@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
 from hub import render, replies
 from hub.cli import admission, options
@@ -114,11 +114,25 @@ def read_secret(prompt: str) -> str:
     return (getpass.getpass(prompt) if interactive() else read_stdin()).strip()
 
 
+def stdin() -> BinaryIO:
+    if sys.stdin is None:
+        raise InvalidInput("Standard input is closed.", "Pipe the text in.")
+    if interactive():
+        end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        say(f"Reading what you type. End it with {end}.")
+    return sys.stdin.buffer
+
+
+def text_of(given: str) -> str:
+    """A text argument, in which - stands for standard input."""
+    return read_stdin() if given == "-" else given
+
+
 def read_stdin() -> str:
     from hub.text import textfile
     from hub.vocabulary import MAX_REQUEST_BYTES
 
-    data = sys.stdin.buffer.read(MAX_REQUEST_BYTES + 1)
+    data = stdin().read(MAX_REQUEST_BYTES + 1)
     if len(data) > MAX_REQUEST_BYTES:
         raise InvalidInput("The input is larger than 4 MiB.", "Send less `content`, or use `hub import`.")
     return textfile.decode(data, "The input")

@@ -6,7 +6,9 @@ import base64
 import getpass
 import os
 import secrets
+import sys
 from collections import Counter
+from contextlib import redirect_stdout
 
 from hub import render, replies
 from hub.cli import terminal
@@ -26,7 +28,7 @@ _NEEDS_PASSPHRASE = BUNDLE_MAGIC + b"\1\1"
 
 @command(
     "export",
-    option("file", "where to write it", metavar="FILE"),
+    option("file", "where to write it, or - for standard output", metavar="FILE"),
     *takes("export"),
     flag("--markdown", "a document to read, by project and type: no history, not encrypted"),
     flag("--private", "with --markdown, include private notes; the other forms always do"),
@@ -35,18 +37,23 @@ _NEEDS_PASSPHRASE = BUNDLE_MAGIC + b"\1\1"
         "hub export shop.hub --project shop",
         "hub export memory.jsonl --plain",
         "hub export memory.md --markdown",
+        "hub export - --plain > memory.jsonl",
     ],
 )
 def export(args: Args) -> None:
     """Write all memories and their history to an encrypted file.
 
-    The passphrase comes from HUB_PASSPHRASE or a prompt.
+    The passphrase comes from HUB_PASSPHRASE or a prompt. With -, the report goes to stderr.
     """
     if args.plain + args.markdown + args.sync_key > 1:
         raise InvalidInput("--plain, --markdown and --sync-key exclude each other.", "Give one of them.")
     # A document holds no history, so it must not silently take the place of a bundle.
     same_kind = _is_document if args.markdown else is_export
-    if os.path.lexists(args.file) and not same_kind(_start_of(args.file)):
+    is_piped = args.file in ("-", "/dev/stdout")
+    is_encrypted = not (args.plain or args.markdown)
+    if is_piped and is_encrypted and sys.stdout.isatty():
+        raise InvalidInput("An encrypted export is not text.", "Redirect it, or add --markdown to read it.")
+    if not is_piped and os.path.lexists(args.file) and not same_kind(_start_of(args.file)):
         terminal.confirm(args, f"Replace {args.file}, which is not an export of this kind?")
     if args.markdown:
         found = _all_memories(args.project)
@@ -60,13 +67,29 @@ def export(args: Args) -> None:
         passphrase = None if args.plain or args.sync_key else _new_passphrase()
         result = dict(call(args, "export", passphrase=passphrase))
         data = base64.b64decode(result.pop("bundle"))
+    where = "standard output" if is_piped else args.file
     try:
-        paths.write_atomically(os.path.realpath(args.file), data)
+        if is_piped:
+            _print(data)
+        else:
+            paths.write_atomically(os.path.realpath(args.file), data)
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InvalidInput(f"Cannot write {args.file}: {error.strerror}.", "Choose another place.") from error
-    how = "not encrypted" if args.plain or args.markdown else "encrypted"
-    result |= {"status": "exported", "file": os.path.abspath(args.file)}
-    terminal.show(args, result, f"Exported {render.count(result['count'])} to {args.file} ({how}).")
+        raise InvalidInput(f"Cannot write {where}: {error.strerror}.", "Choose another place.") from error
+    result |= {"status": "exported", "file": "-" if is_piped else os.path.abspath(args.file)}
+    how = "encrypted" if is_encrypted else "not encrypted"
+    with redirect_stdout(sys.stderr if is_piped else sys.stdout):
+        terminal.show(args, result, f"Exported {render.count(result['count'])} to {where} ({how}).")
+
+
+def _print(data: bytes) -> None:
+    if sys.stdout.isatty():
+        print(render.safe(data.decode()), end="")
+    else:
+        # Not sys.stdout's own buffer, which would try a failed write again as Python exits.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.write(data)
 
 
 def _all_memories(project: str | None) -> list[replies.Memory]:

@@ -24,6 +24,9 @@ def written(result: replies.Written) -> str:
         f"It supersedes {short(*old)}." for old in (result.get("superseded"), result.get("merged")) if old
     ]
     lines += [f"It expires at {moment(result['expires_at'])}."] if "expires_at" in result else []
+    ends = {"from": result.get("valid_from"), "until": result.get("valid_to")}
+    if span := " ".join(f"{word} {moment(end)}" for word, end in ends.items() if end):
+        lines.append(f"It is true {span}.")
     related = result.get("related", ())
     for one in related:
         source = byline(one["id"], f"by {label(one['agent'])}, {one['created_at'][:10]}")

@@ -257,6 +257,8 @@ class Written(Undoable, total=False):
     project: str | None
     scope: str
     expires_at: str
+    valid_from: str
+    valid_to: str
     superseded: list[str]
     merged: list[str]
     # Of a bulk action: how many were not in that state already.

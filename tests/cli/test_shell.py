@@ -1,68 +1,23 @@
 """`hub` in an agent's shell is that agent."""
 
-import io
 import json
-import shlex
-import sys
 from unittest.mock import Mock
 
 import pytest
 
-from hub.cli import MODULES, admission, commands, terminal
+from hub.cli import MODULES, admission, commands
 from hub.client import remote
 from hub.errors import Refused, Unavailable
 from hub.home import endpoint, paths, shells
 from hub.operations.sessions import capture
 from hub.sessions import spool
 from hub.setup.install import clients
-from tests.support.inside import answering
 from tests.support.machine import repository, with_fault
 
 commands.load(MODULES)
 
 CURSOR, CODEX = {"CURSOR_AGENT": "1"}, {"CODEX_THREAD_ID": "a"}
 HIDDEN = "The zeppelin lands at noon"
-
-
-@pytest.fixture
-def typed(hub, scratch, monkeypatch, capsys):
-    """Runs a command in this process, with markers, and gives its status and all that it printed."""
-    monkeypatch.setenv("HUB_HOME", str(hub.folder))
-    monkeypatch.chdir(repository(scratch / "shop"))
-    hub.hub.describe_server = lambda: {"pid": 1, "url": None, "lan": None}
-    connections = []
-
-    def connect(caller, client=terminal.Client):
-        connections.append(client(caller))
-        return connections[-1]
-
-    def run(line, **env):
-        with monkeypatch.context() as patch:
-            patch.setattr(terminal, "Client", connect)
-            patch.setattr("hub.cli.process._if_running", terminal.owner)
-            patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
-            for name, value in env.items():
-                patch.setenv(name, value)
-            try:
-                return commands.dispatch(shlex.split(line), MODULES), "".join(capsys.readouterr())
-            finally:
-                terminal.owner.cache_clear()
-                admission.caller.clear()
-                while connections:
-                    connections.pop().close()
-
-    with answering(hub):
-        yield run
-
-
-@pytest.fixture
-def said(typed):
-    def run(line, **env):
-        status, text = typed(line, **env)
-        assert status == 0, text
-        return json.loads(text) if "--json" in line else text
-
-    return run
 
 
 def examples(command):

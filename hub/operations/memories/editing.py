@@ -95,7 +95,8 @@ def correct(call: Call, request: Correction) -> replies.Written:
     status = call.commit([entry, *moved], "corrected", is_as_read)
     if status == "corrected" and changes.keys() & {"content", "project"}:
         likeness.check(call, [entry])
-    return {"id": memory.id, "status": status}
+    reply: replies.Written = {"id": memory.id, "status": status}
+    return {**reply, "expires_at": changes["expires_at"]} if changes.get("expires_at") else reply
 
 
 def _moved_guard(call: Call, memory: Memory, request: Correction, changes: Json) -> list[Screened]:

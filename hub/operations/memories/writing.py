@@ -41,7 +41,9 @@ class NewMemory(Labelled):
         None, description="When it was learnt. History, the log and revert go by when it was saved"
     )
     valid_from: fields.Time | None = arg(None, cli="--valid-from WHEN", tool="When it became true")
-    valid_to: fields.FutureTime | None = arg(None, "when it stops being true", cli="--valid-to WHEN")
+    valid_to: fields.FutureTime | None = arg(
+        None, "when it stops being true: a date, or a span such as 6mo", cli="--valid-to WHEN"
+    )
     session: fields.Label = Field("", description="The conversation that it comes from")
     ref: fields.Location = Field("", description="Its id in the source")
 
@@ -142,6 +144,11 @@ def _save(
     }
     if body.expires_at and not is_checkpoint:
         reply["expires_at"] = body.expires_at
+    # `6m` is minutes, and its writer may have meant months.
+    if body.valid_from:
+        reply["valid_from"] = body.valid_from
+    if body.valid_to:
+        reply["valid_to"] = body.valid_to
     if request.domain != DEFAULT_DOMAIN and request.domain in domains.archived(call):
         call.notes.append("Its domain is archived, so it is found only when that domain is asked for.")
     if outdated:
