@@ -1,19 +1,25 @@
 """What a hub kept for itself in each local schema: its backlog, sign-ins, pairing and what it had settled."""
 
 import json
+import os
 import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 
 import psycopg
 import pytest
+from sqlalchemy import select
 
 from hub import operations, times
 from hub.errors import Unavailable
 from hub.operations.access import sign_in, tokens
 from hub.operations.oversight import backups
 from hub.operations.sessions import distilling
+from hub.store import tables
 from hub.sync import code
 from tests.support.llm import turn_on
 from tests.support.machine import files_holding
@@ -122,6 +128,55 @@ def test_a_file_that_was_damaged_before_its_migration_is_mended_whole(hubs, scra
     hub = hubs(folder=folder)
     assert hub.owner("sync.status")["folder"] == "/tmp/hub-sample/sync"
     assert hub.owner("distil.status")["waiting"] == 1
+
+
+# Each start is killed just after the statement that begins with the next argument.
+KILLED_STARTS = """
+import os, signal, sys
+import alembic.command, sqlalchemy
+from hub.operations import Hub
+folder, url, *moments = sys.argv[1:]
+for moment in moments:
+    if not os.fork():
+        @sqlalchemy.event.listens_for(sqlalchemy.Engine, "after_cursor_execute")
+        def die(connection, cursor, statement, *_):
+            if statement.strip().startswith(moment):
+                os.kill(os.getpid(), signal.SIGKILL)
+        Hub(folder, url)
+        os._exit(0)
+    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
+"""
+
+
+def every_row(hub):
+    """The tables of the release that a start does not add to, and those that took its flags."""
+    local = (
+        tables.grants,
+        tables.events,
+        tables.local_values,
+        tables.backlog,
+        tables.settled,
+        tables.reverts,
+    )
+    database, found = hub.hub.store.database, {}
+    for side, own in ((database.shared, (tables.entries, tables.memories)), (database.local, local)):
+        with side.read() as connection:
+            found |= {one.name: sorted(map(repr, connection.execute(select(one)))) for one in own}
+    return found
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it forks")
+@pytest.mark.parametrize("name", ["sqlite-0003-0002", "postgresql-0003-0002"])
+def test_an_upgrade_that_is_killed_again_and_again_ends_like_any_other(hubs, scratch, request, name):
+    (calm, calm_url), (folder, url) = (unpacked(name, scratch / side, request) for side in "ab")
+    moments = ["DROP TABLE local_flags", "ALTER TABLE tokens", "DELETE FROM facets"]
+    command = [sys.executable, "-c", KILLED_STARTS, folder, url, *moments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.stdout.split() == [str(-signal.SIGKILL)] * len(moments), done.stderr
+    hub = hubs(folder=folder, url=url)
+    assert every_row(hub) == every_row(hubs(folder=calm, url=calm_url))
+    assert sorted(hub.owner.listed()) == LIVE
+    assert not hub.owner("integrity")["damage"]
 
 
 def test_another_database_of_the_old_schema_is_refused_unmigrated(scratch, request):
