@@ -48,6 +48,23 @@ def write_atomically(path: str, data: bytes, mode: int = 0o600) -> None:
             os.unlink(partial)
 
 
+def unfinished(folder: str, name: str = "") -> list[str]:
+    """What `write_atomically` has under way in the folder, or left there when it was killed."""
+    import re
+
+    partial = re.compile(rf"{re.escape(name) or '.+'}(\.[0-9a-f]{{8}}\.tmp)+")
+    try:
+        return [os.path.join(folder, one) for one in os.listdir(folder) if partial.fullmatch(one)]
+    except OSError:
+        return []
+
+
+def remove_unfinished(path: str) -> None:
+    """For a file with one writer, in a folder of the user's."""
+    for partial in unfinished(*os.path.split(path)):
+        remove(partial)
+
+
 def is_in_repository(folder: str) -> bool:
     """A quick look, for processes that cannot wait for git. Dotfiles kept at home do not count."""
     home = os.path.expanduser("~")

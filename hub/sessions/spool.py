@@ -28,6 +28,11 @@ def waiting(folder: str) -> list[str]:
         return []
 
 
+def unfinished(folder: str) -> list[str]:
+    """A tool kills a hook that takes too long, which may be as it writes."""
+    return paths.unfinished(os.path.join(folder, "spool"))
+
+
 def put(folder: str, caller: Json, reports: Sequence[Json]) -> None:
     """Applies the owner's settings as the hub would. What cannot be kept is noted as lost."""
     try:

@@ -1,12 +1,14 @@
 """`hub install` and `hub uninstall`, in a scratch home."""
 
 import codecs
+import itertools
 import json
 import os
 import shlex
 import shutil
 import subprocess
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -297,3 +299,26 @@ def test_bash_completes_commands_groups_options_and_clients(machine):
 def test_other_shells_scripts_name_the_commands(machine, shell):
     script = machine.run("completion", shell)
     assert all(word in script for word in ("uninstall", "no-hooks", "claude-desktop"))
+
+
+def test_an_install_that_dies_at_any_rename_is_finished_and_comes_out_whole(scratch, monkeypatch):
+    own, rename = b'{"mcpServers": {"db": {"command": "db"}}}', os.replace
+    for fatal in itertools.count():
+        home, renames = scratch / str(fatal), itertools.count()
+        monkeypatch.setenv("HUB_HOME", str(home / "data"))
+        file = save(home / ".cursor/mcp.json", own)
+
+        def dying(source, target, fatal=fatal, renames=renames):
+            if next(renames) == fatal:
+                raise SystemExit
+            rename(source, target)
+
+        with monkeypatch.context() as killed, suppress(SystemExit):
+            killed.setattr(os, "replace", dying)
+            killed.setattr(os, "unlink", lambda path: None)  # A killed process tidies nothing.
+            carry_out(home, "cursor")
+            break
+        assert not carry_out(home, "cursor").problems
+        carry_out(home, "cursor", "uninstall")
+        assert (list(file.parent.iterdir()), file.read_bytes()) == ([file], own)
+    assert fatal > 5

@@ -1,6 +1,8 @@
 """The one operation behind every hook: it keeps the event, and answers with what the agent should know."""
 
+import os
 import time
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import asdict, replace
 from typing import Annotated, Literal, cast
@@ -28,6 +30,7 @@ from hub.vocabulary import MAX_CAPTURED, OWNER, agent_name
 Captured = Annotated[str, fields.text(MAX_CAPTURED, blank=True)]
 _TEXTS = ("text", "command", "output", "files", "branch", "commit", "delivery")
 _CATCH_UP = 0.5
+_ABANDONED_AFTER = 60
 _REMINDED_ON = ("prompt", "shell", "tool")
 _replaying = ContextVar("replaying", default=False)
 
@@ -232,3 +235,7 @@ def expire(hub: Hub) -> None:
     settings = hub.settings.capture
     hub.store.events.trim(time.time() - settings.days * times.DAY, settings.max_events)
     hub.store.past.follow_events()
+    for path in spool.unfinished(hub.folder):
+        with suppress(OSError):
+            if time.time() - os.path.getmtime(path) > _ABANDONED_AFTER:
+                spool.discard(path)

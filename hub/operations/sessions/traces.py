@@ -39,7 +39,8 @@ def find(call: Call, wanted: Callable[[Json], object], ids: Collection[str] = ()
     """`wanted` judges an event's fields. `ids` are those of passages, whose events go whole."""
     capture.ingest(call.hub)
     # The spool is read first: an event that leaves it meanwhile is then found in the store.
-    records = {path: spool.load(path) for path in spool.waiting(call.hub.folder)}
+    spooled = [*spool.unfinished(call.hub.folder), *spool.waiting(call.hub.folder)]
+    records = {path: spool.load(path) for path in spooled}
     files = [
         path for path, one in records.items() if not one or wanted({**one["caller"], **one["arguments"]})
     ]

@@ -226,6 +226,7 @@ def _write(space: Workspace, file: _File) -> None:
     whole = os.path.join(space.top, file.path)
     try:
         os.makedirs(os.path.dirname(whole), exist_ok=True)
+        paths.remove_unfinished(whole)
         paths.write_atomically(whole, file.text.encode(), 0o666)
     except OSError as error:
         raise Unavailable(

@@ -75,9 +75,13 @@ def write(
         if not record or old is None:
             record = {"first": backup and os.path.basename(backup), "untouched": digest(old)}
             record |= {"folders": _our_folders(real), "project": project}
-        record["untouched"] = digest(new) if record.get("untouched") == digest(old) else None
         if document.read(real) != old:
             raise Unavailable(f"{path} has just changed, and was left as it is.", "Try again.")
+        if wired:
+            # Killed after the next step, it would otherwise not know that it made the file.
+            _keep_receipt(real, record)
+        record["untouched"] = digest(new) if record.get("untouched") == digest(old) else None
+        paths.remove_unfinished(real)
         if new is None:
             paths.remove(real)
             for made in record.get("folders", ()):
@@ -85,11 +89,7 @@ def write(
                     os.rmdir(made)
         else:
             _replace(real, new, private)
-        receipts = _receipts()
-        receipts[real] = record | {"client": client}
-        if not wired:
-            del receipts[real]
-        endpoint.write(folder, _RECEIPTS, receipts)
+        _keep_receipt(real, record | {"client": client} if wired else {})
     except OSError as error:
         raise Unavailable(f"Cannot write {path}: {error.strerror}.", "Check its folder and disk.") from error
     return backup
@@ -106,11 +106,17 @@ def _receipts() -> Json:
     return {path: one for path, one in found.items() if isinstance(one, dict)}
 
 
+def _keep_receipt(path: str, record: Json) -> None:
+    """An empty record removes it."""
+    receipts: Json = {name: one for name, one in (_receipts() | {path: record}).items() if one}
+    endpoint.write(paths.data_folder(), _RECEIPTS, receipts)
+
+
 def _replace(path: str, data: bytes, private: bool) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     if not os.path.exists(path):
         return paths.write_atomically(path, data)
-    partial = f"{path}.{os.urandom(4).hex()}.new"
+    partial = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         paths.write_atomically(partial, data)
         if os.name == "posix":

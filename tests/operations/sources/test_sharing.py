@@ -365,3 +365,11 @@ def test_the_owners_own_file_changes_nothing_of_the_memory(pair):
     before = ann.entries()
     ann.take()
     assert (ann.entries(), ann.owner.get(id)["agent"]) == (before, "owner")
+
+
+def test_sharing_again_removes_what_a_killed_hub_left(pair):
+    ann, _ = pair
+    id, file = share(ann)
+    (ann.folder / file).rename(ann.folder / f"{file}.0123abcd.tmp")
+    ann.owner("share", ids=[id])
+    assert list(ann.folder.glob(".hub/memory/*")) == [ann.folder / file]
