@@ -11,19 +11,24 @@ import threading
 import time
 import zipfile
 import zlib
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from bench.fuzz import seeds
 from bench.fuzz.parsers import KEY, Target, refusing, text_of
 from hub import importers, operations, render
+from hub.cli import past
 from hub.errors import HubError
 from hub.gate.call import Call
-from hub.hooks import payloads
+from hub.hooks import answers, payloads
+from hub.importers import conversations, shared
 from hub.importers.source import Source
 from hub.mcp import dispatch, relay
 from hub.model import Caller, to_json
 from hub.operations.sync import replication
 from hub.sync import bundle
+from tests.support.machine import repository
 
 OWNER = Caller("owner", "cli", "owner")
 AGENT = Caller("cursor", "stdio", "launch", project="name:shop", session="s")
@@ -35,8 +40,10 @@ _READS = [
     ("search", {"query": "bill invoices", **_ALL}),
     ("context", {"query": "bill"}),
     ("domains", {}),
+    ("usage", {}),
     ("consolidate", {"dry_run": True}),
 ]
+_DIALECTS = ("claude-code", "qwen", "goose", "antigravity", "copilot", "kiro")
 _PROSE_NAMES = ("CLAUDE.md", "a.mdc", ".cursorrules", "MEMORY.md", "notes.txt", "chatgpt.txt", ".gitconfig")
 
 
@@ -93,11 +100,12 @@ def _merge(data: bytes) -> bool:
 
 def _goes_on_working() -> None:
     for name, arguments in _READS:
-        caller = OWNER if operations.OPERATIONS[name].needs == "owner" else AGENT
+        caller = OWNER if operations.OPERATIONS[name].needs in ("owner", "none") else AGENT
         reply = _must(name, caller, **arguments)
         if caller is AGENT:
             render.reply(name, reply)
     _must("hook", AGENT, kind="shell", command="make", output="Error: no such bill", failed=True)
+    _must("hook", AGENT, kind="before", command="git push --force", files=["db/a.sql"])
     types = ["fact", "progress", "document", "checkpoint", "error_pattern"]
     ids = [one["id"] for one in _must("list", type=types, limit=50, **_ALL)["memories"]]
     if ids:
@@ -125,16 +133,55 @@ def _importer(given, *names: str, bytewise: float = 0.2) -> Target:
     return Target(given, refusing(functools.partial(_import, names)), bytewise)
 
 
+def _conversation(data: bytes) -> bool:
+    """As `hub index --sessions` reads and sends it. A refusal by the hub would cost the whole file."""
+    Path("a.jsonl").write_bytes(data)
+    found = conversations.read(Path("a.jsonl"))
+    for batch in past.batches(found.events) if found else ():
+        first = found.events[0]
+        about = {"agent": first.agent, "session": first.session or "a", "folder": first.project}
+        _run("past.session", events=json.loads(json.dumps(batch)), folder_hash=found.folder_hash, **about)
+    render.reply("search", _must("search", query="bill", project="all", **{"in": ["sessions"]}))
+    return bool(found and found.events)
+
+
+@functools.cache
+def _shop() -> Caller:
+    """The owner, in a repository with a guard on a command and a file."""
+    owner = replace(OWNER, directory=str(repository(Path("shop").resolve())))
+    id = _must("remember", owner, content="Ask first", commands=["make"], files=["*.py"])["id"]
+    _must("guard", owner, ids=[id])
+    return owner
+
+
+def _followed(data: bytes) -> bool:
+    """A teammate's commit may put anything in a followed file. Looking twice changes nothing."""
+    owner = _shop()
+    file = Path(owner.directory, shared.FOLDER, "a.md")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data)
+    taken = [{"path": str(file.parent), "name": shared.FOLDER, "is_folder": True}]
+    reply = _must("import.files", owner, files=taken)
+    assert _must("import.files", owner)["status"] == "unchanged"
+    render.reply("context", _must("context", replace(AGENT, project="", directory=owner.directory)))
+    return reply["status"] == "imported"
+
+
 def _hook(data: bytes) -> bool:
     """What a hook sends, the hub must take: the event would be spooled and refused for ever."""
-    try:
-        report = payloads.read("claude-code", data, time.time())
-    except payloads.Unreadable:
-        return False
-    if report:
-        caller = Caller(report.agent, "hook", "launch", project="shop", session=report.session)
-        _must("hook", caller, **report.arguments, wait=0)
-    return report is not None
+    accepted = False
+    for client in _DIALECTS[zlib.crc32(data) % 2 :: 2]:
+        try:
+            report = payloads.read(client, data.replace(b"/shop", _shop().directory.encode()), time.time())
+        except payloads.Unreadable:
+            return False
+        if report:
+            caller = Caller(report.agent, "hook", "launch", _shop().directory, session=report.session)
+            reply = _must("hook", caller, **report.arguments, wait=60 * report.wants_answer)
+            with suppress(answers.Stopped):
+                answers.written(client, answers.shape(report, reply["context"], reply["deny"]))
+            accepted = True
+    return accepted
 
 
 def _query(data: bytes) -> None:
@@ -193,8 +240,11 @@ TARGETS = {
     "rules": _importer(lambda: seeds.PROSE, *_PROSE_NAMES),
     "transcript": _importer(lambda: [seeds.TRANSCRIPT], "a.jsonl"),
     "exports": _importer(lambda: seeds.EXPORTS, "a.json"),
+    "markdown": _importer(lambda: [(seeds.SAMPLES / "export.md").read_bytes()], "a.md"),
     "database": _importer(lambda: [seeds.database()], "a.db", bytewise=1),
     "archive": _importer(_archives, "a.zip", bytewise=1),
+    "conversations": Target(lambda: seeds.CONVERSATIONS, refusing(_conversation), 0.1),
+    "followed": Target(lambda: seeds.SHARED, _followed),
     "hooks": Target(lambda: seeds.HOOKS, _hook, 0.1),
     "queries": Target(lambda: seeds.QUERIES, refusing(_query)),
     "relay": Target(lambda: seeds.RELAY, refusing(_relay), 0.1),

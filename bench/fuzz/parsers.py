@@ -12,10 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench.fuzz import seeds
-from hub import times
+from hub import importers, times, triggers
 from hub.client import invite
 from hub.errors import HubError
 from hub.home import config
+from hub.importers import shared
+from hub.importers.source import Source
+from hub.model import Content
 from hub.scrub import Scrubber
 from hub.scrub.examples import expand
 from hub.scrub.rule_files import read_own
@@ -189,6 +192,59 @@ def _scrub(data: bytes) -> None:
     assert _scrubber().scrub(clean) == (clean, ())
 
 
+def _shared(data: bytes) -> None:
+    """Whatever a memory's texts are, its file gives them back."""
+
+    def read(data: bytes) -> dict:
+        return importers.read(Source(name, path=name, data=data))[1].records[0].item
+
+    name = f"/shop/{shared.FOLDER}/a.md"
+    item = read(data)
+    said = {field: item[field] for field in ("content", "detail", "when") if field in item}
+    try:
+        again = read(shared.write("0" * 32, Content(**said)).encode())
+    except HubError as error:
+        raise AssertionError("what was shared cannot be read") from error
+    assert {field: again.get(field) for field in said} == said
+
+
+def _brought(index: triggers.Index, line: str, powershell: bool = False) -> list:
+    done = triggers.read(line, "/shop", powershell=powershell)
+    paths = [one.path.removeprefix("/shop/") for one in done.files]
+    return index.for_commands(done.commands) + index.for_paths(paths)
+
+
+def _index(files, commands) -> triggers.Index:
+    return triggers.Index(
+        enumerate([*map(triggers.file_trigger, files), *map(triggers.command_trigger, commands)])
+    )
+
+
+def _shell(data: bytes) -> bool:
+    """No line hides the command on the line above it."""
+    index = _index(["**/*.py"], ["git push --force"])
+    for powershell in (False, True):
+        assert 1 in {one.key for one in _brought(index, f"git push --force\n{text_of(data)}", powershell)}
+    return True
+
+
+def _triggers(data: bytes) -> bool:
+    """Sync brings triggers that were never checked. The checks raise `ValueError`."""
+    text = text_of(data)
+    derived = triggers.derive(text)
+    index = _index([text, *derived.files], [text, *derived.commands])
+    for line in (text, *map(text_of, seeds.LINES)):
+        _brought(index, line)
+    index.for_paths([text[:4096], "db/a/b.sql"])
+    triggers.split_glob(text)
+    try:
+        triggers.check_file(text)
+        triggers.check_command(text)
+    except ValueError:
+        return False
+    return True
+
+
 def _plain_bundles() -> list[bytes]:
     header = {"format": "memory-hub", "version": 1, "entries": 1}
     return [seeds.lines(header, entry) for entry in seeds.entries()]
@@ -203,7 +259,11 @@ TARGETS = {
     "chunks": Target(lambda: seeds.PROSE, refusing(_chunks)),
     "jsonc": Target(lambda: seeds.JSONC, refusing(functools.partial(_edit, ".json"))),
     "toml": Target(lambda: seeds.TOML, refusing(functools.partial(_edit, ".toml"))),
+    "yaml": Target(lambda: seeds.YAML, refusing(functools.partial(_edit, ".yaml"))),
     "settings": Target(lambda: seeds.SETTINGS, refusing(_settings)),
     "scrub-rules": Target(lambda: seeds.RULE_FILES, refusing(_rule_file)),
     "scrubber": Target(_examples, refusing(_scrub)),
+    "shared": Target(lambda: seeds.SHARED, refusing(_shared)),
+    "shell": Target(lambda: seeds.LINES, _shell),
+    "triggers": Target(lambda: seeds.TRIGGERS, _triggers),
 }

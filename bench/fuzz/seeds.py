@@ -66,6 +66,8 @@ PROSE = each(
     "---\nname: Tea\ntype: user\n---\n- [Index](a.md) more\nLikes tea.\n",
     '// Rules\nconst goodHabits = [\n  "Use hooks",\n];\nconst layout = `\nsrc/\n`;\n',
     {"rules": {"style": ["Use tabs"]}},
+    '---\napplyTo: "src/**/*.{ts,tsx}"\nalwaysApply: false\n---\n<rule name="a" because="b">\n<bad>\n'
+    "Never run `git push --force`.\n</bad>\n<good>Use `db/*.sql`</good>\n</rule>\n<private>x</private>\n",
     "Saved memories\n[2025-01-02] - Likes tea\n1. [unknown] Has a cat\n",
     '[user]\n name = "Mira" ; x\n[alias]\n co = checkout \\\n -b\n[remote "a"]\n url = x\n',
 )
@@ -92,6 +94,58 @@ TRANSCRIPT = lines(
     ),
     _turn(9, "assistant", [{"type": "text", "text": "The root cause was a missing pin. I fixed `a.py`."}]),
 )
+
+
+def _codex(*payloads: dict) -> bytes:
+    rows = [("session_meta", {"id": "s", "cwd": "/shop", "source": "cli"})]
+    rows += [("event_msg" if "item" in one else "response_item", one) for one in payloads]
+    return lines(*({"timestamp": MAY, "type": kind, "payload": payload} for kind, payload in rows))
+
+
+_PATCH = "*** Update File: a.py\n+a"
+_ITEMS = [
+    {"type": "UserMessage", "content": [{"text": "Fix the bill"}]},
+    {"type": "CommandExecution", "command": ["bash", "-lc", "make"]},
+    {"type": "FileChange", "changes": [{"path": "/shop/a.py"}]},
+    {"type": "AgentMessage", "content": "Done"},
+]
+_GEMINI = {"sessionId": "s", "projectHash": "ab", "startTime": MAY}
+_CALLS = [
+    {"name": "run_shell_command", "args": {"command": "cat <<E\na\nE"}},
+    {"name": "write_file", "args": {"file_path": "a.py"}, "status": "success"},
+]
+_MESSAGES = [
+    {"id": "1", "timestamp": MAY, "type": "user", "content": [{"text": "Fix the bill"}]},
+    {"id": "2", "timestamp": MAY, "type": "gemini", "content": "Done", "toolCalls": _CALLS},
+]
+CONVERSATIONS = [
+    TRANSCRIPT,
+    _codex(*({"type": "item_completed", "item": item} for item in _ITEMS)),
+    _codex(
+        {"type": "message", "role": "user", "content": [{"text": "<a>b</a>"}, {"text": "Fix the bill"}]},
+        {"type": "function_call", "name": "shell", "arguments": '{"command": ["make", "a b"]}'},
+        {"type": "custom_tool_call", "name": "apply_patch", "input": _PATCH},
+    ),
+    lines({**_GEMINI, "messages": _MESSAGES}),
+    lines(_GEMINI, *_MESSAGES, {"$rewindTo": "2"}, {"$set": {"messages": _MESSAGES}}),
+]
+SHARED = [
+    *(path.read_bytes() for path in sorted((SAMPLES / "shared-1").iterdir())),
+    b"<!-- a -->\n---\npaths: [*.sql, db/{a,b}]\ncommand: make\nguard: yes\n---\nA\n```\n<!-- b -->\n```\n",
+]
+LINES = each(
+    "cd api && sudo -u a env A=1 git -C .. push -f origin +main 2>&1 | tee -a log/{a,b}.txt; (rm -rf $X)",
+    "bash -lc 'sed -i s/a/b/ a.py' || cat <<'E' > \"b c.py\"\n$(ls `pwd`)\nE\nfind . -exec rm {} \\;",
+    "for f in *.py; do uv run python -m pytest $f; done # a\nif [ -f a ]; then xargs -n1 cp a <(ls); fi",
+    'pwsh -Command "Set-Location C:\\a; Get-Content `"b`" | Out-File -Path @(\'c\')"; cmd /c del a',
+)
+TRIGGERS = each(
+    "db/**/*.{sql,ddl}",
+    "./app/[id]/[a-z]?\\[.tsx",
+    "git push --force-with-lease=a -fu *",
+    "cd api && npm run db:reset",
+    "Never edit `gen/api.pb.go` or files in vendor/, and run `make gen` before `git commit`, not [a](b.md).",
+)
 _TOOL = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": "/shop", "tool_use_id": "t"}
 HOOKS = each(
     {"hook_event_name": "SessionStart", "source": "compact", "workspace_roots": ["/shop"]},
@@ -108,6 +162,25 @@ HOOKS = each(
     },
     {**_TOOL, "hook_event_name": "PostToolUseFailure", "tool_name": "Edit", "error": "Error: no such file"},
     {"agent_action_name": "post_write_code", "tool_info": {"file_path": "/shop/a.py"}},
+    {"agent_action_name": "pre_run_command", "tool_info": {"command_line": "make", "cwd": "/shop"}},
+    {**_TOOL, "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "make a"}},
+    {**_TOOL, "hook_event_name": "preToolUse", "tool_name": "Write", "tool_input": {"files": ["a.py"]}},
+    {**_TOOL, "tool_name": "Read", "tool_input": {"file_path": "a.py"}, "agent_id": "b"},
+    {**_TOOL, "tool_name": "exec", "tool_input": '{"cmd": "make", "workdir": "a"}', "timestamp": MAY}
+    | {"tool_result": {"text_result_for_llm": "a\n<exited with exit code 1>"}},
+    {**_TOOL, "tool_name": "shell", "tool_input": {"command": "make"}}
+    | {"error": "Command: make\nOutput: a\nError: b\nExit Code: 2"},
+    {"hook_event_name": "UserPromptSubmit", "prompt": "Read @a.py", "submitted_prompt": "Read"},
+    {"event": "PreToolUse", "working_dir": "/shop", "tool_name": "shell", "tool_input": {"command": "make"}},
+    {"conversationId": "s", "workspacePaths": ["/shop"], "invocationNum": 0, "error": "a"}
+    | {"toolCall": {"name": "run_command", "args": {"CommandLine": "make", "Cwd": "/shop"}}},
+    {"hook_event_name": "beforeSubmitPrompt", "cursor_version": "1", "workspace_roots": ["/c:/a"]}
+    | {"prompt": "GrÃ¼ÃŸe"},
+)
+YAML = each(
+    "# Me\nextensions:\n  db:\n    args:\n    - a # b\n    note: |\n      c\n\n# Next\nmodel: &a x\nb: *a\n",
+    "---\nextensions: {db: {cmd: x}} # a\n",
+    "model: 'a'",
 )
 JSONC = each(
     '// Mine\n{\n\t"mcpServers": { /* a */\n\t\t"db": {"command": "x", "args": [1,],}, // b\n\t},\n}\n',
@@ -167,8 +240,9 @@ RELAY = [
 
 
 def entries() -> list[dict]:
-    """The frozen sample, and the bodies that it lacks."""
-    found = [json.loads(line) for line in (SAMPLES / "plain.jsonl").read_bytes().splitlines()[1:]]
+    """The frozen samples, and the bodies that they lack."""
+    files = (SAMPLES / f"{name}.jsonl" for name in ("plain", "guarded", "scrubbed", "shared-1"))
+    found = [json.loads(line) for file in files for line in file.read_bytes().splitlines()[1:]]
     note = {
         "content": "We bill",
         "project": "name:shop",
