@@ -1,6 +1,7 @@
 """Kills, starves and crowds real hubs, and prints the table of docs/measurements.md.
 
-python -m bench.stress [--only kills disk ...] [--kills 200] [--clients 50] [--calls 20000] [--seed 0]
+python -m bench.stress [--only kills disk ...] [--kills 320] [--clients 50] [--calls 20000] [--seed 0]
+    [--released PATH/TO/AN/EARLIER/hub]
 """
 
 import argparse
@@ -14,9 +15,21 @@ import traceback
 from contextlib import closing
 from pathlib import Path
 
-SCENARIOS = ("kills", "disk", "readonly", "damage", "download", "clock", "crowd", "upgrade", "soak")
-KILLED = ("writes", "imports", "erasures", "sync", "migration")
+SCENARIOS = (
+    "kills",
+    "disk",
+    "readonly",
+    "damage",
+    "download",
+    "clock",
+    "crowd",
+    "upgrade",
+    "release",
+    "soak",
+)
+KILLED = ("writes", "imports", "erasures", "sync", "migration", "following", "sharing", "indexing")
 _MOUNTING = {"disk", "readonly"}
+_NOT_INHERITED = ("HUB_", "XDG_", "CLAUDE", "CODEX", "GEMINI", "CURSOR", "VSCODE_", "COPILOT")
 _IN_NAMESPACE = "STRESS_HAS_OWN_MOUNTS"
 
 
@@ -24,10 +37,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.stress", description=__doc__.splitlines()[0])
     parser.add_argument("--only", nargs="+", choices=SCENARIOS, default=SCENARIOS)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--kills", type=int, default=200, help="that land inside an operation, in all")
+    parser.add_argument("--kills", type=int, default=320, help="that land inside an operation, in all")
     parser.add_argument("--inside", nargs="+", choices=KILLED, default=KILLED, help="only these kills")
     parser.add_argument("--clients", type=int, default=50, help="in the crowd")
     parser.add_argument("--calls", type=int, default=20_000, help="in the soak")
+    parser.add_argument("--released", type=os.path.abspath, help="an earlier release's `hub` command")
     options = parser.parse_args()
     if _MOUNTING.intersection(options.only) and not os.environ.get(_IN_NAMESPACE):
         _enter_namespace()
@@ -53,8 +67,9 @@ def _enter_namespace() -> None:
 
 
 def _isolate(scratch: Path) -> None:
-    for name in [name for name in os.environ if name.startswith(("HUB_", "XDG_", "CLAUDE"))]:
-        del os.environ[name]
+    for name in [name for name in os.environ if name.startswith(_NOT_INHERITED)]:
+        if name != "HUB_TEST_POSTGRES":
+            del os.environ[name]
     os.environ.setdefault("HF_HOME", str(Path(__file__).parents[2] / ".cache" / "huggingface"))
     os.environ |= {
         "HOME": str(scratch),

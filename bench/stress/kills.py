@@ -1,4 +1,4 @@
-"""kill -9 at a random moment of a write, an import, an erasure, a round of sync and a migration.
+"""kill -9 at a random moment of each kind of operation that writes.
 
 Each round starts a hub on what the last kill left and checks it. It then times one whole operation, and
 kills the hub at a random fraction of that time into the next.
@@ -16,7 +16,7 @@ from bench.stress.victim import Victim
 from hub import operations
 from hub.client import NotRunning
 from hub.model import Caller
-from tests.support.machine import files_holding, until
+from tests.support.machine import files_holding, repository, until
 from tests.support.samples import old_store
 
 Call = Callable[..., dict]
@@ -36,6 +36,9 @@ def run(trial: Trial) -> Rows:
         "erasures": (_erasures, "each either undone or finished by the next hub, and none came back"),
         "sync": (_sync, "both machines ended with every memory"),
         "migration": (_migration, "each finished at the next start"),
+        "following": (_following, "the next look left exactly the file's rules"),
+        "sharing": (_sharing, "each finished when run again, and left no other file"),
+        "indexing": (_indexing, "each finished when run again, with every passage once"),
     }
     for title in trial.options.inside:
         rounds, result = kinds[title]
@@ -222,6 +225,85 @@ def _migration(trial: Trial, more: Callable[[], bool]) -> Iterator[bool]:
             trial.whole(call, expected, "after a kill in a migration")
             trial.check(call("search", query="note 599")["memories"], "the index is not whole")
             trial.check(list(machine.data.glob("backups/before-*-memory.db")), "no backup came first")
+
+
+def _repeated(
+    trial: Trial, more: Callable[[], bool], folder: Path, operation: str, prepared: Callable[[], Callable]
+) -> Iterator[bool]:
+    """`prepared` gives new work, which checks its own result. What a kill cut off is run again."""
+    work, seconds = None, 0.0
+    for round in range(_ROUNDS_TO_A_STORE + 1):
+        with Victim(folder, operation) as victim:
+            victim.wait_for("up")
+            (work or prepared())()
+            took = victim.duration()
+            seconds = seconds or took
+            if round == _ROUNDS_TO_A_STORE or not more():
+                return
+            yield _cut_short(victim, trial.random.uniform(0, seconds), work := prepared())
+
+
+def _in_repository(trial: Trial) -> tuple[Path, Path, Call]:
+    machine = trial.machine()
+    shop = repository(machine.home / "shop")
+    return machine.data, shop, trial.client(machine, channel="cli", directory=str(shop)).call
+
+
+def _following(trial: Trial, more: Callable[[], bool]) -> Iterator[bool]:
+    """Each edit of the file keeps some rules, drops the others and adds new ones."""
+    data, shop, call = _in_repository(trial)
+    file, rules = shop / "AGENTS.md", []
+
+    def look() -> None:
+        call("import.files", files=[{"path": str(file), "name": file.name}])
+        held = trial.whole(call, rules, "after a kill in a look at files")
+        trial.check(held == set(rules), f"{len(held) - len(rules)} rules outlived their lines")
+
+    def prepared() -> Callable[[], None]:
+        rules[:] = rules[::2] + [f"Never use {trial.word()} with {trial.word()}." for _ in range(_BATCH // 3)]
+        file.write_text("".join(f"- {rule}\n" for rule in rules))
+        return look
+
+    return _repeated(trial, more, data, "import.files", prepared)
+
+
+def _sharing(trial: Trial, more: Callable[[], bool]) -> Iterator[bool]:
+    data, shop, call = _in_repository(trial)
+    files = set()
+
+    def prepared() -> Callable[[], None]:
+        ids = [one["id"] for one in call("upload", items=trial.notes(20))["results"]]
+
+        def share() -> None:
+            files.update(shop / name for name in call("share", ids=ids)["files"])
+            odd = files ^ set(shop.glob(".hub/memory/*"))
+            trial.check(not odd, f"after a kill in sharing, these are missing or left over: {odd}")
+
+        return share
+
+    return _repeated(trial, more, data, "share", prepared)
+
+
+def _indexing(trial: Trial, more: Callable[[], bool]) -> Iterator[bool]:
+    data, shop, call = _in_repository(trial)
+    said = []
+
+    def prepared() -> Callable[[], None]:
+        said.extend(texts := trial.notes(_BATCH))
+        events = [{"id": str(at), "at": at, "kind": "prompt", "text": text} for at, text in enumerate(texts)]
+        about = {"agent": "codex", "session": trial.word(), "folder": str(shop)}
+
+        def index() -> None:
+            call("past.session", events=events, **about)
+            passages = call("status")["past"]["passages"]
+            trial.check(passages == len(said), f"{passages} passages of {len(said)} after a kill in indexing")
+            found = call("search", query=texts[-1].split()[-1], **{"in": ["sessions"]})["past"]
+            trial.check([one["content"] for one in found] == texts[-1:], "a passage is not found")
+            trial.check(not call("integrity")["damage"], "damage after a kill in indexing")
+
+        return index
+
+    return _repeated(trial, more, data, "past.session", prepared)
 
 
 def _cut_short(victim: Victim, seconds: float, work: Callable[[], object]) -> bool:

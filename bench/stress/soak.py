@@ -16,7 +16,8 @@ from tests.support.machine import Machine, repository
 _CLIENTS, _SAMPLES = 3, 40
 # Each client forgets its oldest memory past this many, so that growth is a leak and not a larger store.
 _LIVE = 300
-_MIX = {"search": 35, "write": 15, "get": 15, "hook": 12, "list": 8, "context": 5, "correct": 5, "rate": 5}
+_MIX = {"search": 27, "write": 15, "get": 12, "hook": 12, "list": 6, "context": 5, "correct": 5, "rate": 4}
+_MIX |= {"action": 8, "past": 4, "guard": 2}
 _CEILING_MB = 400
 # What the last quarter may add to the third.
 _SLACK = {"MB": 8, "threads": 2, "file handles": 4}
@@ -41,12 +42,14 @@ class _Agent:
     def _call(self, kind: str) -> None:
         wire, text = self._wire, self._trial.note(self._chance)
         id = self._chance.choice(self._ids) if self._ids else ""
+        file = f"src/{self._chance.randrange(_LIVE)}.py"
         match kind:
             case "write" if len(self._ids) >= _LIVE:
                 tool(wire, "memory_forget", ids=[id := self._ids.popleft()])
                 del self.kept[id]
             case "write":
-                self._ids.append(json.loads(tool(wire, "memory_write", content=text, format="json"))["id"])
+                saved = tool(wire, "memory_write", content=text, format="json", files=[file])
+                self._ids.append(json.loads(saved)["id"])
                 self.kept[self._ids[-1]] = text
             case "correct":
                 tool(wire, "memory_correct", id=id, content=text)
@@ -59,13 +62,23 @@ class _Agent:
                 tool(wire, "memory_list", offset=self._chance.randrange(100))
             case "rate":
                 tool(wire, "memory_feedback", action="useful", ids=[id])
+            case "past":
+                tool(wire, "memory_search", query=text, **{"in": ["sessions"]})
             case "hook":
-                caller = {"agent": self._name, "channel": "hook", "session": str(wire.process.pid)}
-                with closing(Client({**caller, "directory": str(self._machine.home)}, start=False)) as hook:
-                    hook.folder = str(self._machine.data)
-                    hook.call(
-                        "hook", kind=self._chance.choice(("prompt", "shell")), text=text, command="make"
-                    )
+                self._hook(kind=self._chance.choice(("prompt", "shell")), text=text, command="make")
+            case "action":
+                self._hook(kind=self._chance.choice(("before", "tool")), text="Edit", files=[file])
+            case "guard":
+                self._send({"channel": "cli"}, self._chance.choice(("guard", "unguard")), ids=[id])
+
+    def _hook(self, **arguments: object) -> None:
+        caller = {"agent": self._name, "channel": "hook", "session": str(self._wire.process.pid)}
+        self._send(caller, "hook", **arguments)
+
+    def _send(self, caller: dict, operation: str, **arguments: object) -> None:
+        with closing(Client({**caller, "directory": str(self._machine.home)}, start=False)) as client:
+            client.folder = str(self._machine.data)
+            client.call(operation, **arguments)
 
 
 def run(trial: Trial) -> Rows:

@@ -39,13 +39,16 @@ class Trial:
         self._machines = 0
         folder.mkdir()
 
-    def machine(self, *, model: bool = False) -> Machine:
+    def machine(self, *, model: bool = False, url: str = "") -> Machine:
         self._machines += 1
-        return self.stack.enter_context(closing(Machine(self.folder / str(self._machines), model)))
+        return self.stack.enter_context(closing(Machine(self.folder / str(self._machines), model, url)))
 
     def owner(self, machine: Machine) -> Client:
+        return self.client(machine, channel="cli")
+
+    def client(self, machine: Machine, **caller: str) -> Client:
         """It starts no hub, so that one which died cannot be replaced unseen."""
-        client = Client({"channel": "cli"}, start=False, timeout=120)
+        client = Client(caller, start=False, timeout=120)
         client.folder = str(machine.data)
         return self.stack.enter_context(closing(client))
 

@@ -25,9 +25,9 @@ _PATIENCE = 120
 class Victim:
     """`watched` are operations, or methods as `module:Class.method`."""
 
-    def __init__(self, folder: Path, *watched: str) -> None:
+    def __init__(self, folder: Path, *watched: str, url: str = "") -> None:
         self._news, theirs = _CONTEXT.Pipe(duplex=False)
-        self._process = _CONTEXT.Process(target=_serve, args=(str(folder), watched, theirs), daemon=True)
+        self._process = _CONTEXT.Process(target=_serve, args=(str(folder), url, watched, theirs), daemon=True)
         self._process.start()
         theirs.close()
 
@@ -70,7 +70,7 @@ class Victim:
         self._process.join()
 
 
-def _serve(folder: str, watched: tuple[str, ...], news: Connection) -> None:
+def _serve(folder: str, url: str, watched: tuple[str, ...], news: Connection) -> None:
     def tell(what: str) -> None:
         news.send((what, time.monotonic()))
 
@@ -90,5 +90,5 @@ def _serve(folder: str, watched: tuple[str, ...], news: Connection) -> None:
         else:
             owner, _, method = name.rpartition(".")
             setattr(pkgutil.resolve_name(owner), method, telling(pkgutil.resolve_name(name)))
-    os.environ["HUB_HOME"] = folder
+    os.environ |= {"HUB_HOME": folder, "HUB_DATABASE_URL": url}
     daemon.run(folder, Options(), lambda: tell("up"))
