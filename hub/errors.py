@@ -37,6 +37,10 @@ class Unavailable(HubError):
     code = "unavailable"
 
 
+class NoAnswer(Unavailable):
+    """A client's own finding, that the hub is silent."""
+
+
 def from_code(code: str, message: str, hint: str) -> HubError:
     kinds = {kind.code: kind for kind in HubError.__subclasses__()}
     return kinds.get(code, HubError)(message, hint)

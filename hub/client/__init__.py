@@ -1,4 +1,4 @@
-"""Calls the hub from another process, starting it if need be. It imports only the standard library."""
+"""Calls the hub from another process, starting it if need be. It starts on the standard library alone."""
 
 from __future__ import annotations
 
@@ -14,9 +14,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import subprocess
     from _socket import socket
+    from collections.abc import Callable
     from typing import Any
 
     from hub.client.calls import typed as typed
+    from hub.client.pulse import Pulse
 
     Json = dict[str, Any]
 else:
@@ -29,6 +31,8 @@ else:
 # Long enough for a migration of a large store on a slow disk.
 START_TIMEOUT = 120
 _ATTEMPTS = 5
+# After this many seconds of silence a client looks whether the hub is alive, and gives it as long to say so.
+_LOOK = 0.75
 # For how many seconds an older client leaves the start to the newer one that the hub stopped for.
 _HANDOVER_PATIENCE = 15
 
@@ -60,13 +64,13 @@ class Client:
         for _ in range(_ATTEMPTS):
             connection = self._link = self._link or self._connect()
             try:
-                connection.sendall(line)
-                answer = _receive_line(connection)
-            except TimeoutError:
+                unsent = memoryview(line)
+                while unsent:
+                    unsent = unsent[self._patiently(connection.send, unsent) :]
+                answer = self._receive_line(connection)
+            except errors.NoAnswer:
                 self.close()
-                raise errors.Unavailable(
-                    "The hub did not answer in time.", "A write may still land. Check `hub status`."
-                ) from None
+                raise
             except OSError:
                 answer = b""
             if answer.endswith(b"\n"):
@@ -82,7 +86,7 @@ class Client:
         """After `stop`, the hub keeps this connection open until it has let go of everything."""
         if self._link:
             try:
-                while _receive_line(self._link):
+                while self._receive_line(self._link):
                     pass
             except ConnectionError:
                 pass
@@ -98,6 +102,32 @@ class Client:
     def _log(self) -> str:
         return os.path.join(self.folder, "hub.log")
 
+    def _receive_line(self, connection: socket) -> bytes:
+        """A request gets one line, so nothing follows it. The line has no end if the hub hung up."""
+        line = bytearray()
+        while not line.endswith(b"\n") and (more := self._patiently(connection.recv, 1 << 16)):
+            line += more
+        return bytes(line)
+
+    def _patiently(self, step: Callable[[Any], Any], argument: object) -> Any:
+        """Waits for as long as the hub shows that it is alive, up to the client's timeout."""
+        began, pulse = time.monotonic(), None
+        while self._timeout is None or time.monotonic() - began < self._timeout:
+            if pulse:
+                pulse.check()
+            try:
+                return step(argument)
+            except TimeoutError:
+                pulse = pulse or self._pulse()
+        raise errors.NoAnswer(
+            "The hub did not answer in time.", "A write may still land. Check `hub status`."
+        )
+
+    def _pulse(self) -> Pulse:
+        from hub.client.pulse import Pulse
+
+        return Pulse(self.folder, _LOOK)
+
     def _connect(self) -> socket:
         began = time.monotonic()
         child: subprocess.Popen[bytes] | None = None
@@ -109,12 +139,15 @@ class Client:
                 # A folder that is closed to this user is another matter, which a start reports.
                 if isinstance(error, PermissionError) and not _is_closed(self.folder):
                     raise shells.blocked(endpoint.socket_path(self.folder) or "loopback TCP") from None
+                # A suspended hub's queue of connections fills up. Over TCP, it proves nothing.
+                if not isinstance(error, FileNotFoundError) or time.monotonic() - began > 4 * _LOOK:
+                    self._require_awake()
                 if not self._start:
                     raise NotRunning(
                         "The hub is not running.", "It starts when it is first needed."
                     ) from None
             else:
-                connection.settimeout(self._timeout)
+                connection.settimeout(_LOOK)
                 return connection
             if child and child.returncode and child.returncode > 0:
                 raise start_failure(self.folder) or self._unexplained_failure()
@@ -126,6 +159,10 @@ class Client:
             if due and (waited > _HANDOVER_PATIENCE or not self._is_outdated()):
                 child, spawned_at = spawn(self.folder), time.monotonic()
             time.sleep(0.02)
+
+    def _require_awake(self) -> None:
+        if endpoint.read(self.folder, endpoint.PROCESS):
+            self._pulse().require_awake()
 
     def _is_outdated(self) -> bool:
         """A hub that this client started now would only have to hand over again."""
@@ -152,14 +189,6 @@ def _is_closed(folder: str) -> bool:
     return any(
         os.path.exists(one) and not os.access(one, os.X_OK) for one in (folder, endpoint.file(folder, ""))
     )
-
-
-def _receive_line(connection: socket) -> bytes:
-    """A request gets one line, so nothing follows it. The line has no end if the hub hung up."""
-    line = bytearray()
-    while not line.endswith(b"\n") and (more := connection.recv(1 << 16)):
-        line += more
-    return bytes(line)
 
 
 def start_failure(folder: str) -> errors.HubError | None:

@@ -27,9 +27,11 @@ FILE = "remote.json"
 LEVELS_FILE = "remote-levels.json"
 _CONNECT_TIMEOUT = 3
 _LEVEL_LIFE = 5
+# After this many seconds of silence the hub is asked whether it is alive. It may miss that once.
+_LOOK, _MISSES = 1.0, 2
 
 
-class Unreachable(errors.Unavailable):
+class Unreachable(errors.NoAnswer):
     pass
 
 
@@ -103,13 +105,13 @@ class Line:
                 "The request is larger than 4 MiB.", "Send less `content` in each call."
             )
         deadline = time.monotonic() + self._patience
-        sent = False
+        sent, silences = False, 0
         while True:
             was_open = self._connection is not None
             try:
                 connection = self._connection = self._connection or self._open()
                 sent = sent or not was_open
-                return self._exchange(connection, body)
+                return self._watched(connection, body)
             except _NoHub as error:
                 if time.monotonic() >= deadline:
                     raise Unreachable(
@@ -121,7 +123,9 @@ class Line:
             except (OSError, HTTPException) as error:
                 timed_out = self._connection is not None and isinstance(error, TimeoutError)
                 self.close()
-                if timed_out or (not was_open and time.monotonic() >= deadline):
+                # Where a hub is restarting, a connection is refused, and does not time out.
+                silences += isinstance(error, TimeoutError)
+                if timed_out or silences == _MISSES or (not was_open and time.monotonic() >= deadline):
                     cause = getattr(error, "strerror", "") or type(error).__name__
                     outcome = "A write may still land." if sent or timed_out else "No other store was used."
                     raise Unreachable(
@@ -134,6 +138,47 @@ class Line:
         if self._connection:
             self._connection.close()
             self._connection = None
+
+    def _watched(self, connection: HTTPConnection, body: bytes) -> Json:
+        """A call may take long, but only while the hub answers on another connection."""
+        import socket
+
+        done, silent, line = threading.Event(), threading.Event(), connection.sock
+
+        def watch() -> None:
+            missed = 0
+            while missed < _MISSES and not done.wait(0 if missed else _LOOK):
+                missed = missed + 1 if self._is_silent() else 0
+            if not done.is_set():
+                silent.set()
+                try:  # noqa: SIM105
+                    socket.socket.shutdown(line, socket.SHUT_RDWR)
+                except OSError:
+                    pass  # It was closed meanwhile.
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            return self._exchange(connection, body)
+        except Exception:
+            if silent.is_set():
+                raise TimeoutError from None
+            raise
+        finally:
+            done.set()
+
+    def _is_silent(self) -> bool:
+        """Any answer is a sign of life, and so is a refusal: a hub that is stopping finishes its calls."""
+        try:
+            connection = self._reach(self.urls[0])
+            try:
+                connection.sock.settimeout(self._wait)
+                connection.request("GET", "/health")
+                connection.getresponse().close()
+            finally:
+                connection.close()
+        except Exception as error:  # noqa: BLE001
+            return isinstance(error, TimeoutError)
+        return False
 
     def _exchange(self, connection: HTTPConnection, body: bytes) -> Json:
         headers = {"Authorization": f"Bearer {self._invite.token}", "Content-Type": "application/json"}

@@ -18,6 +18,8 @@ LEVELS = "levels.json"
 # What limits each local agent, in words. It is empty for one that nothing limits.
 LIMITS = "limits.json"
 LOCK = "hub.lock"
+# The number of the process that holds it.
+PROCESS = "process.json"
 # Left by a hub whose database was deleted, moved or replaced under it.
 DISPLACED = "displaced.json"
 # Ends the error with which that hub refuses calls.

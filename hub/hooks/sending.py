@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 import time
 
@@ -21,6 +22,7 @@ _CAPTURE, _ACTION, _ANSWER = 0.7, 1.5, 2.0
 _COLD_ANSWER, _COLD_BRIEFING = 3.0, 7.0
 _REMOTE_EXTRA = 0.8
 _SPOOLING = 2.0
+_SILENCE = "hub: The memory hub did not answer in time, so nothing was recalled. `hub status` says why."
 
 
 class Sender:
@@ -36,7 +38,7 @@ class Sender:
         self._only_asks = report.arguments["kind"] == "before"
         self._unsent = [report.arguments]
         self._context = self._denial = ""
-        self._is_down = False
+        self._is_down = self._is_unreachable = False
 
     def make(self) -> tuple[str, str]:
         """The text to inject and the reason to deny the call, if there are any."""
@@ -45,6 +47,8 @@ class Sender:
         sender.start()
         while sender.is_alive() and self._time_left() > 0:
             sender.join(self._time_left())
+        if self._unsent and self._report.wants_answer and (sender.is_alive() or self._is_unreachable):
+            self._tell_of_silence()
         if self._unsent and not self._only_asks:
             keeper = threading.Thread(target=self._keep, args=(list(self._unsent),), daemon=True)
             keeper.start()
@@ -54,6 +58,13 @@ class Sender:
 
                 spool.note_loss(self._folder, "the disk was too slow")
         return self._context, self._denial
+
+    def _tell_of_silence(self) -> None:
+        """The agent is told once, in place of its briefing. Later it goes to the tool's log of hooks."""
+        if self._report.arguments["kind"] == "start":
+            self._context = self._context or _SILENCE
+        elif sys.stderr:
+            print(_SILENCE, file=sys.stderr, flush=True)
 
     def _time_left(self) -> float:
         return self._began + self._patience - time.monotonic()
@@ -72,8 +83,9 @@ class Sender:
         except errors.Refused:
             if set(self._shell.get("shell", ())) - {report.agent}:
                 self._unsent.clear()  # A limited agent's shell may not report as another agent, now or later.
-        except errors.HubError:
-            pass  # What is unsent is spooled.
+        except errors.HubError as error:
+            # What is unsent is spooled.
+            self._is_unreachable = isinstance(error, errors.NoAnswer)
 
     def _flush(self, hub: client.Client | remote.Remote) -> None:
         while self._unsent:

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -16,6 +17,9 @@ from hub.server import heap
 from hub.server.options import Options
 
 _UPKEEP_INTERVAL = 5
+# A search lets go of the interpreter for each row that it reads. By default, it would then wait 5 ms for any
+# thread that computes, such as an import.
+_SWITCH_INTERVAL = 0.0002
 
 
 class AlreadyRunning(Unavailable):
@@ -29,6 +33,7 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
     shells.unmark()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read on import; for small matrices, more threads only spin
     heap.share_between_threads()
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     paths.make_private_folder(folder)
     paths.make_private_folder(endpoint.file(folder, ""))
     lock = filelock.FileLock(endpoint.file(folder, endpoint.LOCK), mode=0o600)
@@ -40,6 +45,8 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
         raise Unavailable(f"Cannot lock {folder}: {error.strerror}.", "Make the folder writable.") from error
     try:
         endpoint.remove(folder, "failure.json")
+        with suppress(OSError, Unavailable):
+            endpoint.write(folder, endpoint.PROCESS, {"pid": str(os.getpid())})
         # Memories saved to a second store here would seem lost to every agent.
         if link := remote.link(folder):
             raise Unavailable(
@@ -53,6 +60,9 @@ def run(folder: str, options: Options, started: Callable[[], None] = lambda: Non
                 endpoint.write(folder, "failure.json", error.dump())
         raise
     finally:
+        with suppress(OSError, Unavailable):
+            if endpoint.read(folder, endpoint.PROCESS).get("pid") == str(os.getpid()):
+                endpoint.remove(folder, endpoint.PROCESS)
         lock.release()
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -174,7 +175,10 @@ def test_every_hook_lets_the_user_proceed_while_the_hub_is_suspended(machine):
     ]
     hub.suspend()
     try:
-        assert [fire(machine, event) for event in events] == [{}] * len(events)
+        with ThreadPoolExecutor(3) as pool:
+            briefing, *others = pool.map(lambda event: fire(machine, event), events)
+        assert "did not answer in time" in briefing["hookSpecificOutput"]["additionalContext"]
+        assert others == [{}] * len(others)
     finally:
         hub.resume()
     until(lambda: not spool.waiting(str(machine.data)))

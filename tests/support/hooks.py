@@ -77,5 +77,6 @@ def captured(hub):
 
 def fire(machine, payload, client="claude-code", *more, **env):
     done = machine.attempt("hook", client, *more, input=json.dumps(payload), **env)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
+    assert not done.stderr or done.stderr.startswith("hub: The memory hub did not answer in time")
     return json.loads(done.stdout)
