@@ -23,6 +23,8 @@ _BATCH = 64
 _LOAD_PATIENCE, _BACKLOG_PATIENCE = 5.0, 3.0
 _FIRST_RETRY, _SLOWEST_RETRY = 1.0, 600.0
 _TURN_PATIENCE = 0.5
+# A longer text is embedded by its writer's own thread, so that no other write queues behind it.
+_LONGEST_EARLY = 2000
 
 
 class Early(NamedTuple):
@@ -37,8 +39,8 @@ class Indexer:
         self._database = database
         self._changed = threading.Condition()
         self._storing = threading.Lock()
-        # Its threads end when the indexer is collected.
-        self._helpers = ThreadPoolExecutor(4, "embed")
+        # Apart, so that no search queues behind a write. Their threads end when the indexer is collected.
+        self._for_writes, self._for_queries = ThreadPoolExecutor(4, "embed"), ThreadPoolExecutor(4, "query")
         self._wanted = NO_MODEL
         self._embedder: Embedder | None = None
         self._state = "off"
@@ -104,12 +106,14 @@ class Indexer:
         return self._due or self._busy
 
     def begin_query(self, embedder: Embedder, query: str) -> Future[QueryVectors]:
-        return self._helpers.submit(embedder.embed_query, query)
+        return self._for_queries.submit(embedder.embed_query, query)
 
     def begin(self, text: str) -> Early | None:
         """Starts on a text that is about to be saved, for `embed_now` to finish."""
         embedder = self._embedder
-        return Early(embedder, text, self._helpers.submit(embedder.embed, [text])) if embedder else None
+        if embedder is None or len(text) > _LONGEST_EARLY:
+            return None
+        return Early(embedder, text, self._for_writes.submit(embedder.embed, [text]))
 
     def embed_now(self, ids: Collection[str], early: Early | None = None) -> None:
         """Embeds fresh writes ahead of any backlog. They are already safe, so a failure only delays them."""

@@ -47,7 +47,8 @@ class Store:
     def purge(self) -> bool:
         """Finishes an erasure, if one is pending. False if it must be tried again."""
         if self.flags.get("purge"):
-            with self.database.lock("purge"):
+            # With the past's lock taken, a search does not try to add to it, and so to write.
+            with self.database.lock("past"), self.database.lock("purge"):
                 if pending := self.flags.get("purge"):
                     if not self.database.purge():
                         return False

@@ -62,9 +62,11 @@ class Access:
         return [Sighting(*row) for row in self._rows(select(agents).order_by(agents.c.seen_at))]
 
     def saw(self, sighting: Sighting) -> None:
-        with self._local.write(durable=False) as connection:
+        def put(connection: Connection) -> None:
             _remove(connection, agents, name=sighting.name, auth=sighting.auth)
             connection.execute(insert(agents), sighting._asdict())
+
+        self._local.jot(put)
 
     def tokens(self) -> list[Token]:
         return [Token(*row) for row in self._rows(select(tokens).order_by(tokens.c.created_at))]

@@ -29,8 +29,7 @@ class Activity:
         self._local = database.local
 
     def add(self, event: Event) -> None:
-        with self._local.write(durable=False, exclusive=False) as connection:
-            connection.execute(_ADD, event._asdict())
+        self._local.jot(lambda connection: connection.execute(_ADD, event._asdict()), exclusive=False)
 
     def recent(
         self, limit: int, since: float, until: float | None, memory: str | None, **equal: str | None

@@ -1,7 +1,7 @@
 """What differs between databases, behind one small interface."""
 
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol
 
@@ -23,6 +23,9 @@ class Transactions(Protocol):
 
     def write(self, *, durable: bool = True, exclusive: bool = True) -> AbstractContextManager[Connection]:
         """No other hub writes meanwhile. Only a bare insert that no cursor follows is not `exclusive`."""
+
+    def jot(self, work: Callable[[Connection], object], *, exclusive: bool = True) -> None:
+        """A read's own small write. It is not durable, and may follow a long one instead of awaiting it."""
 
 
 # A passage's `seq`, shelf and time, and the signs of its vector.

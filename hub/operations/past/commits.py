@@ -29,13 +29,18 @@ def stop(hub: Hub, project: Project | None) -> None:
     hub.store.values.change(_FOLLOWED, lambda old: _without(old, project) if project else {})
 
 
-def catch_up(call: Call, project: Project | None) -> None:
+def catch_up(call: Call, project: Project | None, patience: float) -> bool:
+    """False if another was changing the past for all of that time."""
     followed = call.store.values.get(_FOLLOWED)
     count = max((followed.get(key, 0) for key in project.keys), default=0) if project else 0
     if project and count and (space := workspace.of(call, project)) and space.head:
         is_new = call.store.past.marks.get(_mark(project, space)) != space.head
         if is_new and not is_excluded(call.hub, project, space):
-            _read(call.hub, project, space, count)
+            with call.store.database.lock("past", patience) as is_ours:
+                if is_ours:
+                    _read(call.hub, project, space, count)
+                return is_ours
+    return True
 
 
 def is_excluded(hub: Hub, project: Project, space: Workspace) -> bool:

@@ -45,10 +45,12 @@ def add_transcript(hub: Hub, shelf: Shelf, events: Sequence[Event]) -> int | Non
         return added
 
 
-def catch_up(hub: Hub, seconds: float = float("inf")) -> None:
-    """Copies what hooks have captured."""
+def catch_up(hub: Hub, seconds: float = float("inf")) -> bool:
+    """Copies what hooks have captured. False if the time ran out."""
     deadline = time.monotonic() + seconds
-    while hub.store.events.uncopied(1) and (left := deadline - time.monotonic()) > 0:
+    while hub.store.events.uncopied(1):
+        if (left := deadline - time.monotonic()) <= 0:
+            return False
         with hub.store.database.lock("past", None if left > 60 else left) as is_ours:
             found = hub.store.events.uncopied(100) if is_ours else []
             sessions: dict[tuple[Shelf, str], list[Event]] = {}
@@ -59,6 +61,7 @@ def catch_up(hub: Hub, seconds: float = float("inf")) -> None:
                 read = hub.store.past.transcribed_until(shelf, session)
                 add(hub, shelf, [one for one in events if one.at > read + _LAG], captured=True)
             hub.store.events.note_copied([event.id for event, _ in found])
+    return True
 
 
 def find(hub: Hub, wanted: Callable[[Whole], object]) -> list[Whole]:

@@ -26,7 +26,8 @@ _DEPTHS, _USUAL = ((60, 30), (600, 300)), 10
 # Most ordinary searches that look here find nothing, so they only glance. A good answer shares words.
 _GLANCE = ((30, 0),)
 _MOST_COMMITS = 600
-_CATCH_UP = 1
+# Seconds for each place, since a long indexing may hold the past.
+_CATCH_UP = 0.3
 _SUGGESTED = 3
 
 Hit = tuple[Passage, Ranked]
@@ -92,10 +93,11 @@ def _applies(filters: Selection) -> bool:
 def fresh_reader(call: Call, scope: Scope, places: Collection[str]) -> Reader:
     # A full disk must not stop reads.
     try:
-        if "sessions" in places:
-            keeping.catch_up(call.hub, _CATCH_UP)
+        is_whole = "sessions" not in places or keeping.catch_up(call.hub, _CATCH_UP)
         if "commits" in places:
-            commits.catch_up(call, scope.project or call.projects.here)
+            is_whole &= commits.catch_up(call, scope.project or call.projects.here, _CATCH_UP)
+        if not is_whole:
+            call.notes.append("The latest of the past is still being indexed, and was not searched.")
     except Unavailable as error:
         call.notes.append(f"The latest of the past could not be indexed. {error.message}")
     return Reader(call)

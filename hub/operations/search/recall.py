@@ -36,6 +36,8 @@ _DOCUMENT_EXCERPT = 400
 # The leading hits bring along what may have changed them. Later ones would bring more noise than news.
 _FOLLOWED = 3
 _MOST_TAGS = 10
+# Seconds. A large model on a busy machine may take a few.
+_MODEL_PATIENCE = 10.0
 
 _Places = Annotated[
     tuple[Annotated[str, fields.choice(vocabulary.PLACES)], ...], fields.LIST, fields.DISTINCT
@@ -78,7 +80,11 @@ class Query:
 
     @cached_property
     def vectors(self) -> QueryVectors | None:
-        vectors = self._embedding.result() if self._embedding else None
+        try:
+            vectors = self._embedding.result(_MODEL_PATIENCE) if self._embedding else None
+        except TimeoutError:
+            self._call.notes.append("Searched by keyword only: the embedding model did not answer in time.")
+            return None
         if vectors and not vectors.legible:
             self._call.notes.append("Searched by keyword only: the embedding model cannot read this script.")
             return None

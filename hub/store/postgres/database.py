@@ -78,6 +78,10 @@ class _Turns:
             with self._server.transaction(begin) as connection:
                 yield connection
 
+    def jot(self, work: Callable[[Connection], object], *, exclusive: bool = True) -> None:
+        with self.write(durable=False, exclusive=exclusive) as connection:
+            work(connection)
+
 
 class _Secrets:
     """In the database, so that a key which one hub replaces is replaced on all."""

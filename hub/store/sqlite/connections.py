@@ -1,8 +1,10 @@
 """One SQLite file: a single writing connection, a pool of readers, and errors that a user can act on."""
 
+import logging
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -23,8 +25,11 @@ except ImportError:
 
 __all__ = ["VERSION", "SqliteFile", "cure_for_damage", "driver", "on_network_mount"]
 
+log = logging.getLogger(__name__)
+
 VERSION: str = driver.sqlite_version
 _BUSY_SECONDS = 10
+_JOT_PATIENCE = 0.1
 _IDLE_READERS = 6
 _MOST_IN_RAM = 64 << 20
 _NETWORK_FILE_SYSTEMS = ("nfs", "cifs", "smb", "afpfs", "9p", "fuse.sshfs", "davfs", "webdav", "vboxsf")
@@ -62,6 +67,7 @@ class SqliteFile:
         self.journal = "delete" if on_network_mount(os.path.dirname(path)) else "wal"
         self.has_extension = False
         self._lock = threading.RLock()
+        self._later = ThreadPoolExecutor(1, "jot")
         self._readers = self._engine(writer=False)
         self._writers = self._engine(writer=True)
         # Kept open here: a check-out from SQLAlchemy's pool costs more than most of our queries.
@@ -109,6 +115,23 @@ class SqliteFile:
                 finally:
                     # Until the commit, any change to the database's own file is another program's.
                     self.watch.check()
+
+    def jot(self, work: Callable[[Connection], object], *, exclusive: bool = True) -> None:
+        if not self._lock.acquire(timeout=_JOT_PATIENCE):
+            self._later.submit(self._jot_late, work)
+            return
+        try:
+            with self.write(durable=False) as connection:
+                work(connection)
+        finally:
+            self._lock.release()
+
+    def _jot_late(self, work: Callable[[Connection], object]) -> None:
+        try:
+            with self.write(durable=False) as connection:
+                work(connection)
+        except Exception as error:  # noqa: BLE001  Its caller has gone.
+            log.warning("A read could not be recorded: %s", error)
 
     def displaced(self) -> Displaced | None:
         """It does not wait for a write under way, which makes the same check."""
@@ -167,6 +190,7 @@ class SqliteFile:
         paths.replace(partial, path)
 
     def close(self) -> None:
+        self._later.shutdown()
         # The writer goes last, because the last connection to close checkpoints.
         with self._lock:
             self._closed = True
