@@ -90,12 +90,6 @@ class _Parser(argparse.ArgumentParser):
         return None if is_text else super()._parse_optional(arg_string)
 
     def error(self, message: str) -> NoReturn:
-        if message.startswith("unrecognized arguments"):
-            # Stray words may be a pasted secret.
-            flags = [word.partition("=")[0] for word in message.split() if word.startswith("--")]
-            message = (
-                f"unknown option {flags[0]}" if flags else "too many arguments: put quotes around the text"
-            )
         print(f"hub: {render.line(message)}. See `{self.prog} --help`.", file=sys.stderr)
         raise SystemExit(2)
 
@@ -130,7 +124,7 @@ def dispatch(words: list[str], modules: Modules) -> int:
         words = [*words[1:], words[0]]
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
-    if words[:1] in (["--version"], ["version"]):
+    if words[:1] in (["--version"], ["-V"], ["-v"], ["version"]):
         print(f"hub {__version__}")
         return 0
     if not words or words[0] in ("-h", "--help"):
@@ -142,12 +136,39 @@ def dispatch(words: list[str], modules: Modules) -> int:
         wanted = COMMANDS.get(" ".join(words[:length]))
         if wanted is None:
             return _unknown(words, modules)
-        args = parser(wanted).parse_args(_with_values(wanted, words[length:]))
+        args = _parse(wanted, _with_values(wanted, words[length:]))
         admission.admit(wanted.name)
         return wanted.handler(args) or 0
     except HubError as error:
         print(f"hub: {render.safe(str(error))}", file=sys.stderr)
         return 1
+
+
+def _parse(wanted: Command, words: list[str]) -> Args:
+    built = parser(wanted)
+    args, stray = built.parse_known_args(words)
+    if stray:
+        built.error(_mistake(wanted, stray))
+    return args
+
+
+def _mistake(wanted: Command, stray: list[str]) -> str:
+    """Stray words may be a pasted secret, so only what looks like an option is repeated."""
+    import difflib
+
+    names = [name for one in wanted.options for name in one.names]
+    for word in stray:
+        if unknown := re.match(r"(--[a-z][a-z-]{0,24}|-[A-Za-z]|-\d{1,4})(?:=|$)", word):
+            meant = "--limit" if unknown[1][1:].isdecimal() else f"--{unknown[1].lstrip('-')}"
+            flags = [name for name in (*names, "--json", "--yes") if name.startswith("--")]
+            close = [name for name in flags if name.startswith(meant)]
+            close = close or difflib.get_close_matches(meant, flags, 1, 0.8)
+            return f"unknown option {unknown[1]}" + (
+                f" (did you mean {' or '.join(close)}?)" if close else ""
+            )
+    if all(name.startswith("-") for name in names):
+        return "this command takes only options"
+    return "too many arguments: put quotes around the text, and give it before the options"
 
 
 def _with_values(wanted: Command, words: list[str]) -> list[str]:

@@ -32,6 +32,7 @@ def edit(args: Args) -> None:
     """Correct a memory's text in your editor: $VISUAL, or else $EDITOR.
 
     The text is in a private temporary file, which stays only if it holds changes that could not be saved.
+    Delete it then yourself: `hub erase` does not reach it.
     """
     found = owner().call("get", ids=[args.id])["memories"]
     if not found:

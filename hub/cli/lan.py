@@ -30,7 +30,7 @@ def create_token(args: Args) -> None:
     if args.invite and not lan:
         raise InvalidInput(
             " ".join(["The hub does not serve other machines.", *status.get("notes", ())]),
-            "Run `hub serve --lan`, or set `lan = true` under [http] in config.toml and run `hub stop`.",
+            "Run `hub serve --lan`, or `hub config set http.lan true` and then `hub stop`.",
         )
     token = call(args, "token.create")
     url = lan["urls"][0] if lan else status["url"]

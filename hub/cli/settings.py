@@ -16,7 +16,7 @@ from hub.cli.commands import Args, command, option
 from hub.cli.options import given
 from hub.client import remote
 from hub.errors import HubError, InvalidInput, Refused
-from hub.home import paths, shells
+from hub.home import endpoint, paths, shells
 from hub.render import Json
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def list_(args: Args) -> None:
     lines = [f"{'*' if name in own else ' '} {name} = {_spelt(value)}" for name, value in values.items()]
     terminal.show(
         args,
-        {"file": path, "settings": values, "set": list(own), **_noted(values)},
+        {"file": path, "settings": values, "set": list(own), **_noted(values, *_if_shared())},
         render.safe("\n".join([*lines, "", f"* is set in {path}. The rest are defaults."])),
     )
 
@@ -56,7 +56,7 @@ def get(args: Args) -> None:
     name = _known(args.name)
     values = _shown(config.flat(config.load(paths.data_folder())))
     value = values[name] if name in values else values[_ACTIONS].get(name.removeprefix(f"{_ACTIONS}."))
-    result = {"name": name, "value": value, **_noted([name])}
+    result = {"name": name, "value": value, **_noted([name], *_if_shared())}
     if args.json:
         return terminal.show(args, result, "")
     # Only the value, so that a script can use it.
@@ -201,6 +201,12 @@ def _scrubber() -> Scrubber:
 
 def _spelt(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _if_shared() -> list[str]:
+    if not endpoint.read(paths.data_folder(), endpoint.DATABASE).get("location"):
+        return []
+    return ["This is what this data folder says. Hubs on one PostgreSQL database share some settings."]
 
 
 def _noted(names: Collection[str], *more: str) -> Json:

@@ -47,6 +47,8 @@ def export(args: Args) -> None:
     """
     if args.plain + args.markdown + args.sync_key > 1:
         raise InvalidInput("--plain, --markdown and --sync-key exclude each other.", "Give one of them.")
+    if not (args.plain or args.markdown) and args.file.lower().endswith((".md", ".json", ".jsonl", ".txt")):
+        terminal.say("Note: This will be encrypted, whatever its name. --markdown or --plain writes text.")
     # A document holds no history, so it must not silently take the place of a bundle.
     same_kind = _is_document if args.markdown else is_export
     is_piped = args.file in ("-", "/dev/stdout")

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-from hub.errors import InvalidInput
+from hub.errors import InvalidInput, Unavailable
 from hub.home import paths
 from hub.text import textfile
 
@@ -178,7 +178,9 @@ def trial(folder: str, section: str, values: Mapping[str, object]) -> Settings:
     try:
         return Settings.model_validate(textfile.parse_toml(_changed(folder, section, values)))
     except ValidationError as error:
-        raise InvalidInput(f"{_problem(error)}.", "Nothing was changed.") from None
+        is_own = not values.keys().isdisjoint(error.errors()[0]["loc"])
+        first = "" if is_own else f" Put that right first, with `hub config set` or in {FILE}."
+        raise InvalidInput(f"{_problem(error)}.", f"Nothing was changed.{first}") from None
 
 
 def _changed(folder: str, section: str, values: Mapping[str, object]) -> str:
@@ -226,10 +228,14 @@ def change(folder: str, section: str, values: Mapping[str, object]) -> None:
     """Sets values in the file, and keeps its comments and all else."""
     from filelock import FileLock
 
-    if check_change(folder, section, values):
+    if not check_change(folder, section, values):
+        return
+    path = os.path.realpath(os.path.join(folder, FILE))
+    try:
         with FileLock(os.path.join(folder, "config.lock"), mode=0o600):
-            path = os.path.realpath(os.path.join(folder, FILE))
             paths.write_atomically(path, _changed(folder, section, values).encode())
+    except OSError as error:
+        raise Unavailable(f"Cannot write {path}: {error.strerror}.", "It was not changed.") from error
 
 
 def metrics_token() -> str:

@@ -96,6 +96,24 @@ def test_what_hands_reach_for(hub, said, typed):
     assert (status, "`hub context`" in text) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("list --limt 3", "unknown option --limt (did you mean --limit?)"),
+        ("list -5", "did you mean --limit?"),
+        ("list --all", "did you mean --all-projects?"),
+        ("remember x -g", "unknown option -g (did you mean --global?)"),
+        ("list hunter2", "takes only options"),
+        ("remember x --hunter2", "too many arguments"),
+    ],
+)
+def test_a_slip_is_named_and_a_stray_word_is_not_repeated(line, told, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        commands.dispatch(line.split(), MODULES)
+    error = capsys.readouterr().err
+    assert told in error and "hunter2" not in error
+
+
 def test_an_unknown_type_is_named_and_selects_nothing(hub, said, typed):
     hub.owner.write("We use pnpm", type="decision")
     hub.owner.write("pnpm is fast")

@@ -51,7 +51,7 @@ def test_a_wrong_value_is_never_written(typed, file):
         "scrub.actions.emial allow": "Did you mean email?",
         "sync.keep_out '[a'": "neither JSON nor TOML",
         "sync.keep_out '[null]'": "Nothing was changed",
-        "distil.llm ollama": "needs the name of a model",
+        "distil.llm ollama": "name of a model. Nothing was changed. Put that right first",
         "http.proxies 0.0.0.0/0": "covers every address",
         "http.address nowhere": "not an IP address",
     }.items():
