@@ -86,8 +86,10 @@ def _editor() -> str:
 def _open(editor: str, draft: str) -> float:
     """Returns the seconds that it was open."""
     # In a variable, the path is never read as shell syntax. cmd.exe must not run a repository's notepad.bat.
-    variables = {**os.environ, "HUB_DRAFT": draft, "NoDefaultCurrentDirectoryInExePath": "1"}
-    line = f'{editor} "%HUB_DRAFT%"' if sys.platform == "win32" else f'trap : INT; {editor} "$HUB_DRAFT"'
+    variables = {**os.environ, "FILE_TO_EDIT": draft, "NoDefaultCurrentDirectoryInExePath": "1"}
+    line = (
+        f'{editor} "%FILE_TO_EDIT%"' if sys.platform == "win32" else f'trap : INT; {editor} "$FILE_TO_EDIT"'
+    )
     began = time.monotonic()
     # Ctrl-C is the editor's to handle.
     handler = signal.signal(signal.SIGINT, lambda *_: None)
