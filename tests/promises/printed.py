@@ -82,12 +82,12 @@ def _past(run):
 
 def _memories(run):
     labels = "--type decision --tag db --file notes.md --entity Postgres --detail Why --ttl 90d"
-    labels += " --when Migrating --command psql"
+    labels += " --when Migrating --command psql --valid-from 2020-01-01 --valid-to 1y"
     one = run(f"remember 'We use Postgres 15' {labels}")["id"]
     two, three, four = (run(f"remember 'Deploys go out on {day}'")["id"] for day in ("Mon", "Tue", "Wed"))
     run("correct", one, "We use Postgres 16")
     run("edit", one, VISUAL="echo It has replicas >>")
-    run("correct", one, "We use Postgres 16")
+    run("correct", one, "We use Postgres 16", "--ttl", "90d")
     run("get", one)
     for verb in ("confirm", "flag", "rate useful", "pin", "unpin", "archive", "forget", "restore"):
         run(verb, two)
