@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -12,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from hub import times
 from hub.git import Checkout
-from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MAX_WHEN, SHORT_ID
+from hub.vocabulary import DEFAULT_DOMAIN, DEFAULT_TYPE, MAX_WHEN, SHORT_HASH, SHORT_ID
 
 Json = dict[str, Any]
 
@@ -21,6 +22,8 @@ LEAST_CONFIDENCE = 0.1
 
 # The `project` of a memory that belongs to none.
 NO_PROJECT = ""
+
+_HASH = re.compile(rf"\b[0-9a-f]{{{SHORT_HASH},64}}\b")
 
 
 def new_id() -> str:
@@ -143,6 +146,11 @@ class Content(Stored):
     def searched(self) -> str:
         """`when` leads, so that it is in a long text's first passage, which stands for the whole."""
         return f"{self.when}\n{self.text}" if self.when else self.text
+
+    @property
+    def cited(self) -> list[str]:
+        """The words that may be the hashes of commits."""
+        return _HASH.findall(f"{self.ref} {self.text}")
 
     @property
     def identity(self) -> str:

@@ -93,6 +93,8 @@ MAX_REQUEST_BYTES = 4 * 1024 * 1024
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_NESTING = 32
 SHORT_ID = 8
+# The fewest characters that name a commit.
+SHORT_HASH = 7
 
 
 def is_deeper(value: object, levels: int = MAX_NESTING) -> bool:

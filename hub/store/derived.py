@@ -9,16 +9,22 @@ from hub import history, times
 from hub.model import Entry, Json, Memory, digest
 from hub.store import revisions, triggers
 from hub.store.lists import among
+from hub.store.selection import CONFLICTED, PINNED
 from hub.store.tables import documents, facets, links, memories, passages, rivals
 from hub.text import forms
 from hub.text.terms import index_terms
+from hub.vocabulary import SHORT_HASH
 
 # Raise this when the same entries would give other rows. The store then derives them again.
-VERSION = "3"
+VERSION = "4"
 
-_KNOWN = select(memories.c.id, memories.c.key, memories.c.digest, memories.c.model).where(
+_KNOWN = select(memories.c["id", "key", "digest", "model", "length", "permanence", "conflicted"]).where(
     among(memories.c.id, "ids")
 )
+_SET_ROW = update(memories).where(memories.c.key == bindparam("which"))
+_SET_DOCUMENT = update(documents).where(documents.c.key == bindparam("which"))
+# The slots that have no say in a memory's terms, triggers and rivals.
+_BESIDE_TEXT = frozenset({"feedback", "link", "state", "pin", "validity", "evidence", "share"})
 _ADD = insert(memories).returning(memories.c.id, memories.c.key)
 _ADD_DETAILS = {table: insert(table) for table in (documents, facets, rivals, links)}
 _LINKS = select(links).where(among(links.c.key, "keys"))
@@ -30,13 +36,41 @@ HAS_FORMS, FOREIGN = "has forms", "not English"
 BEFORE_FORMS = f" {forms.MARK}"
 
 
-def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], held: Collection[str]) -> None:
-    """`held` names the subjects whose text is kept from agents."""
+def refresh(
+    connection: Connection,
+    subjects: Mapping[str, Sequence[Entry]],
+    held: Collection[str],
+    added: Sequence[Entry] = (),
+) -> None:
+    """`held` names the subjects whose text is kept from agents. Without `added`, every row is made anew."""
     revision = revisions.advance(connection)
     known = {row.id: row for row in connection.execute(_KNOWN, {"ids": list(subjects)})}
     derived = {
         subject: memory for subject, entries in subjects.items() if (memory := history.derive(entries))
     }
+    reindexed = {one.subject for one in added if one.slot not in _BESIDE_TEXT} if added else set(subjects)
+    linked = {one.subject for one in added if one.slot == "link"}
+    for subject in (known.keys() & derived.keys()) - reindexed:
+        memory, old = derived[subject], known[subject]
+        if _marks(memory) == _marked(old.permanence, old.conflicted):
+            # A long text is not indexed again for each rating or link.
+            del known[subject], derived[subject]
+            row = {**_row(memory, old.length, subject in held), "revision": revision, "model": old.model}
+            connection.execute(_SET_ROW, {**row, "which": old.key})
+            connection.execute(_SET_DOCUMENT, {"memory": _dumped(memory), "which": old.key})
+            if subject in linked:
+                _relink(connection, [old.key], {old.key: memory})
+    _replace(connection, derived, known, held, revision)
+
+
+def _replace(
+    connection: Connection,
+    derived: Mapping[str, Memory],
+    known: Mapping[str, Any],
+    held: Collection[str],
+    revision: int,
+) -> None:
+    """The rows of the `known` give way to those of the `derived`."""
     terms = {subject: index_terms(_searchable(memory)) for subject, memory in derived.items()}
     rows = {
         subject: {**_row(memory, len(terms[subject]), subject in held), "revision": revision}
@@ -52,13 +86,10 @@ def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], hel
             connection.execute(delete(memories).where(memories.c.key == old.key))
         else:
             row["model"] = old.model if row["digest"] == old.digest else ""
-            connection.execute(update(memories).where(memories.c.key == old.key), row)
+            connection.execute(_SET_ROW, {**row, "which": old.key})
         if row is None or not row["model"]:
             reworded.append(old.key)
-    before: set[tuple[Any, ...]] = set()
     if known:
-        linked = connection.execute(_LINKS, {"keys": [old.key for old in known.values()]})
-        before = set(map(tuple, linked.all()))
         connection.execute(delete(passages).where(passages.c.key.in_(reworded)))
         for table in (documents, facets, rivals):
             connection.execute(delete(table).where(table.c.key.in_([old.key for old in known.values()])))
@@ -73,11 +104,13 @@ def refresh(connection: Connection, subjects: Mapping[str, Sequence[Entry]], hel
     for table, values in added.items():
         if values:
             connection.execute(_ADD_DETAILS[table], values)
-    _relink(connection, {keys[subject]: memory for subject, memory in derived.items()}, before)
+    stored = [old.key for old in known.values()]
+    _relink(connection, stored, {keys[subject]: memory for subject, memory in derived.items()})
 
 
-def _relink(connection: Connection, derived: Mapping[int, Memory], before: set[tuple[Any, ...]]) -> None:
+def _relink(connection: Connection, stored: Sequence[int], derived: Mapping[int, Memory]) -> None:
     """Writes only the difference, since one memory may have thousands of links."""
+    before = set(map(tuple, connection.execute(_LINKS, {"keys": stored}).all())) if stored else set()
     now = {(key, link.to, link.relation) for key, memory in derived.items() for link in memory.links}
     for statement, changed in ((_DROP_LINK, before - now), (_ADD_DETAILS[links], now - before)):
         if changed:
@@ -94,6 +127,25 @@ def _searchable(memory: Memory) -> str:
     return "\n".join([wording(memory), body.entity, *body.tags, *body.files, *body.commands])
 
 
+def _is_conflicted(memory: Memory) -> bool:
+    return len(memory.revisions) > 1 or memory.edited_unseen
+
+
+def _marks(memory: Memory) -> set[tuple[str, str]]:
+    return _marked(memory.permanence, _is_conflicted(memory))
+
+
+def _marked(permanence: str, conflicted: bool) -> set[tuple[str, str]]:
+    """Facets for what few memories are and many calls ask for, so that no call reads every row."""
+    return {
+        (kind, "") for kind, is_so in ((PINNED, permanence == "canonical"), (CONFLICTED, conflicted)) if is_so
+    }
+
+
+def _dumped(memory: Memory) -> str:
+    return memory.model_dump_json(exclude_unset=True)
+
+
 def _row(memory: Memory, length: int, held: bool) -> Json:
     body = memory.body
     return {
@@ -107,7 +159,7 @@ def _row(memory: Memory, length: int, held: bool) -> Json:
         "private": any(revision.body.private for revision in memory.revisions),
         "held": held or memory.unsupported,
         "forgotten": memory.forgotten,
-        "conflicted": len(memory.revisions) > 1 or memory.edited_unseen,
+        "conflicted": _is_conflicted(memory),
         "permanence": memory.permanence,
         "confidence": memory.confidence,
         "decay": memory.decay,
@@ -131,7 +183,8 @@ def _row(memory: Memory, length: int, held: bool) -> Json:
 def _details(memory: Memory, terms: list[str]) -> dict[Any, list[Json]]:
     body = memory.body
     labels = {("tag", tag.casefold()) for tag in body.tags} | {("file", file) for file in body.files}
-    labels |= triggers.rows(memory)
+    labels |= triggers.rows(memory) | _marks(memory)
+    labels |= {("commit", hash[:SHORT_HASH]) for hash in (body.commit, *body.cited) if hash}
     if body.when:
         # The row's own digest is of all that is embedded. This one finds a repeat of the text.
         labels.add(("digest", digest(body.text)))
@@ -145,7 +198,7 @@ def _details(memory: Memory, terms: list[str]) -> dict[Any, list[Json]]:
             {
                 "terms": " ".join([*terms, *stems]),
                 "opening": body.content[:_OPENING],
-                "memory": memory.model_dump_json(exclude_unset=True),
+                "memory": _dumped(memory),
             }
         ],
         facets: [{"kind": kind, "value": value} for kind, value in labels],

@@ -71,7 +71,7 @@ class Entries:
                     connection.execute(update(entries).where(entries.c.subject.in_(some)).values(body=None))
                 self._histories.forget(erased)
                 self._flags.put(connection, "purge", new_id())
-            derived.refresh(connection, touched, _held_subjects(touched, was_held.union(held)))
+            derived.refresh(connection, touched, _held_subjects(touched, was_held.union(held)), merged.added)
         return merged
 
     def preview(self, incoming: Sequence[Entry]) -> Merged:

@@ -85,7 +85,7 @@ class Memories:
         self, selection: Selection, order: Order = "recency", limit: int | None = None, offset: int = 0
     ) -> list[Memory]:
         rows: Any = select(*_ORDERED_BY).where(selection.where())
-        if order == "confidence":
+        if order == "confidence" and not selection.types:
             # No index serves it. Read newest first, few rows displace those in the sorter.
             rows = rows.order_by(memories.c.key.desc()).limit(_ALL)
         rows = rows.subquery()

@@ -23,11 +23,14 @@ from hub.model import DECAY_PERIOD, LEAST_CONFIDENCE
 from hub.policy import Rights
 from hub.store.lists import among
 from hub.store.tables import facets, memories, rivals
-from hub.vocabulary import RULE_TYPES
+from hub.vocabulary import RULE_TYPES, SHORT_HASH
 
 # `current` is what recall shows. `kept` adds the expired, superseded and archived; `any`, the forgotten too.
 # `inactive` is what `kept` adds.
 Standing = Literal["current", "inactive", "kept", "forgotten", "any"]
+
+# Kinds of facet.
+PINNED, CONFLICTED = "pinned", "conflicted"
 
 # Read when a statement runs, so that one can be built once and kept.
 _NOW = bindparam("now", callable_=lambda: time.time(), type_=Float)
@@ -47,6 +50,8 @@ class Selection:
     entity: str | None = None
     agent: str | None = None
     file: str | None = None
+    # Written at one of these, or citing one. Only their first characters are compared.
+    commits: frozenset[str] = frozenset()
     since: float | None = None
     until: float | None = None
     min_confidence: float | None = None
@@ -134,7 +139,9 @@ class Selection:
         if self.until is not None:
             conditions.append(row.created_at <= self.until)
         if self.conflicted:
-            conditions.append(row.conflicted)
+            conditions.append(_has(row, CONFLICTED, true()))
+        if self.permanence == "canonical":
+            conditions.append(_has(row, PINNED, true()))
         if self.without_ids:
             conditions.append(row.id.not_in(sorted(self.without_ids)))
         if texts := sorted(self.without_texts):
@@ -146,6 +153,9 @@ class Selection:
         # Tags are shown with a `#`, and some are saved with one.
         for tag in (tag.casefold().removeprefix("#") for tag in self.tags):
             conditions.append(_has(row, "tag", facets.c.value.in_([tag, f"#{tag}"])))
+        if self.commits:
+            short = sorted({hash[:SHORT_HASH] for hash in self.commits})
+            conditions.append(_has(row, "commit", facets.c.value.in_(short)))
         if self.file is not None:
             below = facets.c.value.istartswith(self.file.rstrip("/") + "/", autoescape=True)
             conditions.append(_has(row, "file", or_(facets.c.value == self.file, below)))

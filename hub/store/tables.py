@@ -103,7 +103,7 @@ class DocumentRow(Shared, table=True):
 
 
 class FacetRow(Shared, table=True):
-    """A memory's tags, files and triggers, and whether it is in another language."""
+    """A memory's tags, files, commits and triggers, and whether it is in another language."""
 
     __tablename__ = "facets"
     __table_args__ = (Index("ix_facets_kind_value", "kind", "value"),)

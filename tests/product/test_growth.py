@@ -5,12 +5,12 @@ import time
 from unittest.mock import Mock
 
 import pytest
-from sqlalchemy import Engine, event
+from sqlalchemy import Engine, event, select
 
 from hub import git as hub_git
 from hub import history, times
-from hub.model import Author, Entry, new_id
-from hub.store import events, histories
+from hub.model import Author, Entry, Memory, new_id
+from hub.store import derived, events, histories, tables
 from hub.store.search import scan
 from tests.support.machine import git, repository
 from tests.support.sessions import MISSING, RULE, capture, ran, reply, user, work
@@ -206,3 +206,41 @@ def test_history_is_walked_once_for_files_that_are_gone(hub, scratch, counted):
     assert states() == (["z.py", "gone", "gone", "gone"], 1)
     git(shop, "reset", "-q", "--hard", "HEAD~2")
     assert states() == (["gone"] * 4, 1)
+
+
+def test_only_new_words_are_indexed_again(hub, counted):
+    id, other = (
+        hub.owner.write("Retries are capped", tags=["pay"], files=["pay.py"]),
+        hub.owner.write("Other"),
+    )
+    indexed = counted(derived, "index_terms")
+    hub.owner("useful", ids=[id])
+    hub.owner("link", links=[{"from": id, "to": other}])
+    hub.owner("forget", ids=[id])
+    hub.owner("restore", ids=[id])
+    assert not indexed.called
+    hub.owner("pin", ids=[id])
+    assert hub.owner.listed(permanence="canonical") == ["Retries are capped"]
+    hub.owner("confirm", ids=[id])
+
+    def rows():
+        with hub.hub.store.database.shared.read() as connection:
+            columns = [one for one in tables.memories.c if one.name != "revision"]
+            queries = [select(*columns), *map(select, (tables.documents, tables.facets, tables.links))]
+            return [sorted(connection.execute(query)) for query in queries]
+
+    before = rows()
+    hub.hub.store.entries.rederive(always=True)
+    assert rows() == before
+
+
+def test_why_reads_no_memory_that_is_unrelated(hub, scratch, counted):
+    shop = repository(scratch / "shop", "https://example.org/a/shop")
+    (shop / "pay.py").write_text("pay")
+    git(shop, "add", "-A")
+    git(shop, "commit", "-q", "-m", "Add payments")
+    hub.owner("upload", items=[f"Note {number}" for number in range(20)], project="global")
+    hub.owner.write(f"Keep {git(shop, 'rev-parse', 'HEAD')[:9]}", project="global")
+    read = counted(Memory, "model_validate_json")
+    assert hub.agent("cursor", shop)("why", file="pay.py")["total"] == 1
+    assert read.call_count <= 3

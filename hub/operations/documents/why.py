@@ -1,7 +1,6 @@
 """What a file or a command would bring, and the memories behind a file's names and commits."""
 
 import posixpath
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from hub.operations.common.workspace import Workspace
 from hub.operations.past import searching
 from hub.projects import Project
 from hub.store.selection import Selection
-from hub.vocabulary import MANAGED_TYPES
+from hub.vocabulary import MANAGED_TYPES, SHORT_HASH
 
 MAX_COMMITS = 400
 _MESSAGES = 5
@@ -30,7 +29,6 @@ _LATEST, _MENTIONS = 3, 50
 # Closest first.
 RELATIONS = ("file", "earlier_name", "commit", "same_commit", "after_commit")
 _ABOUT_WORK = ("fact", "decision", "warning", "attempt", "lesson", "error_pattern", "outcome", "file_context")
-_HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 class Why(fields.Request):
@@ -163,7 +161,7 @@ class _Past:
         # Each name, with the time from which it meant another file.
         self.names = {file: float("inf")}
         self.commits = self._follow(space, file) if space else []
-        self._by_prefix = {commit.id[:7]: commit for commit in self.commits}
+        self._by_prefix = {commit.id[:SHORT_HASH]: commit for commit in self.commits}
         self._children = defaultdict(list)
         for commit in self.commits:
             for parent in commit.parents:
@@ -190,8 +188,12 @@ class _Past:
 
     def related(self, call: Call, selection: Selection) -> list[tuple[Memory, _Relation]]:
         """Closest first."""
-        selection = selection if self.commits else replace(selection, file=next(iter(self.names)))
-        found = [(one, tie) for one in call.store.memories.page(selection) if (tie := self._relation(one))]
+        parts = [replace(selection, file=name) for name in self.names]
+        if hashes := frozenset([*self._by_prefix, *self._children]):
+            parts.append(replace(selection, commits=hashes))
+        near = {one.id: one for part in parts for one in call.store.memories.page(part)}
+        newest = sorted(near.values(), key=lambda one: -one.created_at)
+        found = [(one, tie) for one in newest if (tie := self._relation(one))]
         return sorted(found, key=lambda pair: RELATIONS.index(pair[1].how))
 
     def _relation(self, memory: Memory) -> _Relation | None:
@@ -202,8 +204,8 @@ class _Past:
                 return _Relation("file", name)
             if memory.created_at < self.names.get(name, float("-inf")):
                 return _Relation("earlier_name", name)
-        for cited in _HASH.findall(f"{body.ref} {body.text}"):
-            if (commit := self._by_prefix.get(cited[:7])) and commit.id.startswith(cited):
+        for cited in body.cited:
+            if (commit := self._by_prefix.get(cited[:SHORT_HASH])) and commit.id.startswith(cited):
                 return _Relation("commit", commit=commit)
         # The work that it describes was uncommitted then, and went into a commit with this file.
         for commit in self._children.get(body.commit, ()):
@@ -212,7 +214,7 @@ class _Past:
             if len(commit.files) <= SWEEPING and any(then and blob.startswith(then) for blob, then in blobs):
                 return _Relation("same_commit", commit=commit)
         # `commit` is only what was checked out, so it takes more than that to be about it.
-        commit = self._by_prefix.get(body.commit[:7])
+        commit = self._by_prefix.get(body.commit[:SHORT_HASH])
         if not commit or not commit.parents or len(commit.files) > SWEEPING:
             return None
         if not -1 <= memory.updated_at - commit.at <= SOON:
