@@ -154,7 +154,7 @@ def _edit(suffix: str, data: bytes) -> bool:
     assert not (wiring.servers(edited, file) or wiring.hooks(edited, file))
     # A key that held null may go, as in `_holds`.
     words = set(re.findall(r"\w+", before.text)) - {"null"}
-    words -= set(re.findall(r'"(\w+)": null', json.dumps(before.data, default=str)))
+    words -= set(re.findall(r"'(\w+)': None", repr(before.data)))
     assert words <= set(re.findall(r"\w+", edited.text)), "a comment was lost"
     return True
 

@@ -157,3 +157,14 @@ def test_a_file_with_no_value_is_an_empty_object(text):
 def test_what_is_not_a_json_object_is_refused_by_name(data):
     with pytest.raises(InvalidInput, match=r"a\.json"):
         Document("a.json", data)
+
+
+@pytest.mark.parametrize("text", [b"?", b"a: &a [*a]\n", b"2025-01-02: [.nan]\n1: a\n?"])
+def test_yaml_that_json_cannot_hold_is_edited_or_refused_in_words(text):
+    edited = Document("config.yaml", text)
+    try:
+        edited.put(["extensions", "hub"], {"cmd": "hub"})
+    except InvalidInput as error:
+        assert ("cannot be edited safely" in str(error), edited.encoded()) == (True, text)
+    else:
+        assert Document("config.yaml", edited.encoded()).data["extensions"] == {"hub": {"cmd": "hub"}}

@@ -117,7 +117,7 @@ class Document:
         # In TOML, a table with no header of its own goes with its last member.
         if found is not None and emptied not in found and self.data.get(emptied) == {}:
             del self.data[emptied]
-        if found != self.data and _canonical(found) != _canonical(self.data):
+        if not _is_same(found, self.data):
             raise InvalidInput(
                 f"{self.path} is laid out in a way that cannot be edited safely. It was left as it is.",
                 "Edit it by hand: `hub install CLIENT --print` shows the hub's part.",
@@ -125,6 +125,10 @@ class Document:
         self.text = text
 
 
-def _canonical(data: Any) -> str:
-    """For data that holds a NaN, which equals nothing."""
-    return json.dumps(data, sort_keys=True, default=str)
+def _is_same(one: Any, other: Any) -> bool:
+    """A NaN equals nothing, so the texts are compared too."""
+    canonical = json.JSONEncoder(sort_keys=True, default=str).encode
+    try:
+        return bool(one == other or canonical(one) == canonical(other))
+    except (TypeError, ValueError, RecursionError):
+        return False  # YAML has keys of any type, and values that hold themselves.
