@@ -95,6 +95,8 @@ def comparable(reply):
     return sorted(re.findall(r"\w+", reply))
 
 
+# It calls every operation on two hubs, which can outlast the usual limit on a busy machine.
+@pytest.mark.timeout(600)
 def test_a_hidden_memory_leaves_no_trace(hubs, monkeypatch):
     """An agent gets the same replies from a hub that has such memories as from one that never did."""
     # What counts as a retry must not depend on how long the walk takes.

@@ -145,6 +145,17 @@ def test_a_spooled_event_keeps_its_folder(hub, scratch):
     assert spool.losses(str(hub.folder), 0) == []
 
 
+def test_scrubbing_takes_only_the_events_whose_own_text_matches(hub, scratch):
+    agent = hub.agent(
+        "claude-code", repository(scratch / "falcon", "https://example.org/acme/shop"), session="s"
+    )
+    for command in ("make", "make falcon"):
+        agent("hook", kind="shell", command=command)
+    add_rule(hub, "falcon|shell|command|session|claude|acme|[0-9a-f]{32}", "falcon")
+    hub.owner("scrub")
+    assert [one["command"] for one in hub.owner("events", project="all")["events"]] == ["make"]
+
+
 def test_a_session_is_distilled_whatever_its_folder_is_called(hub, scratch):
     folder = repository(scratch / "falcon", "https://example.org/acme/shop")
     agent = hub.agent("claude-code", folder, session="s")

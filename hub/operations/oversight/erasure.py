@@ -21,6 +21,7 @@ from hub.operations.oversight import backups
 from hub.operations.oversight.reopening import Verdicts
 from hub.operations.sessions import following, traces
 from hub.operations.sync import replication, succession
+from hub.scrub import records
 from hub.store.entries import batches
 from hub.store.lineage import Lineage
 from hub.store.past import Passage
@@ -144,7 +145,7 @@ def rescan(call: Call, request: Rescan) -> replies.Findings:
     }
     successors = {subject: new_id() for subject in stored if subject not in briefings}
     report = [_finding(call, subject, kinds, stored.get(subject, [])) for subject, kinds in found.items()]
-    captured = traces.find(call, lambda event: call.hub.scrubber.scrub_json(event)[1])
+    captured = traces.find(call, lambda event: records.scrub(call.hub.scrubber, event, _is_place)[1])
     outcome = "would go" if request.dry_run else "are removed"
     if captured.past:
         call.notes.append(
@@ -241,6 +242,11 @@ def _twins(call: Call, lineage: Lineage, subjects: Collection[str]) -> list[str]
     """The other copies of the same originals that still have their text, even if forgotten."""
     others = {one for id in subjects for one in lineage.latest(lineage.root(id))}.difference(subjects)
     return sorted(id for id, own in call.store.entries.of(others).items() if not history.is_erased(own))
+
+
+def _is_place(name: str, _: Any) -> bool:
+    """These decide which permissions hold for an event, so rules leave them alone when it is kept, too."""
+    return name in ("agent", "project", "directory")
 
 
 def _captured(call: Call, erased: Sequence[Entry], needle: str, ids: Collection[str]) -> traces.Traces:
