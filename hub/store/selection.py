@@ -11,6 +11,7 @@ from sqlalchemy import (
     and_,
     bindparam,
     case,
+    cast,
     exists,
     false,
     not_,
@@ -23,7 +24,7 @@ from hub.model import DECAY_PERIOD, LEAST_CONFIDENCE
 from hub.policy import Rights
 from hub.store.lists import among
 from hub.store.tables import facets, memories, rivals
-from hub.vocabulary import RULE_TYPES, SHORT_HASH
+from hub.vocabulary import DEFAULT_TYPE, DOCUMENT, RULE_TYPES, SHORT_HASH
 
 # `current` is what recall shows. `kept` adds the expired, superseded and archived; `any`, the forgotten too.
 # `inactive` is what `kept` adds.
@@ -127,7 +128,10 @@ class Selection:
         if self.entity is not None:
             conditions.append(row.entity == self.entity.casefold())
         if self.projects is not None:
-            conditions.append(row.project.in_(sorted(self.projects)))
+            # For a rare type, the cast keeps the planner from going through a whole project.
+            is_rare = self.types and {DEFAULT_TYPE, DOCUMENT}.isdisjoint(self.types)
+            project = cast(row.project, row.project.type) if is_rare else row.project
+            conditions.append(project.in_(sorted(self.projects)))
         if self.types:
             conditions.append(row.type.in_(self.types))
         if self.without_types:
