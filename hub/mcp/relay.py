@@ -89,6 +89,7 @@ class Relay:
         self._roots_known = threading.Event()
         self._roots_known.set()
         self._listed: list[Json] | None = None
+        self._listed_for = ""
         self._calls: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
         self._pending: set[object] = set()
         self._writing = threading.Lock()
@@ -184,7 +185,8 @@ class Relay:
             case "tools/list":
                 if self._listed is None and self._shook_hands:
                     threading.Thread(target=self._watch_rights, daemon=True).start()
-                self._listed = self._tools()
+                self._listed_for = self._upstream.level()
+                self._listed = self._tools(self._listed_for)
                 return {"tools": self._listed}
         if (answer := catalog.answer(method, params)) is None:
             raise ProtocolError(-32601, "Method not found")
@@ -235,8 +237,8 @@ class Relay:
         else:
             self._reply(message, outcome)
 
-    def _tools(self) -> list[Json]:
-        tools = catalog.tools(self._profile, self._upstream.level())
+    def _tools(self, level: str) -> list[Json]:
+        tools = catalog.tools(self._profile, level)
         return list(map(placing.asking_for_the_folder, tools)) if self._asks_the_agent else tools
 
     def _watch_rights(self) -> None:
@@ -249,7 +251,10 @@ class Relay:
                 self._announce_changes()
 
     def _announce_changes(self) -> None:
-        if self._shook_hands and self._listed is not None and (tools := self._tools()) != self._listed:
+        if not self._shook_hands or self._listed is None:
+            return
+        before, self._listed_for = self._listed_for, self._upstream.level()
+        if self._listed_for != before and (tools := self._tools(self._listed_for)) != self._listed:
             self._listed = tools
             self._send({"method": "notifications/tools/list_changed"})
 

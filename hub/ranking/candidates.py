@@ -41,6 +41,6 @@ class Corpus(Protocol):
 class Ranked:
     key: int
     score: float  # orders the hits of one search
-    signals: dict[str, float]  # the parts that add up to the score
+    signals: Mapping[str, float]  # the parts that add up to the score
     relevance: float  # 0..1, comparable between searches
     weak: bool = False  # it may be on the query's subject, and yet not answer it

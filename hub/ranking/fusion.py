@@ -1,6 +1,6 @@
 """Adds the signals up. Each has a fixed scale, so a store of one note is ranked like one of 100,000."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -29,6 +29,24 @@ WEIGHTS = {
 }
 _LEADERS = 10
 _SMALL_STORE = 100
+
+
+class _Parts(Mapping[str, float]):
+    """The signals that are not zero. Few candidates are asked for theirs, so no dictionary is built."""
+
+    def __init__(self, columns: dict[str, int], row: list[float]) -> None:
+        self._columns, self._row = columns, row
+
+    def __getitem__(self, name: str) -> float:
+        if part := self._row[self._columns[name]]:
+            return part
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name, part in zip(self._columns, self._row, strict=True) if part)
+
+    def __len__(self) -> int:
+        return sum(map(bool, self._row))
 
 
 def rank(
@@ -82,14 +100,9 @@ def rank(
     parts = np.array([WEIGHTS[name] * values for name, values in signals.items()], np.float64).T
     levels = relevance.level(evidence, corpus.size if searched is None else searched)
     doubts = relevance.doubtful(matches, signals["words"] + borrowed, labelled)
+    columns = {name: column for column, name in enumerate(signals)}
     ranked = [
-        Ranked(
-            candidate.key,
-            sum(row),
-            {name: part for name, part in zip(signals, row, strict=True) if part},
-            level,
-            weak,
-        )
+        Ranked(candidate.key, sum(row), _Parts(columns, row), level, weak)
         for candidate, row, level, weak in zip(
             candidates, parts.tolist(), levels.tolist(), doubts.tolist(), strict=True
         )

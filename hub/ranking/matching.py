@@ -57,16 +57,19 @@ def match(
     words = np.repeat(_likeness(share)[:, None], len(weights), axis=1)
     topics = np.zeros((len(candidates), len(vectors.vector)), np.float32)
     lengths = np.full(len(candidates), _USUAL_TOKENS, np.float32)
-    packed = {}
+    closest, packed = [], {}
     for row, candidate in enumerate(candidates):
         passages = candidate.passages
         if len(passages) > 1:
-            passages = sorted(passages, key=lambda passage: -float(passage.vector @ vectors.vector))
-        if passages:
-            topics[row] = passages[0].vector
-            lengths[row] = len(passages[0].tokens) / _width(len(vectors.vector))
-            packed[row] = b"".join(passage.tokens for passage in passages[:_PASSAGES])
-    meaning[list(packed)] = (topics @ vectors.vector)[list(packed)]
+            passages = sorted(passages, key=lambda passage: -float(passage.vector.dot(vectors.vector)))
+            packed[row] = b"".join([passage.tokens for passage in passages[:_PASSAGES]])
+        elif passages:
+            packed[row] = passages[0].tokens
+        closest += passages[:1]
+    if rows := list(packed):
+        topics[rows] = np.concatenate([passage.vector for passage in closest]).reshape(len(rows), -1)
+        lengths[rows] = np.array([len(passage.tokens) for passage in closest]) / _width(len(vectors.vector))
+        meaning[rows] = (topics @ vectors.vector)[rows]
     if packed := {row: data for row, data in packed.items() if data}:
         words[list(packed)] = _best_matches(vectors.tokens, list(packed.values()))
     gist = meaning * (lengths.clip(3, 3 * _USUAL_TOKENS) / _USUAL_TOKENS) ** np.float32(_DILUTION)

@@ -48,7 +48,7 @@ class Access:
         self._local = database.local
 
     def grants(self) -> list[Grant]:
-        return [Grant(*row) for row in self._rows(_GRANTS)]
+        return [Grant(*row) for row in self._local.rows(_GRANTS)]
 
     def change_grants(self, remove: Iterable[Grant] = (), add: Iterable[Grant] = ()) -> None:
         with self._local.write() as connection:
@@ -83,7 +83,7 @@ class Access:
             connection.execute(delete(tokens).where(tokens.c.id.in_(ids)))
 
     def folders(self) -> dict[str, str]:
-        return dict(self._rows(_FOLDERS))
+        return dict(self._local.rows(_FOLDERS))
 
     def change_folders(self, remove: Iterable[str], add: Mapping[str, str]) -> None:
         with self._local.write() as connection:

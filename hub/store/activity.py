@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import bindparam, delete, func, insert, select
 
+from hub.store import quick
 from hub.store.database import Database
 from hub.store.tables import activity
 
@@ -21,7 +22,7 @@ class Event(NamedTuple):
     reason: str = ""
 
 
-_ADD = insert(activity)
+_ADD = insert(activity).values({name: bindparam(name) for name in Event._fields})
 
 
 class Activity:
@@ -29,7 +30,7 @@ class Activity:
         self._local = database.local
 
     def add(self, event: Event) -> None:
-        self._local.jot(lambda connection: connection.execute(_ADD, event._asdict()), exclusive=False)
+        self._local.jot(lambda connection: quick.rows(connection, _ADD, **event._asdict()), exclusive=False)
 
     def recent(
         self, limit: int, since: float, until: float | None, memory: str | None, **equal: str | None

@@ -21,6 +21,9 @@ class Transactions(Protocol):
     def read(self) -> AbstractContextManager[Connection]:
         """One consistent snapshot."""
 
+    def rows(self, statement: Any, **values: Any) -> list[Any]:
+        """A read of one statement, as `quick.rows` gives it."""
+
     def write(self, *, durable: bool = True, exclusive: bool = True) -> AbstractContextManager[Connection]:
         """No other hub writes meanwhile. Only a bare insert that no cursor follows is not `exclusive`."""
 

@@ -138,8 +138,7 @@ class Entries:
 
     def latest(self, slot: str) -> int:
         """Changes whenever the slot gains an entry, so that what is read from it can be cached."""
-        with self._shared.read() as connection:
-            return connection.scalar(_LATEST, {"slot": slot}) or 0
+        return self._shared.rows(_LATEST, slot=slot)[0][0] or 0
 
     def release(self, keep: Collection[str]) -> None:
         """Shows held subjects to agents again, except those in `keep`."""

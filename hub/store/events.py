@@ -24,6 +24,12 @@ _PAST = "past "
 # A claim's item ends in the id of the memory that it is about.
 _MEMORY = re.compile(r"[0-9a-f]{32}$")
 
+_UNCOPIED = (
+    select(events.c.id, events.c.auth)
+    .where(events.c.copied.is_(False))
+    .order_by(events.c.seq)
+    .limit(bindparam("most"))
+)
 _EVENTS = select(*(events.c[field.name] for field in fields(Event)))
 _FILES = [field.name for field in fields(Event)].index("files")
 _OLDEST, _NEWEST = (events.c.at, events.c.seq), (events.c.at.desc(), events.c.seq.desc())
@@ -153,11 +159,10 @@ class Events:
 
     def uncopied(self, most: int) -> list[tuple[Event, str]]:
         """The oldest that the past has yet to take, each with how its agent was known."""
-        which = select(events.c.id, events.c.auth).where(events.c.copied.is_(False)).order_by(events.c.seq)
-        with self._local.read() as connection:
-            auths: dict[str, str] = dict(connection.execute(which.limit(most)).all())
+        if not (auths := dict(self._local.rows(_UNCOPIED, most=most))):
+            return []
         query = _EVENTS.where(events.c.id.in_(auths)).order_by(*_OLDEST)
-        return [(one, auths[one.id]) for one in self._load(query)] if auths else []
+        return [(one, auths[one.id]) for one in self._load(query)]
 
     def note_copied(self, ids: Collection[str]) -> None:
         with self._local.write(durable=False) as connection:

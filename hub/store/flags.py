@@ -15,9 +15,7 @@ class Flags:
         self._value = select(table.c.value).where(table.c.name == bindparam("name"))
 
     def get(self, name: str) -> str | None:
-        with self._transactions.read() as connection:
-            value: str | None = connection.scalar(self._value, {"name": name})
-            return value
+        return next((value for (value,) in self._transactions.rows(self._value, name=name)), None)
 
     def set(self, name: str, value: str) -> None:
         with self._transactions.write() as connection:

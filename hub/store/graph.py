@@ -25,8 +25,7 @@ class Graph:
 
     def has_any(self, relation: str) -> bool:
         """Whoever may see it. It only saves a slower query."""
-        with self._shared.read() as connection:
-            return connection.scalar(_ANY, {"relation": relation}) is not None
+        return bool(self._shared.rows(_ANY, relation=relation))
 
     def edges(
         self,

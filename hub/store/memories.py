@@ -63,8 +63,7 @@ class Memories:
     def by_key(self, selection: Selection, keys: Collection[int]) -> dict[int, Memory]:
         if not keys:
             return {}
-        with self._shared.read() as connection:
-            found = connection.execute(_by_key(selection), {"keys": list(keys)}).all()
+        found = self._shared.rows(_by_key(selection), keys=list(keys))
         return {key: Memory.model_validate_json(memory) for key, memory in found}
 
     def alike(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, insert, select, update
 
+from hub.store import quick
 from hub.store.tables import revisions
 
 _READ = select(revisions.c.latest, revisions.c.removal)
@@ -17,7 +18,7 @@ class Revision(NamedTuple):
 
 
 def current(connection: Connection) -> Revision:
-    return Revision(*connection.execute(_READ).first() or ())
+    return Revision(*next(iter(quick.rows(connection, _READ)), ()))
 
 
 def advance(connection: Connection) -> int:

@@ -71,7 +71,13 @@ def index_terms(text: str) -> list[str]:
 
 def query_terms(text: str) -> list[str]:
     """The distinct terms to look for. Stop words count only in a query that has nothing else."""
-    return content_terms(text) or list(dict.fromkeys(index_terms(text)))
+    return list(_query_terms(text))
+
+
+# Each step of one search asks.
+@lru_cache(maxsize=4)
+def _query_terms(text: str) -> tuple[str, ...]:
+    return tuple(content_terms(text) or dict.fromkeys(index_terms(text)))
 
 
 def content_terms(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The memories whose triggers a query names. This is how a client without hooks gets them."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 from hub.gate.call import Call
@@ -24,15 +25,12 @@ _ANSWERS_FIRST = 3
 
 def named(call: Call, selection: Selection, project: Project | None, query: str, limit: int) -> list[Memory]:
     """The narrowest first."""
-    found = _matches(call, selection, project, query)[0][:limit]
+    found = matches(call, selection, project, query)[0][:limit]
     return [one.memory for one in triggers.loaded(call, selection, found)]
 
 
-def among(
-    call: Call, selection: Selection, project: Project | None, query: str, best: list[Ranked]
-) -> list[Ranked]:
-    """A search's hits, with those that the query names."""
-    found, others = _matches(call, selection, project, query)
+def among(best: list[Ranked], found: Sequence[Found], others: Sequence[str]) -> list[Ranked]:
+    """A search's hits, with the `matches` of its query."""
     if not found:
         return best
     ranks = {one.key: one for one in best}
@@ -53,7 +51,7 @@ def among(
     return [*leading, *map(lifted, keys), *rest]
 
 
-def _matches(
+def matches(
     call: Call, selection: Selection, project: Project | None, query: str
 ) -> tuple[list[Found], list[str]]:
     """With the words of the query that name nothing."""

@@ -72,7 +72,6 @@ class Query:
 
     def __init__(self, call: Call, text: str) -> None:
         embedder = call.hub.indexer.ready()
-        call.notes += call.hub.indexer.notes()
         self._call = call
         self._embedding = call.hub.indexer.begin_query(embedder, text) if embedder else None
         self.text, self.model = text, embedder.label if embedder else ""
@@ -106,10 +105,11 @@ class _Ranking(NamedTuple):
 
 @operation("search", READ, verbatim=("query",))
 def search(call: Call, request: Search) -> replies.Found:
+    query, limit = Query(call, request.query), min(request.limit, MAX_HITS)
     selection, scope = request.resolve(call)
     if request.limit > MAX_HITS:
         call.notes.append(f"`limit` was lowered to {MAX_HITS:,}, the most that a search returns.")
-    query, limit = Query(call, request.query), min(request.limit, MAX_HITS)
+    call.notes += call.hub.indexer.notes()
     is_warm = not set(PLACES).isdisjoint(request.places)
     shown = _memories(call, request, query, selection, scope) if is_warm else []
     reply = replies.Found(memories=shown, scope=scope.label, mode=query.mode)
@@ -127,12 +127,16 @@ def _memories(
     limit = min(request.limit, MAX_HITS)
     if MEMORIES in request.places and (tagged := _tagged(call, request.query, selection, limit)):
         return present(call, tagged)
+    # First, while the model is at work.
+    named = (
+        naming.matches(call, selection, scope.project, request.query) if MEMORIES in request.places else None
+    )
     memories, documents = _rank(call, query, selection, limit, request.places)
     best = ranking.documents_behind(memories.relevant, documents.relevant) or [
         hit for place in (memories, documents) for hit in ranking.long_shots(place.ranked, place.searched)
     ]
-    if MEMORIES in request.places:
-        best = naming.among(call, selection, scope.project, request.query, best)
+    if named:
+        best = naming.among(best, *named)
     hits, updates = _with_newer(call, selection, best[:limit], memories)
     ranks = {hit.memory.id: hit.ranked for hit in hits}
     if all(hit.ranked.weak for hit in hits[:limit]):
@@ -165,18 +169,24 @@ def _tagged(call: Call, query: str, selection: Selection, limit: int) -> list[Me
 
 def find(call: Call, query: str, selection: Selection, limit: int) -> list[Hit]:
     """As `search` orders them, but with no long shots. A lower `limit` gives the start of the same list."""
-    memories, documents = _rank(call, Query(call, query), selection, limit, PLACES)
+    memories, documents = _rank(call, _noted(call, query), selection, limit, PLACES)
     best = ranking.documents_behind(memories.relevant, documents.relevant)[:limit]
     return _with_newer(call, selection, best, memories)[0][:limit]
 
 
 def find_with_mode(call: Call, text: str, selection: Selection, limit: int) -> tuple[list[Hit], str]:
     """Only what matches the text itself, for a caller that chooses among the hits before it presents them."""
-    query = Query(call, text)
+    query = _noted(call, text)
     memories, documents = _rank(call, query, selection, limit, PLACES)
     best = ranking.documents_behind(memories.relevant, documents.relevant)[:limit]
     found = call.store.memories.by_key(selection, [one.key for one in best])
     return [Hit(found[one.key], one) for one in best if one.key in found], query.mode
+
+
+def _noted(call: Call, text: str) -> Query:
+    query = Query(call, text)
+    call.notes += call.hub.indexer.notes()
+    return query
 
 
 def _rank(

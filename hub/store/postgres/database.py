@@ -18,7 +18,7 @@ from hub import replies
 from hub.errors import Unavailable
 from hub.home import database_url
 from hub.model import Json, new_id
-from hub.store import binding, migrations, tables
+from hub.store import binding, migrations, quick, tables
 from hub.store.columns import vector_text
 from hub.store.database import Outage
 from hub.store.postgres import erasing, settings
@@ -65,6 +65,10 @@ class _Turns:
     def read(self) -> AbstractContextManager[Connection]:
         self._prepare()
         return self._server.transaction(_READ)
+
+    def rows(self, statement: Any, **values: Any) -> list[Any]:
+        with self.read() as connection:
+            return quick.rows(connection, statement, **values)
 
     @contextmanager
     def write(self, *, durable: bool = True, exclusive: bool = True) -> Iterator[Connection]:

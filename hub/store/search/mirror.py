@@ -17,6 +17,7 @@ from sqlalchemy import Connection, Select, String, bindparam, cast, func, select
 from hub.embedding.vectors import Floats, signs
 from hub.store import derived
 from hub.store.revisions import Revision
+from hub.store.search.recent import Recent
 from hub.store.selection import Selection
 from hub.store.tables import facets, memories, passages
 from hub.vocabulary import DOCUMENT
@@ -85,9 +86,10 @@ class Sketches:
             rows = near
         cosines = self.levels[rows].astype(np.float32) @ vector * self.scales[rows]
         order = np.argsort(-cosines)
-        nearest: dict[int, float] = {}
-        for key, cosine in zip(self.owners[rows[order]].tolist(), cosines[order].tolist(), strict=True):
-            nearest.setdefault(key, cosine)
+        keys = self.owners[rows[order]].tolist()
+        # A memory's best passage gives it its place, and is written last.
+        nearest: dict[int, float] = dict.fromkeys(keys, 0.0)
+        nearest.update(zip(reversed(keys), cosines[order[::-1]].tolist(), strict=True))
         return nearest
 
     def passages(self, key: int, vector: Floats | None, count: int) -> list[int]:
@@ -114,6 +116,10 @@ class View:
     sketches: Sketches
     # Whether any memory has stems of other languages. If none has, a search need not look for them.
     has_forms: bool
+    revision: int
+    # The revision that last changed each key, which may be later than this view's.
+    revised: Keys
+    recent: Recent
 
 
 @dataclass(frozen=True)
@@ -141,6 +147,7 @@ class Mirror:
         )
         self._used = self._replaced = 0
         self._has_forms = False
+        self._recent = Recent()
         self._answers: dict[Selection, _Answer] = {}
 
     def can_follow(self, model: str, revision: Revision) -> bool:
@@ -176,6 +183,9 @@ class Mirror:
             facts["is_document"],
             sketches,
             self._has_forms,
+            self._revision.latest,
+            self._revised,
+            self._recent,
         )
 
     def _allowed(self, connection: Connection, selection: Selection) -> Mask:

@@ -1,5 +1,6 @@
 """One search's look at the store: it gathers candidates among the memories that a selection allows."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -12,12 +13,13 @@ from sqlalchemy import Connection, Select, select
 
 from hub.embedding import Passage
 from hub.embedding.vectors import Floats
+from hub.model import DECAY_PERIOD
 from hub.ranking import Candidate, Period, prior
-from hub.store import derived
+from hub.store import derived, quick
 from hub.store.database import Database
 from hub.store.lists import among
 from hub.store.search.mirror import Keys, View, parse_keys
-from hub.store.selection import confidence
+from hub.store.search.recent import Facts
 from hub.store.tables import documents, memories, passages
 from hub.text import forms
 from hub.times import DAY
@@ -34,7 +36,7 @@ _LONG, _CLOSEST = 500, 5
 _row = memories.c
 _FACTS = (
     select(_row.key, documents.c.terms, documents.c.opening, _row.model, _row.session, _row.created_at)
-    .add_columns(confidence(_row), _row.usefulness)
+    .add_columns(_row.confidence, _row.decay, _row.touched_at, _row.usefulness)
     .join(documents, _row.key == documents.c.key)
     .where(among(_row.key, "keys"))
 )
@@ -204,20 +206,31 @@ class Scan:
     def _load(self, keys: Collection[int]) -> None:
         if not (unread := [key for key in keys if key not in self._loaded]):
             return
-        short = [key for key in unread if self._view.lengths.item(key) <= _LONG]
-        vectors = self._passages(_PASSAGES, {"keys": short})
-        rows = self._connection.execute(_FACTS, {"keys": unread}).all()
-        for key, terms, opening, model, session, at, trust, usefulness in rows:
+        now = int(time.time())
+        for key, facts in self._facts(unread).items():
+            terms, opening, model, session, at, trust, decay, touched_at, usefulness, vectors = facts
+            trust -= decay * max((now - touched_at) // DECAY_PERIOD, 0)
             terms, mark, stems = terms.partition(derived.BEFORE_FORMS)
             if stems:
                 held = forms.held(self._forms, f"{mark}{stems} ")
                 terms += "".join(f" {term}" for term in held if f" {term} " not in f" {terms} ")
-            own = vectors[key] if model == self._model else []
+            own = vectors if model == self._model else []
             if self._model and model == self._model and not own:
                 self._long.add(key)
             self._loaded[key] = Candidate(
                 key, terms, own, session or None, created_at=at, prior=prior(trust, usefulness), text=opening
             )
+
+    def _facts(self, keys: Sequence[int]) -> dict[int, Facts]:
+        view = self._view
+        found = view.recent.get(keys, view.revised, view.revision)
+        if unread := [key for key in keys if key not in found]:
+            short = [key for key in unread if view.lengths.item(key) <= _LONG]
+            vectors = self._passages(_PASSAGES, {"keys": short})
+            for key, *row in quick.rows(self._connection, _FACTS, keys=unread):
+                found[key] = Facts._make((*row, vectors[key]))
+            view.recent.put({key: found[key] for key in short if vectors[key]}, view.revision)
+        return {key: found[key] for key in sorted(found)}
 
     def _load_long(self, keys: Collection[int], vector: Floats | None) -> None:
         if long := self._long.intersection(keys):
@@ -230,7 +243,7 @@ class Scan:
         self, query: Select[Any, Any, Any], which: dict[str, list[int]]
     ) -> dict[int, list[Passage]]:
         found = defaultdict(list)
-        for key, vector, tokens in self._connection.execute(query, which).all() if self._model else ():
+        for key, vector, tokens in quick.rows(self._connection, query, **which) if self._model else ():
             found[key].append(Passage(np.frombuffer(vector, np.float32), tokens))
         return found
 

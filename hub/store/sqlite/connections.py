@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from hub.errors import Unavailable
 from hub.home import paths
+from hub.store import quick
 from hub.store.sqlite.watch import Displaced, Watch
 
 try:
@@ -84,17 +85,26 @@ class SqliteFile:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent snapshot."""
+        with self._reader() as connection:
+            raw = _raw(connection)
+            raw.execute("BEGIN")
+            yield connection
+            raw.execute("ROLLBACK")
+
+    def rows(self, statement: Any, **values: Any) -> list[Any]:
+        with self._reader() as connection:
+            return quick.rows(connection, statement, **values)
+
+    @contextmanager
+    def _reader(self) -> Iterator[Connection]:
         self.watch.check_path()
         with self._explained():
             try:
                 connection = self._idle.pop()
             except IndexError:
                 connection = self._readers.connect()
-            raw = _raw(connection)
             try:
-                raw.execute("BEGIN")
                 yield connection
-                raw.execute("ROLLBACK")
             except BaseException:
                 connection.close()
                 raise

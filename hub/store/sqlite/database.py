@@ -5,13 +5,13 @@ import os
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection, inspect, text
 
 from hub import replies
 from hub.errors import Unavailable
 from hub.home import endpoint
 from hub.model import Json
-from hub.store import migrations
+from hub.store import migrations, quick
 from hub.store.database import ThreadLocks
 from hub.store.secrets import MachineSecrets
 from hub.store.sqlite import connections, rescue, watch
@@ -21,11 +21,11 @@ from hub.store.sqlite.cold import SqliteCold
 # For each connection. Most of the local file is logs, which are only added to.
 _CACHE_KB = {SHARED: 8192, LOCAL: 1024}
 # Each term is quoted, so that none is read as an operator.
-_POSTINGS = """
+_POSTINGS = text("""
     SELECT value, (
         SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH '"' || replace(value, '"', '""') || '"'
-    ) FROM json_each(?)
-"""
+    ) FROM json_each(:terms)
+""")
 _COSINES = """
     SELECT memories.key, 1 - coalesce(min(vec_distance_cosine(vector, ?)), 1)
     FROM memories CROSS JOIN passages ON passages.key = memories.key
@@ -55,7 +55,7 @@ class SqliteDatabase:
         self.cold = SqliteCold(self.local.has_extension and has_table)
 
     def postings(self, connection: Connection, terms: Collection[str]) -> dict[str, str | None]:
-        return dict(connection.exec_driver_sql(_POSTINGS, (json.dumps(list(terms)),)).all())
+        return dict(quick.rows(connection, _POSTINGS, terms=json.dumps(list(terms))))
 
     def cosines(
         self, connection: Connection, vector: bytes, keys: Collection[int], model: str
