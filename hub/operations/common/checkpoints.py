@@ -128,7 +128,7 @@ def _sessions(call: Call, project: Project) -> Iterator[list[Event]]:
                 for events in provenance.readable(call, project, worker):
                     if _is_substantial(session := _on(branches, events)):
                         break
-                if any(map(_is_work, session)):
+                if any(map(_is_work, session)) and any(map(_is_told, session)):
                     yield session
 
 
@@ -159,6 +159,11 @@ def _is_substantial(session: Sequence[Event]) -> bool:
 
 def _is_work(event: Event) -> bool:
     return event.kind == "shell" or bool(event.files)
+
+
+def _is_told(event: Event) -> bool:
+    """A draft of commands that went well, and of nothing else, would be empty."""
+    return event.kind in ("prompt", "reply", "commit") or bool(event.files or event.failed)
 
 
 def _covers(saved: Memory, session: Sequence[Event]) -> bool:

@@ -114,6 +114,11 @@ def test_a_slight_session_does_not_replace_a_real_one(hub, shop):
     assert [one["goal"] for one in latest(hub.agent("codex", shop))] == ["Stripe"]
 
 
+def test_a_session_with_nothing_to_tell_leaves_no_draft(hub, shop):
+    send(hub, "claude-code", shell(shop, "cat README.md", "# Shop", "s1"))
+    assert latest(hub.agent("cursor", shop)) == []
+
+
 def test_a_branch_gets_only_its_own_handoffs(hub, shop):
     def goals_on(*branch):
         git(shop, "checkout", "-q", *branch)
