@@ -86,6 +86,7 @@ def measure(case: Case, sides: list[Side]) -> Row:
     """The sides take turns, so that a change of load meets both."""
     for side in sides:
         side.project, side.costs = case.project, []
+        side.rest()
     for number in range(1 + _MOST):
         for side in sides:
             case.run(side)

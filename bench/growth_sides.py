@@ -87,6 +87,14 @@ class Side:
         while (status := self.owner("status"))["model"]["pending"] or status["past"]["pending"]:
             time.sleep(0.3)
 
+    def rest(self) -> None:
+        """What an earlier call left to the background must not be charged to the next."""
+        for _ in range(100):
+            before = self._spent()
+            time.sleep(0.03)
+            if self._spent().cpu - before.cpu < 0.001:
+                return
+
     def _call(self, caller: dict, operation: str, arguments: dict) -> dict:
         self._client.caller = {"channel": "cli", **caller, "directory": str(self.folder)}
         return self._client.call(operation, **arguments)
