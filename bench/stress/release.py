@@ -72,8 +72,9 @@ def run(trial: Trial) -> Rows:
 
 def _released(trial: Trial, machine: Machine, *words: object, cwd: Path | None = None, sent: str = "") -> str:
     command = [trial.options.released, *map(str, words)]
+    env = {**machine.env, "PYTHONPATH": ""}  # It might lead to today's code.
     done = subprocess.run(
-        command, cwd=cwd or machine.home, env=machine.env, input=sent, capture_output=True, text=True
+        command, cwd=cwd or machine.home, env=env, input=sent, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -93,7 +94,8 @@ def _fill(trial: Trial, machine: Machine) -> tuple[dict, set[bytes]]:
     old("correct", ids[0], trial.note())
     old("pin", ids[1])
     old("forget", ids[2])
-    old("backup")
+    if "HUB_DATABASE_URL" not in machine.env:
+        old("backup")
     old("erase", ids[3], "--yes")
     old("permissions", "set", "intern", "none", "--project", "shop")
     old("permissions", "set", "junior", "propose")
