@@ -76,6 +76,8 @@ ALL_PROJECTS = "all"
 
 # Wraps what hooks inject, so that it is not captured again.
 INJECTION_TAG = "hub-memory"
+# Finds each file that a patch in the form of `apply_patch` touches.
+PATCHED_FILE = r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$"
 
 BUNDLE_MAGIC = b"HUBSEAL\0"
 BUNDLE_FORMAT = "memory-hub"

@@ -10,7 +10,7 @@ import time
 from hub.errors import InvalidInput
 from hub.home import paths
 from hub.hooks import dialects
-from hub.vocabulary import INJECTION_TAG, MAX_CAPTURED, agent_name
+from hub.vocabulary import INJECTION_TAG, MAX_CAPTURED, PATCHED_FILE, agent_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -219,7 +219,7 @@ def _call(payload: Json) -> Json | None:
     files = [one if isinstance(one, str) else _first(_table(one), *_FILE_KEYS) for one in members]
     if not any(files):
         patch = _first(given, "command", "input", "patch", "patchText") or _first(payload, "tool_input")
-        files = re.findall(r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$", patch)
+        files = re.findall(PATCHED_FILE, patch)
     files = _located(payload, files)[:MAX_FILES]
     return {field: files} if files else {}
 

@@ -20,9 +20,9 @@ from hub.importers import transcripts
 from hub.importers.source import Format, Json, Reading, Source
 from hub.sessions.events import Event, Kind
 from hub.text import textfile
+from hub.vocabulary import PATCHED_FILE
 
 _SHELLS = ("shell", "shell_command", "exec_command", "container.exec", "run_shell_command")
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:\w+ File|Move to): (.{1,1000}?)\r?$")
 # What Codex sends in the user's name.
 _INJECTED = re.compile(r"(?s)\s*(?:# AGENTS\.md instructions.*|<([a-z_ ]+|INSTRUCTIONS)\b[^>]*>.*</\1>\s*)")
 _CODEX_ROWS = ("session_meta", "response_item", "event_msg", "turn_context")
@@ -143,7 +143,7 @@ def _ran(command: Any) -> Iterator[Json]:
     if isinstance(command, list):
         is_wrapped = len(command) > 2 and str(command[-2]).lower() in ("-c", "-lc", "-command", "/c")
         command = command[-1] if is_wrapped else shlex.join(command)
-    if files := _PATCHED.findall(command):
+    if files := re.findall(PATCHED_FILE, command):
         yield {"kind": "tool", "text": "apply_patch", "files": tuple(files)}
     else:
         yield {"kind": "shell", "command": str(command)}
@@ -209,7 +209,7 @@ def _codex_response(payload: Json) -> Iterator[Json]:
             yield from _ran(payload["action"]["command"])
         case "custom_tool_call" | "function_call", "apply_patch":
             patch = payload.get("input") or json.loads(payload["arguments"])["input"]
-            yield {"kind": "tool", "text": "apply_patch", "files": tuple(_PATCHED.findall(patch))}
+            yield {"kind": "tool", "text": "apply_patch", "files": tuple(re.findall(PATCHED_FILE, patch))}
         case "function_call", name if name in _SHELLS:
             given = json.loads(payload["arguments"])
             yield from _ran(given.get("command") or given["cmd"])

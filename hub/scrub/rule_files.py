@@ -149,14 +149,14 @@ def _own_rule(entry: dict[str, Any]) -> Rule:
     return rule
 
 
-def prove(rule: Rule, seed: int = 0) -> None:
+def prove(rule: Rule) -> None:
     """Raises ValueError unless the rule, taken alone, agrees with each of its examples."""
     from hub.scrub.examples import expand
 
     keywords = Keywords([rule.keywords]) if rule.keywords else None
     for name, templates in (("match", rule.match), ("no_match", rule.no_match)):
         for number, template in enumerate(templates, 1):
-            text = expand(template, seed)
+            text = expand(template)
             places = keywords.places(text).get(0, []) if keywords else [0]
             if bool(places and any(rule.spans(text, places, lambda: None))) != (name == "match"):
                 verb = "misses" if name == "match" else "matches"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hub.triggers import programs
 from hub.triggers.programs import Words
+from hub.vocabulary import PATCHED_FILE
 
 
 class Files(NamedTuple):
@@ -44,7 +45,6 @@ _POWERSHELL = {
     **dict.fromkeys(("select-string", "sls"), "search"),
 }
 _SWITCHES = ("-raw", "-force", "-recurse", "-append", "-nonewline", "-wait", "-simplematch", "-casesensitive")
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:\w+ File|Move to): ([^\r\n]+)")
 _DIFFED = re.compile(r"(?m)^\+\+\+ (?:b/)?([^\t\r\n]+)")
 _FILE_NAME = re.compile(r"(?:[^./\\]\.\w{1,12}|[a-z]file)$")
 
@@ -61,7 +61,7 @@ def files(words: Words, fed: str) -> Files:
         target = programs.option(rest, ("-t", "--target-directory"))
         return _transfer(program, _operands(rest, "-t --target-directory") + (f"{target}/",) * bool(target))
     if program in ("apply_patch", "applypatch"):
-        return Files(edited=tuple(_PATCHED.findall("\n".join((*rest, fed)))))
+        return Files(edited=tuple(re.findall(PATCHED_FILE, "\n".join((*rest, fed)))))
     if program == "patch":
         return Files(edited=tuple(_DIFFED.findall(fed)) or _operands(rest, "-p -i -d -o")[:1])
     if program == "git":
