@@ -212,7 +212,7 @@ def _relay(data: bytes) -> None:
     """Whatever came before, the next request is answered, and every line is strict JSON."""
     crashes: list[BaseException] = []
     threading.excepthook = lambda failure: crashes.append(failure.exc_value)
-    last = [{"id": "hub-roots", "result": {}}, {"id": "last", "method": "tools/call", "params": {}}]
+    last = [{"id": "hub-roots", "result": {}}, {"id": "last", "method": "resources/read", "params": {}}]
     with open("replies", "w+b") as output:
         os.dup2(output.fileno(), 1)
         session = _Relay(_Upstream(), "core", "", ask_for_roots=True)
