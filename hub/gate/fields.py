@@ -172,7 +172,7 @@ def _check_id(value: str) -> str:
 def _as_files(value: Any) -> Any:
     """A comma between braces belongs to a glob."""
     value = _unpacked(value, "[")
-    return _as_list(re.findall(r"(?:\{[^{}]*\}|[^,])++", value) if isinstance(value, str) else value)
+    return _as_list(re.findall(r"(?:\{[^{}]*\}|[^,]|(?!))++", value) if isinstance(value, str) else value)
 
 
 def _check_command(value: str) -> str:

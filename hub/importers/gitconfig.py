@@ -23,7 +23,9 @@ _SENTENCES = {
     "rebase.autosquash": "Squashing fixup commits on git rebase (rebase.autosquash) is set to {}",
 }
 _SECTION = re.compile(r'\s*\[\s*([\w.-]+)\s*("(?:[^"\\]|\\.)*")?\s*\](.*)')
-_SETTING = re.compile(r'\s*([A-Za-z][\w-]*)\s*(?:=((?:"(?:[^"\\]|\\.)*+"|\\.|[^#;"\\])*+))?\s*(?:[#;].*)?')
+_SETTING = re.compile(
+    r'\s*([A-Za-z][\w-]*)\s*(?:=((?:"(?:[^"\\]|\\.|(?!))*+"|\\.|[^#;"\\]|(?!))*+))?\s*(?:[#;].*)?'
+)
 _OPENING = re.compile(
     r'(?i)\s*\[(user|core|alias|init|credential|include|pull|push|url|http|remote)( ".*")?\]\s*[\w-]+\s*='
 )

@@ -30,10 +30,10 @@ _MAX_FRONT = 100_000
 _NAME_LENGTH = 48
 _DETAIL = "## Detail"
 
-_COMMENT = r"^ {0,3}<!--(?:(?!-->|^ {0,3}<!--).)*+-->[ \t]*(?:\n|\Z)"
+_COMMENT = r"^ {0,3}<!--(?:(?!-->|^ {0,3}<!--).|(?!))*+-->[ \t]*(?:\n|\Z)"
 _FENCE = r"^ {0,3}(?P<fence>```|~~~).*?(?:^ {0,3}(?P=fence)|\Z)"
 _HIDDEN = re.compile(f"({_FENCE})|{_COMMENT}", re.DOTALL | re.MULTILINE)
-_OPENING = re.compile(rf"(?:\s|{_COMMENT})*+-{{3,}}[ \t]*\n", re.DOTALL | re.MULTILINE)
+_OPENING = re.compile(rf"(?:\s|{_COMMENT}|(?!))*+-{{3,}}[ \t]*\n", re.DOTALL | re.MULTILINE)
 _CLOSING = re.compile(r"^ ?(?:-{3,}|\.\.\.)[ \t]*$", re.MULTILINE)
 _MARKER = r"(?:<{7}|>{7})(?: |$)"
 # Lines that the reader would act on. In a memory's own text, a backslash goes before them.

@@ -25,7 +25,7 @@ MAX_VALUES = 20_000_000
 JSON_LINES = (".jsonl", ".ndjson")
 MARKDOWN = (".md", ".mdc", ".mdx", ".markdown")
 _FIRST_ROWS = 5
-_STRING = r'"(?:[^"\\]|\\.)*+"?'
+_STRING = r'"(?:[^"\\]|\\.|(?!))*+"?'
 _COMMENT = re.compile(rf"({_STRING})|(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")

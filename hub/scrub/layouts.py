@@ -49,13 +49,14 @@ _SIGN = re.compile(
     r"[\s*「«`\"']*\Z"
 )
 _ALONE = re.compile(
-    r"(?:[ \t\r]{0,80}+(?:(?:```|~~~)\w{0,12}+|[-=*]{3,80}+|(?i:output:|warning\b[^\n]{0,300}+))?\r?\n){0,4}+"
+    r"(?:[ \t\r]{0,80}+(?:(?:```|~~~)\w{0,12}+|[-=*]{3,80}+|(?i:output:|warning\b[^\n]{0,300}+))?"
+    r"\r?\n|(?!)){0,4}+"
     rf"[ \t>⎿]{{0,80}}+(?:- |(?:New v|V)alue: )?{_VALUE}[`\"']?(?: ?[$%#])?[ \t\r]{{0,80}}+(?:\n|\Z)"
 )
 _OUTPUT_ENDS = re.compile(r"[ \t\r]{0,80}+(?:\n|\Z|```|\S{0,80}[$%#>❯](?:\s|\Z))")
 _NOT_A_VALUE = re.compile(
     r"[A-Za-z_][\w.-]*=[^=].*|#!.*|</?[a-z].*>|.*[:{(,]|[a-z]\w*[.(]\w*\(.*\);?"
-    r"|!?\[.*\]\(.*|.*\.(?:png|jpe?g|gif|svg)\b.*|(?:[\w.-]++/)++[\w.-]+\.[a-z]{1,4}"
+    r"|!?\[.*\]\(.*|.*\.(?:png|jpe?g|gif|svg)\b.*|(?:[\w.-]++/|(?!))++[\w.-]+\.[a-z]{1,4}"
 )
 
 _PRINTS_SECRET = re.compile(
@@ -85,25 +86,25 @@ _PRINTS_OTHER = re.compile(
 )
 
 _RULER = re.compile(r"[-=+|:~ \t\r\u2500-\u257f]*")
-_BARS = re.compile(r"(?:^|[|│┃║])((?:\\\||[^|│┃║])*+)")
+_BARS = re.compile(r"(?:^|[|│┃║])((?:\\\||[^|│┃║]|(?!))*+)")
 _CELLS = dict.fromkeys("|│┃║", _BARS) | {
-    mark: re.compile(rf'(?:^|{mark})( *+"(?:[^"]|"")*+"|[^{mark}]*+)') for mark in "\t,;"
+    mark: re.compile(rf'(?:^|{mark})( *+"(?:[^"]|""|(?!))*+"|[^{mark}]*+)') for mark in "\t,;"
 }
 _TABS = re.compile(r"([^\t]++)")
-_ALIGNED = re.compile(r"(\S++(?: \S++)*+)")
+_ALIGNED = re.compile(r"(\S++(?: \S++|(?!))*+)")
 _WORDS = re.compile(r"(\S++)")
 _RESOURCE = re.compile(r"[a-z]{2,}+(?:[-.][a-z]{2,}+)*[-.][0-9a-z]{1,10}")  # `shop-tls-7f9c4b`
 _HEADING = re.compile(r"[^\s=(){}\[\]<>;:\"'.](?:[^=(){}\[\]<>;:\"']{0,40})(?:\([^()]{1,30}\))?")
 
-_ROW = re.compile(r"((?:[^|│┃║\t, ]|,? (?! ))++)")
+_ROW = re.compile(r"((?:[^|│┃║\t, ]|,? (?! )|(?!))++)")
 _LIST = re.compile(r"""(?<![\w.-])([\w.-]{2,60}+)["']? ?[:=] ?\[([^\[\]{}]*+)\]""")
 _QUOTED = re.compile(r"""["']([^\s"']++)["']""")
 _INSERT = re.compile(r"(?i)\b(?:insert|replace) into \S{1,100}?\s?\(([^()]{1,1000}+)\)\s{0,40}+values")
 _COPY = re.compile(
-    r"(?m)^COPY \S{1,100} \(([^()\n]{1,1000}+)\) FROM stdin;\r?\n((?:[^\n\t]*+\t[^\n]*+\n?)*+)"
+    r"(?m)^COPY \S{1,100} \(([^()\n]{1,1000}+)\) FROM stdin;\r?\n((?:[^\n\t]*+\t[^\n]*+\n?|(?!))*+)"
 )
-_TUPLE = re.compile(r"\s{0,40}+,?\s{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']){1,2000}+)\)")
-_ITEM = re.compile(r"(?:^|,)((?:'[^']*+'|\([^()]*+\)|[^,])*+)")
+_TUPLE = re.compile(r"\s{0,40}+,?\s{0,40}+\(((?:'[^']{0,2000}+'|\([^()]{0,200}+\)|[^()']|(?!)){1,2000}+)\)")
+_ITEM = re.compile(r"(?:^|,)((?:'[^']*+'|\([^()]*+\)|[^,]|(?!))*+)")
 _TABLE_TAG = re.compile(
     r"(?i)<(table|tr|t[hd])\b[^<>]{0,200}+>(?:\s{0,40}+<(?:code|b|strong|p)>)?([^<]{0,400}+)"
 )
@@ -120,7 +121,7 @@ _HINT = re.compile(r"pass|pw|token|secre|key|cred|auth|sensitive|secure|conceal|
 
 _DOCUMENT = re.compile(r"(?m)^(?:---|- apiVersion:)")
 _SECRET_KIND = re.compile(r"""\bkind"?: *["']?Secret\b""")
-_DATA = re.compile(r'(?m)^( *+)"?(?:data|stringData)"?: *+\{?\r?\n((?:\1 ++[^\n]*+\n?)++)')
+_DATA = re.compile(r'(?m)^( *+)"?(?:data|stringData)"?: *+\{?\r?\n((?:\1 ++[^\n]*+\n?|(?!))++)')
 _ENTRY = re.compile(rf"""(?m)^ ++"?[\w.-]++"?: ++{_VALUE}["']?,?\r?$""")
 
 

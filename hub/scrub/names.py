@@ -68,7 +68,7 @@ _TERM = re.compile(
     r"|char\w*|digits?|days?|hours?|min\w*|password|fa)(?:-[a-z]+)*|[0-9]{1,3}-[0-9]{1,3}"
     r"|(?-i:[A-Z]{2,12}-[0-9]+)"
 )
-_CODE = re.compile(r"[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+)*+")
+_CODE = re.compile(r"[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*+|(?!))*+")
 _CONSTANT = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _DOTTED = re.compile(r"[a-z][a-z0-9]{0,11}(?:[.][A-Za-z][A-Za-z_-]*[0-9]?[a-z]*){2,}")
 _NAME_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"

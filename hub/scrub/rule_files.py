@@ -18,7 +18,7 @@ _LISTS = ("pattern", "keywords", "context", "match", "no_match")
 _WORDS = ("kind", "group", "check", "preset")
 # A letter with its accents, or else a part of a pattern in which a group cannot stand for one.
 _LETTER = re.compile(
-    r"\\Q.*?(?:\\E|\Z)|\\.|\(\?P?<\w+>|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*+\]?"
+    r"\\Q.*?(?:\\E|\Z)|\\.|\(\?P?<\w+>|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]]|(?!))*+\]?"
     r"|([^\W\d_][\u0300-\u036f\u3099\u309a]*)",
     re.DOTALL,
 )

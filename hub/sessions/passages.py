@@ -16,7 +16,7 @@ _INLINE = re.compile(
     r"""|@['"]\n.*?(?:^['"]@|\Z)|\*\*\* Begin Patch.*""",
     re.DOTALL | re.MULTILINE,
 )
-_WORDS = r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|[^"'|;&>\n])*+"""
+_WORDS = r"""(?:"(?:[^"\\]|\\.|(?!))*+"|'[^']*+'|[^"'|;&>\n]|(?!))*+"""
 _PRINTED = re.compile(rf"\b(echo|printf) {_WORDS}(?<![\s\d]\d)(?=>(?!&)|\|\s*(?:sudo )?tee\b)", re.DOTALL)
 _WRITTEN = re.compile(rf"(?i)(<<<|\b(?:Set|Add)-Content \S+(?: \S+ -Value)?){_WORDS}", re.DOTALL)
 # What a client adds to a prompt, which may quote files.

@@ -86,7 +86,7 @@ def _block(kind: str, fence: str, lines: list[str]) -> list[str]:
 
 
 def _paragraphs(text: str) -> Iterator[str]:
-    for paragraph in re.split(r"\n(?:[^\S\n]*+\n)++", text):
+    for paragraph in re.split(r"\n(?:[^\S\n]*+\n|(?!))++", text):
         yield from _cut(paragraph, CHUNK_LENGTH)
 
 

@@ -14,7 +14,7 @@ from hub.vocabulary import MAX_FILE_BYTES, MAX_NESTING, is_deeper
 MAX_TOML_BYTES = 1 << 20
 
 # Reading a key of many parts takes memory by the square of their number.
-_LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}"""
+_LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.|(?!))*+"|'[^'\n]*+')[ \t]*+){100}"""
 
 
 def read_bytes(path: str, limit: int = MAX_FILE_BYTES) -> bytes:

@@ -11,8 +11,8 @@ from hub.vocabulary import is_deeper
 
 Keys = Sequence[str | int]
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
-_SAME_LINE = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/))*+(?:[ \t]+(?=[\r\n]))?", re.DOTALL)
+_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/|(?!))*+", re.DOTALL)
+_SAME_LINE = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*.*?\*/)|(?!))*+(?:[ \t]+(?=[\r\n]))?", re.DOTALL)
 _SCALAR = json.JSONDecoder().raw_decode
 MAX_DEPTH = 100
 
