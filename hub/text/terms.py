@@ -38,6 +38,7 @@ _JOINTS = (
     re.compile(r"(?<=[A-Za-z]{3})(?=\d+$)"),
 )
 _CODE_JOINT = re.compile(r"[^_][_/\\:]+[^_]")
+_IDENTIFIER = re.compile(r"\d|[a-z][A-Z]|[_/\\:@]|\w\w\.\w|^[A-Z]{5,}$")
 _LINE_NUMBER = re.compile(r"(?<=[A-Za-z])(?::\d+){1,2}$")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[-./\\:@_]+(?=\d)")
 _PUNCTUATION = re.compile(r"[-./\\:@_]")
@@ -102,9 +103,7 @@ def identifiers(text: str) -> list[str]:
 
 
 def _is_identifier(token: str) -> bool:
-    if len(token) < 3 or not _whole(token):
-        return False
-    return bool(re.search(r"\d|[a-z][A-Z]|[_/\\:@]|\w\w\.\w|^[A-Z]{5,}$", token))
+    return len(token) >= 3 and bool(_IDENTIFIER.search(token) and _whole(token))
 
 
 def folded(text: str) -> str:
@@ -139,6 +138,10 @@ def _remembered(token: str) -> tuple[str, ...]:
 
 
 def _parts(token: str, level: int) -> Iterator[str]:
+    if token.isalpha() and (token.islower() or token.istitle()) and token.isascii():
+        # Most words have no joint to look for.
+        yield _stem(token.lower()[-_LONGEST_TERM:])
+        return
     whole = _whole(token)
     if not whole:
         return
@@ -162,6 +165,8 @@ def _parts(token: str, level: int) -> Iterator[str]:
 
 
 def _whole(token: str) -> str:
+    if token.isalnum():
+        return token.casefold()[-_LONGEST_TERM:]
     # The mark between digits keeps 3.12 and 3.1.2 apart.
     return _PUNCTUATION.sub("", _BETWEEN_DIGITS.sub("x", token)).casefold()[-_LONGEST_TERM:]
 
