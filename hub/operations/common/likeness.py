@@ -185,8 +185,11 @@ def plausible(call: Call, guesses: Iterable[tuple[int, int]], found: Mapping[int
     def is_news(newer: Memory, older: Memory) -> bool:
         new, old, known = newer.body, older.body, call.projects.known
         together = new.origin and new.origin == old.origin and newer.created_at < older.created_at + _TOGETHER
+        # Errors of one kind read alike, so likeness alone does not tie two fixes.
+        are_fixes = new.type == old.type == "error_pattern"
         return (
             not together
+            and (not are_fixes or statements.announces_change(new.text))
             and newer.created_at > older.updated_at
             and {new.type, old.type}.isdisjoint(MANAGED_TYPES)
             and (NO_PROJECT in (new.project, old.project) or old.project in known.get(new.project).keys)

@@ -86,6 +86,23 @@ def test_a_terse_change_is_tied_to_what_it_changes(hybrid, before, after):
     assert hits(hybrid.owner, before)[0]["newer"] == [reply["id"]]
 
 
+@pytest.mark.parametrize(
+    ("later", "is_news"),
+    [
+        ("ModuleNotFoundError: No module named 'shopkit' is fixed by setting PYTHONPATH=vendor", False),
+        ("Seeding the shop now takes its settings from the environment, so local.ini is gone", True),
+    ],
+)
+def test_a_fix_for_another_error_is_no_news_about_a_fix(hybrid, later, is_news):
+    error = "ConfigError: the shop has no local settings"
+    fix = "The fix that worked: run `cp defaults.ini local.ini`."
+    hybrid.owner.write(
+        f'`python3 seed.py` failed with the tool output "{error}". {fix}', type="error_pattern"
+    )
+    hybrid.owner.write(later, type="error_pattern")
+    assert ("newer" in hits(hybrid.owner, error)[0]) == is_news
+
+
 def test_the_newer_memory_is_injected_with_the_older(noted):
     noted.owner.write(OLD)
     noted.owner.write(NEW)
