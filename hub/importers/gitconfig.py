@@ -2,6 +2,7 @@
 
 import re
 
+from hub.errors import Refused
 from hub.importers.source import Format, Reading, Source
 
 _SENTENCES = {
@@ -40,6 +41,14 @@ def _matches(source: Source) -> bool:
     return bool(_OPENING.match(start))
 
 
+def _is_removed(source: Source, value: str) -> bool:
+    """Its sentence would say nothing, and do so in every briefing."""
+    try:
+        return source.scrub(value).startswith("[REDACTED:")
+    except Refused:
+        return True
+
+
 def _read(source: Source) -> Reading:
     reading, section = Reading(), ""
     # The last value of a setting is the one that counts.
@@ -53,7 +62,9 @@ def _read(source: Source) -> Reading:
     for name, (number, value) in found.items():
         alias = name.removeprefix("alias.")
         sentence = "The user's alias `git {1}` runs `git {0}`" if alias != name else _SENTENCES.get(name)
-        if sentence and value and (name.startswith("user.") or not _RISKY.search(value)):
+        if name == "user.email" and _is_removed(source, value):
+            reading.skipped["e-mail addresses, which scrubbing removes"] += 1
+        elif sentence and value and (name.startswith("user.") or not _RISKY.search(value)):
             reading.add(
                 f"line {number}", content=sentence.format(value, alias), type="preference", tags=["git"]
             )

@@ -41,6 +41,14 @@ def test_json_lines_go_into_the_current_project_once(machine):
     assert machine.json("import", file, cwd=shop)["status"] == "unchanged"
 
 
+@pytest.mark.parametrize(("action", "kept"), [("redact", 1), ("refuse", 1), ("allow", 2)])
+def test_an_address_in_a_gitconfig_is_left_out_unless_it_would_be_kept(hub, action, kept):
+    hub.configure(f'[scrub.actions]\nemail = "{action}"')
+    hub.owner("import.text", text="[user]\nname = Sam Ray\nemail = sam.ray@acme.dev\n")
+    saved = [memory["content"] for memory in hub.owner("list")["memories"]]
+    assert len(saved) == kept and "REDACTED" not in str(saved)
+
+
 @pytest.mark.hosted
 def test_a_bad_record_is_named_by_its_line(machine):
     file = machine.home / "notes.jsonl"
