@@ -316,9 +316,12 @@ def _describe(report: Json, most: int | None) -> list[str]:
     lines = [render.line(f"{report['file']} ({report['format']}){where}: {_tally(report)}")]
     if "applies_to" in report:
         lines.append(f"  (Applies to {render.line(', '.join(report['applies_to']))})")
-    for memory in report.get("memories", [])[:most]:
+    memories = report.get("memories", [])
+    for memory in memories[:most]:
         text = render.line(memory["content"])
         lines.append(f"  {memory['type']}: {text[:99] + '…' if most and len(text) > 100 else text}")
+    if most and len(memories) > most:
+        lines.append(f"  and {len(memories) - most:,} more, which --dry-run lists")
     lines += following.describe(report.get("changes", []), most and _LINES_SHOWN)
     for why, number in report.get("reasons", {}).items():
         at = report.get("skipped_lines", {}).get(why, [])

@@ -119,10 +119,11 @@ def test_secrets_are_in_no_preview_and_no_file(machine):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-@pytest.mark.parametrize(("answer", "saved"), [("n", []), ("y", ["Use pnpm"])])
+@pytest.mark.parametrize("answer", ["n", "y"])
 @pytest.mark.hosted
-def test_a_terminal_gets_a_preview_and_a_question(machine, answer, saved):
-    write(machine.home, {"notes.md": "- Use pnpm"})
+def test_a_terminal_gets_a_preview_and_a_question(machine, answer):
+    notes = ["Use pnpm", "Indent with tabs", "Deploy on Mondays", "Log in UTC"]
+    write(machine.home, {"notes.md": "".join(f"- {note}\n" for note in notes)})
     ours, theirs = os.openpty()
     os.write(ours, f"{answer}\n".encode())
     command = [HUB, "import", "notes.md"]
@@ -130,8 +131,8 @@ def test_a_terminal_gets_a_preview_and_a_question(machine, answer, saved):
     shown = os.read(ours, 65_536).decode()
     os.close(ours)
     os.close(theirs)
-    assert shown.index("fact: Use pnpm") < shown.index("Import? [y/N]")
-    assert machine.contents("list") == saved
+    assert shown.index("fact: Use pnpm") < shown.index("and 1 more") < shown.index("Import? [y/N]")
+    assert set(machine.contents("list")) == (set(notes) if answer == "y" else set())
 
 
 def test_an_agent_imports_pasted_text_under_its_own_name(hub, scratch):
