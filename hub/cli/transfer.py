@@ -160,16 +160,18 @@ def _start_of(path: str) -> bytes:
         return file.read(300) or BUNDLE_MAGIC
 
 
-def _passphrase(prompt: str) -> str:
+def _passphrase(prompt: str, other_way: str = "") -> str:
     if given := os.environ.get("HUB_PASSPHRASE"):
         return given
     if not terminal.interactive():
-        raise InvalidInput("A passphrase is needed.", "Set HUB_PASSPHRASE, or run this in a terminal.")
+        raise InvalidInput(
+            "A passphrase is needed.", f"Set HUB_PASSPHRASE, or run this in a terminal.{other_way}"
+        )
     return getpass.getpass(prompt)
 
 
 def _new_passphrase() -> str:
-    chosen = _passphrase("Passphrase (Enter makes one for you): ")
+    chosen = _passphrase("Passphrase (Enter makes one for you): ", " --plain writes it unencrypted.")
     if not chosen:
         chosen = "-".join(
             "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(5)) for _ in range(5)

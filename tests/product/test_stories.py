@@ -55,6 +55,7 @@ def test_an_export_carries_everything_to_another_machine(machines):
     first.stdio("cursor", shop).text("memory_correct", id=id, content=DECISION)
     first.run("forget", first.json("remember", "An idea we dropped", "--global")["id"])
     file = first.home / "memory.hub"
+    assert "--plain" in first.error("export", file)
     first.run("export", file, HUB_PASSPHRASE="correct horse")
     assert b"PostgreSQL" not in file.read_bytes()
 
