@@ -15,10 +15,12 @@ from tests.support.machine import files_holding
 
 
 def test_each_process_that_a_gui_client_can_cause_asks_windows_for_no_window():
-    """Read from the source, so that it holds on any system. `autostart` runs only in a terminal."""
+    """Read from the source, so that it holds on any system."""
+    # These run only in a terminal, whose console an editor must share.
+    exempt = ("autostart", "editing")
     flagged = {}
     for path in Path(spool.__file__).parents[1].rglob("*.py"):
-        if "import subprocess" in (source := path.read_text(encoding="utf-8")) and path.stem != "autostart":
+        if "import subprocess" in (source := path.read_text(encoding="utf-8")) and path.stem not in exempt:
             for node in ast.walk(ast.parse(source)):
                 called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
                 if re.match(r"subprocess\.(run|Popen|call|check_)", called):
