@@ -37,6 +37,10 @@ _FORMS = [
         r"(?P<near>today|this morning|yesterday|last night)",
     )
 ]
+# Every form has one of these. Most queries have none, and one look is cheaper than all the forms.
+_SIGN = re.compile(
+    rf"\d|\b(?:{'|'.join([*_MONTHS, *_WEEKDAYS, *_DAYS_IN])}|today|morning|yesterday|night)", re.ASCII
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Period:
 def periods(query: str, now: float) -> list[Period]:
     """A store should add the best matches from these periods to its candidates."""
     text, found = " ".join(query.lower().split()), []
-    for form in _FORMS:
+    for form in _FORMS if _SIGN.search(text) else ():
         for match in form.finditer(text):
             parts = {name: value for name, value in match.groupdict().items() if value}
             try:
@@ -63,7 +67,7 @@ def periods(query: str, now: float) -> list[Period]:
 
 def without_periods(query: str) -> str:
     """Keeps a date such as 2024-05-03, which a memory may hold just as it is written."""
-    for form in _FORMS[1:]:
+    for form in _FORMS[1:] if _SIGN.search(query.lower()) else ():
         query = form.sub(" ", query)
     return query
 
