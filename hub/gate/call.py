@@ -13,6 +13,7 @@ from hub import history, replies, times
 from hub.errors import InvalidInput, NotFound, Refused
 from hub.gate import fields, views
 from hub.gate.hub import Hub
+from hub.gate.indexer import Early
 from hub.gate.scopes import CallerProjects
 from hub.model import (
     NO_PROJECT,
@@ -69,6 +70,7 @@ class Call:
         # Shared by all that is parsed, since a request may hold thousands of items.
         self._seconds_to_scrub: float = MAX_SECONDS
         self._needs_review = False
+        self._early: Early | None = None
         self._permitted: dict[str, Project] = {}
 
     @cached_property
@@ -259,6 +261,11 @@ class Call:
         """An entry that replaces all the slot's present heads."""
         return self.entry(memory.id, slot, body, history.heads(self.entries_of(memory), slot))
 
+    def expect(self, body: Content) -> None:
+        """It is about to be saved, so the model can work while the checks and the disk do."""
+        if not (self._needs_review or (self._early and self._early.text == body.searched)):
+            self._early = self.hub.indexer.begin(body.searched)
+
     def commit(
         self, entries: Sequence[Screened], status: str, check: Callable[[], None] | None = None
     ) -> str:
@@ -272,17 +279,13 @@ class Call:
         projects = self._project_records()
         contents = [entry for entry in entries if entry.slot == "content"]
         reworded = {entry.subject for entry in contents}
-        # The model works while the disk does.
-        early = (
-            self.hub.indexer.begin(Content.model_validate(contents[0].body).searched)
-            if len(contents) == 1
-            else None
-        )
+        if len(contents) == 1:
+            self.expect(Content.model_validate(contents[0].body))
         self.store.entries.merge([*projects, *entries], check=check)
         self.projects.remember_folders(self._permitted.values())
         self.projects.known = self.hub.projects() if projects else self.projects.known
         if 0 < len(reworded) <= _EMBEDDED_AT_ONCE:
-            self.hub.indexer.embed_now(reworded, early)
+            self.hub.indexer.embed_now(reworded, self._early)
         if len(reworded) > _EMBEDDED_AT_ONCE or self.hub.indexer.embedder is None:
             self.hub.indexer.wake()
         return status

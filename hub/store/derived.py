@@ -1,13 +1,13 @@
 """Keeps the rows that are derived from entries in step with them, inside the writer's transaction."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from hub import history, times
 from hub.model import Entry, Json, Memory, digest
-from hub.store import revisions, triggers
+from hub.store import quick, revisions, triggers
 from hub.store.lists import among
 from hub.store.selection import CONFLICTED, PINNED
 from hub.store.tables import documents, facets, links, memories, passages, rivals
@@ -18,16 +18,24 @@ from hub.vocabulary import SHORT_HASH
 # Raise this when the same entries would give other rows. The store then derives them again.
 VERSION = "4"
 
-_KNOWN = select(memories.c["id", "key", "digest", "model", "length", "permanence", "conflicted"]).where(
-    among(memories.c.id, "ids")
-)
+
+class _Known(NamedTuple):
+    key: int
+    digest: str
+    model: str
+    length: int
+    permanence: str
+    conflicted: bool
+
+
+_KNOWN = select(memories.c.id, memories.c[_Known._fields]).where(among(memories.c.id, "ids"))
 _SET_ROW = update(memories).where(memories.c.key == bindparam("which"))
 _SET_DOCUMENT = update(documents).where(documents.c.key == bindparam("which"))
 # The slots that have no say in a memory's terms, triggers and rivals.
 _BESIDE_TEXT = frozenset({"feedback", "link", "state", "pin", "validity", "evidence", "share"})
-_ADD = insert(memories).returning(memories.c.id, memories.c.key)
-_ADD_DETAILS = {table: insert(table) for table in (documents, facets, rivals, links)}
+_KEYS = select(memories.c.id, memories.c.key).where(among(memories.c.id, "ids"))
 _LINKS = select(links).where(among(links.c.key, "keys"))
+_ADD_LINK = insert(links)
 _DROP_LINK = delete(links).where(*(column == bindparam(column.name) for column in links.c))
 _OPENING = 1000
 # Kinds of facet, for a memory that has stems of other languages, and for one that is mostly not English.
@@ -44,7 +52,7 @@ def refresh(
 ) -> None:
     """`held` names the subjects whose text is kept from agents. Without `added`, every row is made anew."""
     revision = revisions.advance(connection)
-    known = {row.id: row for row in connection.execute(_KNOWN, {"ids": list(subjects)})}
+    known = {id: _Known(*row) for id, *row in quick.rows(connection, _KNOWN, ids=list(subjects))}
     derived = {
         subject: memory for subject, entries in subjects.items() if (memory := history.derive(entries))
     }
@@ -66,7 +74,7 @@ def refresh(
 def _replace(
     connection: Connection,
     derived: Mapping[str, Memory],
-    known: Mapping[str, Any],
+    known: Mapping[str, _Known],
     held: Collection[str],
     revision: int,
 ) -> None:
@@ -96,14 +104,14 @@ def _replace(
 
     keys = {subject: old.key for subject, old in known.items()}
     if rows:
-        keys.update({subject: key for subject, key in connection.execute(_ADD, list(rows.values()))})
+        quick.add(connection, memories, list(rows.values()))
+        keys.update(quick.rows(connection, _KEYS, ids=list(rows)))
     added: dict[Any, list[Json]] = {documents: [], facets: [], rivals: []}
     for subject, memory in derived.items():
         for table, values in _details(memory, terms[subject]).items():
             added[table] += [{"key": keys[subject], **value} for value in values]
     for table, values in added.items():
-        if values:
-            connection.execute(_ADD_DETAILS[table], values)
+        quick.add(connection, table, values)
     stored = [old.key for old in known.values()]
     _relink(connection, stored, {keys[subject]: memory for subject, memory in derived.items()})
 
@@ -112,7 +120,7 @@ def _relink(connection: Connection, stored: Sequence[int], derived: Mapping[int,
     """Writes only the difference, since one memory may have thousands of links."""
     before = set(map(tuple, connection.execute(_LINKS, {"keys": stored}).all())) if stored else set()
     now = {(key, link.to, link.relation) for key, memory in derived.items() for link in memory.links}
-    for statement, changed in ((_DROP_LINK, before - now), (_ADD_DETAILS[links], now - before)):
+    for statement, changed in ((_DROP_LINK, before - now), (_ADD_LINK, now - before)):
         if changed:
             connection.execute(statement, [dict(zip(links.c.keys(), one, strict=True)) for one in changed])
 

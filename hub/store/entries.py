@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 
 from hub import history, times
 from hub.model import Entry, Json, Screened, new_id, to_json
-from hub.store import derived
+from hub.store import derived, quick
 from hub.store.database import Database
 from hub.store.flags import Flags
 from hub.store.histories import COLUMNS, Histories, parsed
@@ -23,7 +23,6 @@ BATCH = 250
 
 Key = TypeVar("Key", str, int)
 
-_ADD = insert(entries)
 _LATEST = select(Maximum(entries.c.seq)).where(entries.c.slot == bindparam("slot"))
 _TAKEN = select(entries.c.id).where(among(entries.c.id, "ids"))
 
@@ -65,7 +64,7 @@ class Entries:
             touched = {entry.subject: subjects[entry.subject] for entry in merged.added}
             erased = {subject for subject, own in touched.items() if history.is_erased(own)}
             rows = [_row(entry, entry.subject in erased, entry.id in held) for entry in merged.added]
-            connection.execute(_ADD, rows)
+            quick.add(connection, entries, rows)
             if any(entry.slot == "erase" for entry in merged.added):
                 for some in batches(list(erased)):
                     connection.execute(update(entries).where(entries.c.subject.in_(some)).values(body=None))
@@ -186,7 +185,7 @@ def _compare(connection: Connection, incoming: Iterable[Entry], subjects: dict[s
     ours = {entry.id: entry for own in subjects.values() for entry in own}
     incoming = list(incoming)
     unknown = [entry.id for entry in incoming if entry.id not in ours]
-    taken = {id for some in batches(unknown) for id in connection.scalars(_TAKEN, {"ids": some})}
+    taken = {id for some in batches(unknown) for (id,) in quick.rows(connection, _TAKEN, ids=some)}
     merged = Merged()
     for entry in incoming:
         known = ours.setdefault(entry.id, entry)

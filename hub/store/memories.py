@@ -32,6 +32,9 @@ _ALIKE = (
 )
 _CHANGED = memories.c.revision > bindparam("since")
 _PLACES = select(memories.c.id, memories.c.private, memories.c.domain, memories.c.conflicted).where(_CHANGED)
+_UNUSUAL_PLACES = _PLACES.where(
+    or_(memories.c.private, memories.c.conflicted, memories.c.domain != DEFAULT_DOMAIN)
+)
 _IS_EVIDENCE = entries.c.slot == "evidence"
 # The `lower` keeps the planner on the index of subjects.
 _BORNE_OUT = select(memories.c.id).where(
@@ -70,10 +73,7 @@ class Memories:
         self, selection: Selection, digests: Collection[str], identities: Collection[str] = ()
     ) -> list[Memory]:
         """Those whose text is one of `digests`, or that began as one of `identities`."""
-        with self._shared.read() as connection:
-            keys = list(
-                connection.scalars(_ALIKE, {"digests": list(digests), "identities": list(identities)})
-            )
+        keys = [key for (key,) in self._shared.rows(_ALIKE, digests=digests, identities=identities)]
         return [memory for _, memory in sorted(self.by_key(selection, keys).items())]
 
     def with_origin(self, selection: Selection) -> list[Memory]:
@@ -123,10 +123,10 @@ class Memories:
     def guarded_since(self, since: int, closed: Closed) -> dict[str, bool]:
         """For each id that changed after that revision, whether it may be private or in a closed domain."""
         # From the start, the others need no mention.
-        unusual = or_(memories.c.private, memories.c.conflicted, memories.c.domain != DEFAULT_DOMAIN)
-        with self._shared.read() as connection:
-            rows = connection.execute(_PLACES if since else _PLACES.where(unusual), {"since": since or -1})
-            return {row.id: row.private or row.conflicted or closed.has(row.domain) for row in rows}
+        rows = self._shared.rows(_PLACES if since else _UNUSUAL_PLACES, since=since or -1)
+        return {
+            id: bool(private or conflicted or closed.has(domain)) for id, private, domain, conflicted in rows
+        }
 
     def with_evidence_since(self, since: int) -> set[str]:
         with self._shared.read() as connection:

@@ -1,10 +1,10 @@
 """Runs the statements that every call repeats. On SQLite, SQLAlchemy's own steps cost more than they do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Dialect
+from sqlalchemy import Connection, Dialect, Table, bindparam, insert
 from sqlalchemy.sql.compiler import SQLCompiler
 
 Values = dict[str, Any]
@@ -24,6 +24,29 @@ def rows(connection: Connection, statement: Any, **values: Any) -> list[Any]:
     driver: Any = connection.connection.driver_connection
     found: list[Any] = driver.execute(sql, [parameter(values) for parameter in parameters]).fetchall()
     return found
+
+
+def value(connection: Connection, statement: Any, **values: Any) -> Any:
+    """The first column of the first row, if there is one."""
+    found = rows(connection, statement, **values)
+    return found[0][0] if found else None
+
+
+def add(connection: Connection, table: Table, new: Sequence[Values]) -> None:
+    """All must have the same columns."""
+    if not new:
+        return
+    if connection.dialect.name != "sqlite":
+        connection.execute(insert(table), new)
+        return
+    sql, parameters = _prepared(_insert(table, tuple(new[0])), connection.dialect)
+    driver: Any = connection.connection.driver_connection
+    driver.executemany(sql, [[parameter(row) for parameter in parameters] for row in new])
+
+
+@lru_cache(32)
+def _insert(table: Table, names: tuple[str, ...]) -> Any:
+    return insert(table).values({name: bindparam(name) for name in names})
 
 
 @lru_cache(256)

@@ -23,7 +23,7 @@ def current(connection: Connection) -> Revision:
 
 def advance(connection: Connection) -> int:
     """The number for this transaction's rows. Its row lock makes numbers commit in their order."""
-    latest: int | None = connection.scalar(_ADVANCE)
+    latest: int | None = quick.value(connection, _ADVANCE)
     if latest is None:
         connection.execute(insert(revisions).values(id=1, latest=1, removal=0))
     return latest or 1

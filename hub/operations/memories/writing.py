@@ -85,6 +85,7 @@ def remember(call: Call, request: Statement) -> replies.Written:
     if is_checkpoint:
         request = request.model_copy(update=checkpoints.checked(request.content, request.data, request.files))
     body = compose(call, request, project)
+    call.expect(body)
     # Its files say better what it is about.
     is_placed = project == call.projects.here and not (is_checkpoint or body.files)
     if is_placed and (place := folders.place(call)) and place.folder:

@@ -6,12 +6,12 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, String, bindparam, delete, func, insert, not_, or_, select, update
+from sqlalchemy import Connection, String, bindparam, delete, func, not_, or_, select, update
 
 from hub import ranking
 from hub.embedding import Passage
 from hub.model import Memory
-from hub.store import derived, revisions
+from hub.store import derived, quick, revisions
 from hub.store.database import Database
 from hub.store.lists import among
 from hub.store.search.mirror import Mirror
@@ -32,7 +32,6 @@ _BACKLOG = select(func.count()).select_from(
 _UNEMBEDDED = select(_row.key).where(_row.model == "").limit(1)
 _DIGESTS = select(_row.key, _row.digest).where(among(_row.key, "keys"))
 _DROP_VECTORS = delete(passages).where(among(passages.c.key, "keys"))
-_ADD_VECTORS = insert(passages)
 _LABEL = update(memories).where(among(_row.key, "keys")).values(model=_MODEL, revision=bindparam("number"))
 _KEYS = select(_row.key).where(among(_row.id, "ids"))
 _OWN_VECTOR = (
@@ -72,11 +71,11 @@ class Index:
     def similar(self, selection: Selection, memory_id: str, model: str, k: int) -> list[tuple[int, float]]:
         """The keys and cosines of the other memories nearest to this one. Empty until it has vectors."""
         with self._snapshot(selection, model) as (connection, scan):
-            own = connection.execute(_OWN_VECTOR, {"id": memory_id, "label": model}).first()
-            if own is None:
+            if not (found := quick.rows(connection, _OWN_VECTOR, id=memory_id, label=model)):
                 return []
-            near = scan.nearest(np.frombuffer(own.vector, np.float32), k + 1)
-        return [(key, cosine) for key, cosine in near if key != own.key][:k]
+            own, vector = found[0]
+            near = scan.nearest(np.frombuffer(vector, np.float32), k + 1)
+        return [(key, cosine) for key, cosine in near if key != own][:k]
 
     def updates(self, selection: Selection, ids: Collection[str], model: str) -> list[tuple[int, int]]:
         """The keys of newer memories that may have changed these, each with the older one's key."""
@@ -95,12 +94,10 @@ class Index:
         self, model: str, limit: int, ids: Collection[str] | None = None, skip: Collection[int] = ()
     ) -> list[Pending]:
         """Memories that lack this model's vectors: those with the `ids`, or any but the keys in `skip`."""
-        with self._shared.read() as connection:
-            if ids is None:
-                found = connection.execute(_PENDING, {"label": model, "most": limit, "keys": list(skip)})
-            else:
-                found = connection.execute(_PENDING_AMONG, {"label": model, "ids": list(ids)})
-            rows = found.all()
+        if ids is None:
+            rows = self._shared.rows(_PENDING, label=model, most=limit, keys=skip)
+        else:
+            rows = self._shared.rows(_PENDING_AMONG, label=model, ids=ids)
         return [
             Pending(key, digest, derived.wording(Memory.model_validate_json(memory)))
             for key, digest, memory in rows
@@ -121,18 +118,17 @@ class Index:
         with self._shared.write(durable=False) as connection:
             number = revisions.advance(connection)
             # The text may have been corrected or erased while it was being embedded.
-            now = connection.execute(_DIGESTS, {"keys": [one.key for one in pending]})
+            now = quick.rows(connection, _DIGESTS, keys=[one.key for one in pending])
             unchanged = {tuple(row) for row in now}
             fresh = {one.key: own for one, own in zip(pending, vectors, strict=True) if one[:2] in unchanged}
-            connection.execute(_DROP_VECTORS, {"keys": list(fresh)})
-            connection.execute(_LABEL, {"keys": list(fresh), "label": model, "number": number})
+            quick.rows(connection, _DROP_VECTORS, keys=list(fresh))
+            quick.rows(connection, _LABEL, keys=list(fresh), label=model, number=number)
             rows = [
                 {"key": key, "vector": passage.vector.tobytes(), "tokens": passage.tokens}
                 for key, own in fresh.items()
                 for passage in own
             ]
-            if rows:
-                connection.execute(_ADD_VECTORS, rows)
+            quick.add(connection, passages, rows)
 
     @contextmanager
     def _snapshot(self, selection: Selection, model: str) -> Iterator[tuple[Connection, Scan]]:

@@ -5,7 +5,7 @@ answer for as long as the rows and the clock leave it true.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, String, bindparam, cast, func, select
 
 from hub.embedding.vectors import Floats, signs
-from hub.store import derived
+from hub.store import derived, quick
 from hub.store.revisions import Revision
 from hub.store.search.recent import Recent
 from hub.store.selection import Selection
@@ -158,15 +158,20 @@ class Mirror:
         if revision == self._revision:
             return
         span = {"first": self._revision.latest + 1, "last": revision.latest}
-        # Streaming costs a few round trips, and saves a server's client from holding every row at once.
-        how = {"stream_results": revision.latest - self._revision.latest > _FEW_REVISIONS}
-        for rows in connection.execute(_CHANGED, span, execution_options=how).partitions(_CHUNK):
+
+        def chunks(statement: Any, **values: Any) -> Iterator[Sequence[Any]]:
+            # Streaming costs a few round trips, and saves holding every row at once.
+            if revision.latest - self._revision.latest > _FEW_REVISIONS:
+                how = {"stream_results": True}
+                yield from connection.execute(statement, values, execution_options=how).partitions(_CHUNK)
+            elif rows := quick.rows(connection, statement, **values):
+                yield rows
+
+        for rows in chunks(_CHANGED, **span):
             self._note(rows, revision.latest)
-        if self.model:
-            vectors = connection.execute(_VECTORS, {**span, "model": self.model}, execution_options=how)
-            for rows in vectors.partitions(_CHUNK):
-                self._sketch(rows)
-        self._has_forms = self._has_forms or connection.scalar(_ANY_FORMS) is not None
+        for rows in chunks(_VECTORS, **span, model=self.model) if self.model else ():
+            self._sketch(rows)
+        self._has_forms = self._has_forms or quick.value(connection, _ANY_FORMS) is not None
         self._revision = revision
 
     def view(self, connection: Connection, selection: Selection) -> View:
@@ -203,7 +208,7 @@ class Mirror:
             allowed = _grown(old.allowed, len(ends)) & (self._revised <= old.revision)
             changed = np.flatnonzero(self._revised > old.revision).tolist()
             query = recent if len(changed) <= _CHUNK else everything
-            allowed[parse_keys(connection.scalar(query, {"keys": changed}))] = True
+            allowed[parse_keys(quick.value(connection, query, keys=changed))] = True
         self._answers[selection] = _Answer(allowed, latest, now)
         if len(self._answers) > _REMEMBERED_SELECTIONS:
             del self._answers[next(iter(self._answers))]

@@ -26,11 +26,11 @@ _POSTINGS = text("""
         SELECT group_concat(rowid) FROM keywords WHERE keywords MATCH '"' || replace(value, '"', '""') || '"'
     ) FROM json_each(:terms)
 """)
-_COSINES = """
-    SELECT memories.key, 1 - coalesce(min(vec_distance_cosine(vector, ?)), 1)
+_COSINES = text("""
+    SELECT memories.key, 1 - coalesce(min(vec_distance_cosine(vector, :vector)), 1)
     FROM memories CROSS JOIN passages ON passages.key = memories.key
-    WHERE memories.key IN (SELECT value FROM json_each(?)) AND +model = ? GROUP BY memories.key
-"""
+    WHERE memories.key IN (SELECT value FROM json_each(:keys)) AND +model = :model GROUP BY memories.key
+""")
 
 
 class SqliteDatabase:
@@ -60,7 +60,7 @@ class SqliteDatabase:
     def cosines(
         self, connection: Connection, vector: bytes, keys: Collection[int], model: str
     ) -> dict[int, float]:
-        return dict(connection.exec_driver_sql(_COSINES, (vector, json.dumps(list(keys)), model)).all())
+        return dict(quick.rows(connection, _COSINES, vector=vector, keys=json.dumps(list(keys)), model=model))
 
     def lock(self, name: str, patience: float | None = None) -> AbstractContextManager[bool]:
         return self._locks.hold(name, patience)
