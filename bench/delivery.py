@@ -101,7 +101,7 @@ class Project:
         data = json.dumps({**where, "hook_event_name": event, **more}).encode()
         if self._args.in_process:
             with patch.dict(os.environ, self.hub.env, clear=True), patch.object(hooks, "_read", lambda: data):
-                reply = hooks._run("claude-code", "")
+                reply = hooks._run("claude-code", "", is_plugin=False)
         else:
             command = [_HUB, "hook", "claude-code"]
             done = subprocess.run(command, input=data, env=self.hub.env, capture_output=True, check=True)
