@@ -7,7 +7,7 @@ import subprocess
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx2
 import psycopg
@@ -18,6 +18,7 @@ from hub.home import database_url
 from hub.operations import upkeep
 from hub.operations.access import sign_in
 from hub.store import derived, migrations
+from hub.store.postgres import server
 from tests.support.lan import sync
 from tests.support.machine import files_holding, free_port, until, with_fault
 from tests.support.postgres import PREFIX, Postgres, needs_postgres
@@ -349,6 +350,18 @@ def test_a_call_does_not_wait_for_a_server_that_hangs(fragile, hubs):
             return hub.owner.found("hung")
 
     assert until(found) == ["Before it hung"]
+
+
+def test_an_answer_from_the_server_ends_the_pause_after_a_failure(fragile, monkeypatch):
+    monkeypatch.setattr(server, "_PAUSE_SECONDS", 3600)
+    with closing(server.Server(fragile.database())) as pool:
+        with pool.transaction("BEGIN READ ONLY"):
+            with fragile.frozen(), pytest.raises(Unavailable, match="Cannot reach"):
+                pool.session()
+            with pytest.raises(Unavailable, match="does not answer"):
+                pool.session()
+        assert pool.answers()
+        pool.discard(pool.session())
 
 
 def test_a_database_that_went_back_in_time_is_searched_as_it_now_is(postgres, url, hubs):

@@ -131,6 +131,7 @@ class Server:
             try:
                 yield connection
                 self._commit(connection, is_write="READ ONLY" not in begin)
+                self._heard()
             except BaseException:
                 self.discard(connection)
                 raise
@@ -159,15 +160,14 @@ class Server:
         with self._asking:
             if self._backoff.is_pausing:
                 return False
-            if time.monotonic() - self._answered_at > _SILENT_SECONDS:
+            if (began := time.monotonic()) - self._answered_at > _SILENT_SECONDS:
                 try:
                     psycopg.connect(**self._options).close()
                 except psycopg.Error as error:
                     # A refusal is an answer too, as when every connection is taken.
                     if "FATAL" not in str(error):
-                        self._backoff.failed()
-                        return False
-                self._answered_at = time.monotonic()
+                        return not self._pause_if_gone(began)
+                self._heard()
             return True
 
     @contextmanager
@@ -217,11 +217,23 @@ class Server:
                 raise
             raise self._outage(self._words(error), "The write may have landed. ") from None
 
+    def _heard(self) -> None:
+        """Ends a pause, or a hub that has just said that it is ready would refuse the next call."""
+        self._answered_at = time.monotonic()
+        self._backoff.reset()
+
+    def _pause_if_gone(self, asked_at: float) -> bool:
+        """After a wait in vain. Calls pause, unless the server answered another meanwhile."""
+        if is_gone := self._answered_at <= asked_at:
+            self._backoff.failed()
+        return is_gone
+
     def _connect(self) -> _Link:
+        began = time.monotonic()
         try:
             link = _Link.connect(autocommit=True, **self._options)
         except psycopg.errors.ConnectionTimeout:
-            self._backoff.failed()
+            self._pause_if_gone(began)
             raise
         try:
             link.server = self
